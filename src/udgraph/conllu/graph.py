@@ -1,0 +1,86 @@
+"""The enhanced graph of a sentence, as the DEPS column holds it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from udgraph.conllu.nodes import NodeId, format_id
+from udgraph.conllu.sentence import Sentence
+from udgraph.errors import quote
+
+ROOT: NodeId = (0, 0)
+_DEPENDENCY = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,9}))?:(.+)")
+
+
+class Edge(NamedTuple):
+    head: NodeId
+    dependent: NodeId
+    label: str
+
+
+class Graph:
+    """Labelled edges between a sentence's nodes. A node may have several heads; cycles occur."""
+
+    def __init__(self, edges: Iterable[Edge]) -> None:
+        self.edges = list(dict.fromkeys(edges))
+        self._incoming: dict[NodeId, list[Edge]] = defaultdict(list)
+        self._outgoing: dict[NodeId, list[Edge]] = defaultdict(list)
+        for edge in self.edges:
+            self._incoming[edge.dependent].append(edge)
+            self._outgoing[edge.head].append(edge)
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> "Graph":
+        """The graph in a sentence's DEPS column. It has no edges if that column is blank."""
+        return cls(enhanced_edges(sentence))
+
+    def incoming(self, node: NodeId) -> list[Edge]:
+        return self._incoming.get(node, [])
+
+    def outgoing(self, node: NodeId) -> list[Edge]:
+        return self._outgoing.get(node, [])
+
+
+def has_graph(sentence: Sentence) -> bool:
+    return any(word.deps != "_" for word in sentence.words)
+
+
+def basic_edges(sentence: Sentence) -> list[Edge]:
+    return [Edge((word.head, 0), (word.id, 0), word.deprel) for word in sentence.words]
+
+
+def enhanced_edges(sentence: Sentence) -> list[Edge]:
+    nodes = dict(sentence.nodes())
+    edges = []
+    for dependent, node in nodes.items():
+        if node.deps == "_":
+            continue
+        for item in node.deps.split("|"):
+            head, label = _parse_dependency(item)
+            if head is None or (head not in nodes and head != ROOT):
+                raise sentence.error(
+                    f"DEPS of node {format_id(dependent)} has {quote(item)}. "
+                    "Write each edge as HEAD:LABEL, where HEAD is 0 or a node of this sentence.",
+                    dependent[0],
+                )
+            edges.append(Edge(head, dependent, label))
+    return edges
+
+
+def store_edges(sentence: Sentence, edges: Iterable[Edge]) -> None:
+    """Replace a sentence's DEPS column, in the order that the format prescribes."""
+    cells: dict[NodeId, str] = {}
+    for head, dependent, label in sorted(set(edges)):
+        item = f"{format_id(head)}:{label}"
+        cells[dependent] = f"{cells[dependent]}|{item}" if dependent in cells else item
+    for node_id, node in sentence.nodes():
+        node.deps = cells.get(node_id, "_")
+    sentence.add_columns("DEPS")
+
+
+@lru_cache(maxsize=20_000)
+def _parse_dependency(item: str) -> tuple[NodeId | None, str]:
+    match = _DEPENDENCY.fullmatch(item)
+    return ((int(match[1]), int(match[2] or 0)), match[3]) if match else (None, "")

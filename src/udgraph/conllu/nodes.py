@@ -1,0 +1,88 @@
+"""The three kinds of line in a CoNLL-U sentence. A missing value is `_`, as in the file."""
+
+from dataclasses import dataclass
+
+NodeId = tuple[int, int]
+"""`(5, 0)` is word 5, and `(5, 1)` is the empty node 5.1."""
+
+NO_HEAD = -1
+"""The head of a word that has not been parsed."""
+
+
+@dataclass(slots=True)
+class Word:
+    """A syntactic word. `extra` holds the cells of a CoNLL-U Plus file's own columns."""
+
+    id: int
+    form: str
+    lemma: str = "_"
+    upos: str = "_"
+    xpos: str = "_"
+    feats: str = "_"
+    head: int = NO_HEAD
+    deprel: str = "_"
+    deps: str = "_"
+    misc: str = "_"
+    extra: tuple[str, ...] = ()
+
+    def feature(self, name: str) -> str:
+        """The value of a morphological feature, or the empty string."""
+        return attribute(self.feats, name)
+
+
+@dataclass(slots=True)
+class EmptyNode:
+    """An elided word, which exists only in the enhanced graph."""
+
+    id: NodeId
+    form: str = "_"
+    lemma: str = "_"
+    upos: str = "_"
+    xpos: str = "_"
+    feats: str = "_"
+    head: str = "_"
+    deprel: str = "_"
+    deps: str = "_"
+    misc: str = "_"
+    extra: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class MultiwordToken:
+    """A stretch of text, such as "don't", that stands for the words `first` to `last`."""
+
+    first: int
+    last: int
+    form: str
+    lemma: str = "_"
+    upos: str = "_"
+    xpos: str = "_"
+    feats: str = "_"
+    head: str = "_"
+    deprel: str = "_"
+    deps: str = "_"
+    misc: str = "_"
+    extra: tuple[str, ...] = ()
+
+
+def format_id(node: NodeId) -> str:
+    return f"{node[0]}.{node[1]}" if node[1] else str(node[0])
+
+
+def attribute(column: str, name: str) -> str:
+    """The value of `name` in a FEATS or MISC cell, or the empty string."""
+    if name in column:
+        for item in column.split("|"):
+            key, _, value = item.partition("=")
+            if key == name:
+                return value
+    return ""
+
+
+def with_attribute(column: str, name: str, value: str) -> str:
+    """A MISC cell with `name` set to `value`, or removed if `value` is empty."""
+    items = [] if column == "_" else column.split("|")
+    items = [item for item in items if not item.startswith(f"{name}=")]
+    if value:
+        items.append(f"{name}={value}")
+    return "|".join(items) or "_"

@@ -1,0 +1,157 @@
+"""Reads CoNLL-U, one sentence at a time."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from udgraph.conllu import dialects
+from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, Word
+from udgraph.conllu.sentence import COLUMNS, Sentence
+from udgraph.errors import UdgraphError, error_at, quote
+from udgraph.files import StrPath, display_name, read_lines
+
+MAX_LINE_LENGTH = 1_000_000
+MAX_SENTENCE_LINES = 20_000
+
+_COMPOUND_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
+_HEADS = {"_": NO_HEAD} | {str(head): head for head in range(MAX_SENTENCE_LINES + 1)}
+
+
+class Block(NamedTuple):
+    """The lines of one sentence, not yet parsed, which are cheap to hand to another process."""
+
+    lines: list[str]
+    source: str
+    line: int
+    columns: tuple[str, ...] | None
+
+
+def read(
+    path: StrPath, on_invalid: Callable[[UdgraphError], None] | None = None
+) -> Iterator[Sentence]:
+    """Stream the sentences of a CoNLL-U, CoNLL-U Plus or CoNLL-X file; `-` is standard input.
+
+    A malformed sentence raises `UdgraphError`, or is passed to `on_invalid` and skipped.
+    """
+    for block in read_blocks(path):
+        try:
+            yield parse_block(block)
+        except UdgraphError as error:
+            if on_invalid is None:
+                raise
+            on_invalid(error)
+
+
+def read_blocks(path: StrPath) -> Iterator[Block]:
+    return split_blocks(read_lines(path, MAX_LINE_LENGTH + 1), display_name(path))
+
+
+def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
+    """Cut lines into sentences. Comments that stand alone belong to the next sentence."""
+    pending: list[str] = []
+    columns = None
+    start = 0
+    has_rows = False
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_LENGTH or len(pending) > MAX_SENTENCE_LINES:
+            raise error_at(
+                source,
+                number,
+                f"a line may have {MAX_LINE_LENGTH:,} characters and a sentence "
+                f"{MAX_SENTENCE_LINES:,} lines. Is this CoNLL-U, with empty lines between sentences?",
+            )
+        line = line.rstrip("\n")
+        if not line[:1].isdigit():
+            line = line.lstrip("\ufeff")  # Files joined with `cat` keep their marks.
+            if not line.strip():
+                if has_rows:
+                    yield Block(pending, source, start, columns)
+                    pending, has_rows = [], False
+                continue
+            if declared := dialects.declared_columns(line, source, number):
+                columns = declared
+                continue
+        if not pending:
+            start = number
+        has_rows = has_rows or not line.startswith(dialects.COMMENT_OPENINGS)
+        pending.append(line)
+    if has_rows:
+        yield Block(pending, source, start, columns)
+    elif pending:
+        raise error_at(source, start, "no sentence follows this comment. Add one, or remove it.")
+
+
+def parse_block(block: Block) -> Sentence:
+    lines = dialects.undo_spreadsheet(block.lines)
+    sentence = Sentence([], columns=block.columns, source=block.source, line=block.line)
+    words = sentence.words
+    for number, line in enumerate(lines, block.line):
+        if line[:1] == "#" and not words:
+            sentence.comments.append(line)
+            continue
+        try:
+            cells = line.split("\t")
+            extra: tuple[str, ...] = ()
+            if block.columns or len(cells) != len(COLUMNS) or "" in cells:
+                cells, extra = dialects.standard_cells(line, block.columns, lines)
+            node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
+            if _HEADS.get(node_id) == len(words) + 1:
+                if deps.isdigit():
+                    deps, misc = "_", dialects.projective_columns(head, deprel, deps, misc)
+                head_id = _HEADS[head] if head in _HEADS else _unusual_head(head)
+                words.append(
+                    Word(len(words) + 1, form, lemma, upos, xpos, feats, head_id, deprel, deps, misc, extra)
+                )  # fmt: skip
+            else:
+                _add_other_node(sentence, cells, extra)
+        except ValueError as fault:
+            raise error_at(block.source, number, str(fault)) from None
+    _check_ranges(sentence)
+    return sentence
+
+
+def _unusual_head(cell: str) -> int:
+    if cell.strip() in _HEADS:
+        return _HEADS[cell.strip()]
+    raise ValueError(f"the head {quote(cell)} is not a word's ID. Use the ID, or 0 for the root.")
+
+
+def _add_other_node(sentence: Sentence, cells: list[str], extra: tuple[str, ...]) -> None:
+    node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
+    rest = (form, lemma, upos, xpos, feats, head, deprel, deps, misc, extra)
+    count = len(sentence.words)
+    match = _COMPOUND_ID.fullmatch(node_id)
+    if match is None:
+        remedy = "Put an empty line before it." if node_id == "1" else "Number the words in order."
+        raise ValueError(f"the ID is {quote(node_id)} where {count + 1} is due. {remedy}")
+    left, right = int(match[1]), int(match[3])
+    if match[2] == "-":
+        tokens = sentence.multiword_tokens
+        if left != count + 1 or right < left or (tokens and tokens[-1].last >= left):
+            raise ValueError(
+                f"the range {node_id} is out of place. "
+                "Put it just before its first word, and let it overlap no other range."
+            )
+        tokens.append(MultiwordToken(left, right, *rest))
+        return
+    last = sentence.empty_nodes[-1].id if sentence.empty_nodes else (-1, 0)
+    due = (count, last[1] + 1 if last[0] == count else 1)
+    if (left, right) != due:
+        raise ValueError(f"the empty node {node_id} is out of place. Number it {count}.{due[1]}.")
+    sentence.empty_nodes.append(EmptyNode(due, *rest))
+
+
+def _check_ranges(sentence: Sentence) -> None:
+    count = len(sentence.words)
+    if not count:
+        raise sentence.error("there are no words. Add them, or remove the sentence.")
+    if sentence.multiword_tokens and (token := sentence.multiword_tokens[-1]).last > count:
+        raise sentence.error(
+            f"the range {token.first}-{token.last} ends after the last word, {count}. Shorten it."
+        )
+    for word in sentence.words:
+        if word.head > count:
+            raise sentence.error(
+                f"the head of word {word.id}, {word.head}, is out of range. Use 0 to {count}.",
+                word.id,
+            )

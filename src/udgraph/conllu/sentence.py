@@ -1,0 +1,103 @@
+"""A sentence: its words, empty nodes, multiword tokens and comments."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute
+from udgraph.errors import UdgraphError, error_at, quote
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+
+@dataclass(slots=True)
+class Sentence:
+    """One sentence. `words[i]` has the id `i + 1`, and comments are kept verbatim, with `#`."""
+
+    words: list[Word]
+    comments: list[str] = field(default_factory=list)
+    multiword_tokens: list[MultiwordToken] = field(default_factory=list)
+    empty_nodes: list[EmptyNode] = field(default_factory=list)
+    columns: tuple[str, ...] | None = None
+    """The `global.columns` of a CoNLL-U Plus file."""
+    source: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
+
+    @property
+    def sent_id(self) -> str | None:
+        return self.comment("sent_id")
+
+    @property
+    def text(self) -> str:
+        """The `# text` comment or, without one, the text that the tokens spell."""
+        return self.comment("text") or self.spelled_text()
+
+    @property
+    def starts_paragraph(self) -> bool:
+        return any(line[1:].lstrip().startswith(("newpar", "newdoc")) for line in self.comments)
+
+    def comment(self, key: str) -> str | None:
+        """The value of the comment `# key = value`."""
+        for line in self.comments:
+            name, _, value = line[1:].partition("=")
+            if name.strip() == key:
+                return value.strip()
+        return None
+
+    def tokens(self) -> Iterator[tuple[Word | MultiwordToken, list[Word]]]:
+        """Each token of the text, with the words that it stands for."""
+        ranges = {token.first: token for token in self.multiword_tokens}
+        covered = 0
+        for word in self.words:
+            if token := ranges.get(word.id):
+                covered = token.last
+                yield token, self.words[token.first - 1 : token.last]
+            elif word.id > covered:
+                yield word, [word]
+
+    def spelled_text(self) -> str:
+        return "".join(
+            token.form + " " * has_space_after(token) for token, _ in self.tokens()
+        ).rstrip()
+
+    def nodes(self) -> list[tuple[NodeId, Word | EmptyNode]]:
+        """Words and empty nodes with their ids, in the order of the sentence."""
+        nodes: list[tuple[NodeId, Word | EmptyNode]] = [((w.id, 0), w) for w in self.words]
+        if self.empty_nodes:
+            nodes += [(node.id, node) for node in self.empty_nodes]
+            nodes.sort(key=lambda pair: pair[0])
+        return nodes
+
+    def copy(self) -> "Sentence":
+        """A copy that shares nothing mutable with this sentence."""
+        # Spelled out, since `copy` takes ten times as long and every word passes through here.
+        words = [
+            Word(w.id, w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps, w.misc, w.extra)
+            for w in self.words
+        ]  # fmt: skip
+        return replace(
+            self,
+            words=words,
+            comments=list(self.comments),
+            multiword_tokens=[copy(token) for token in self.multiword_tokens],
+            empty_nodes=[copy(node) for node in self.empty_nodes],
+        )
+
+    def add_columns(self, *names: str) -> None:
+        """Make sure that a CoNLL-U Plus sentence is written with these standard columns."""
+        if self.columns:
+            self.columns += tuple(name for name in names if name not in self.columns)
+
+    def error(self, message: str, word: int = 0) -> UdgraphError:
+        """An error that names this sentence, at the line of one of its words if given."""
+        line = self.line
+        if line and word:
+            line += len(self.comments) + word - 1
+            line += sum(token.first <= word for token in self.multiword_tokens)
+            line += sum(node.id[0] < word for node in self.empty_nodes)
+        name = self.sent_id or self.text
+        return error_at(self.source, line, f"sentence {quote(name)}: {message}")
+
+
+def has_space_after(token: Word | MultiwordToken) -> bool:
+    return attribute(token.misc, "SpaceAfter") != "No"

@@ -1,0 +1,81 @@
+"""Treebank files: how UD names them, where they lie in a folder, and their language."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from udgraph.conllu.reader import read
+from udgraph.conllu.sentence import Sentence
+from udgraph.conllu.tree import check_tree
+from udgraph.errors import UdgraphError
+from udgraph.files import plain_name
+
+UNKNOWN_LANGUAGE = "und"
+
+_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx")
+_UD_NAME = re.compile(r"(?P<treebank>.+)-ud-(?P<split>train|dev|test)\b.*")
+_TREEBANK_CODE = re.compile(r"([a-z]{2,3})_[a-z0-9]+-ud-")
+_LANGUAGE_PREFIX = re.compile(r"([\w-]+)=(.+)")
+
+
+@dataclass
+class Treebank:
+    path: str
+    language: str
+    sentences: list[Sentence]
+
+
+def read_treebanks(arguments: Iterable[str]) -> list[Treebank]:
+    """Read and check whole files, each given as `FILE` or `LANG=FILE`."""
+    treebanks = []
+    for path in arguments:
+        language = UNKNOWN_LANGUAGE
+        if (prefixed := _LANGUAGE_PREFIX.fullmatch(path)) and not Path(path).exists():
+            language, path = prefixed.groups()
+        elif code := _TREEBANK_CODE.match(Path(path).name):
+            language = code[1]
+        sentences = list(read(path))
+        if not sentences:
+            raise UdgraphError(f"{path}: the file has no sentences. Give a CoNLL-U treebank.")
+        for sentence in sentences:
+            check_tree(sentence)
+        treebanks.append(Treebank(path, language, sentences))
+    return treebanks
+
+
+def find_files(path: str | Path) -> list[Path]:
+    """The CoNLL-U files in a folder, at any depth. Any other path stands for itself."""
+    folder = Path(path)
+    if not folder.is_dir():
+        return [folder]
+    files = sorted(
+        file
+        for file in folder.rglob("*")
+        if plain_name(file).lower().endswith(_SUFFIXES)
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    )
+    if not files:
+        raise UdgraphError(f"{folder}: there is no .conllu file in this folder. Check the path.")
+    return files
+
+
+def treebank_and_split(path: str | Path) -> tuple[str, str]:
+    """`("en_ewt", "dev")` for en_ewt-ud-dev.conllu, and `("en_ewt", "")` for en_ewt.conllu."""
+    stem = Path(plain_name(path)).stem
+    match = _UD_NAME.fullmatch(stem)
+    return (match["treebank"], match["split"]) if match else (stem, "")
+
+
+def is_synthetic(sentence: Sentence) -> bool:
+    return sentence.comment("synthetic") == "yes"
+
+
+def paragraphs(sentences: Iterable[Sentence]) -> list[list[Sentence]]:
+    groups: list[list[Sentence]] = []
+    for sentence in sentences:
+        if sentence.starts_paragraph or not groups:
+            groups.append([])
+        groups[-1].append(sentence)
+    return groups

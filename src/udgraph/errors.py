@@ -1,0 +1,30 @@
+"""The errors that udgraph raises for a fault that its user can mend."""
+
+from importlib.util import find_spec
+
+_QUOTE_LIMIT = 60
+
+
+class UdgraphError(Exception):
+    """A fault in the input, a model or the installation. The message states the remedy."""
+
+
+def error_at(source: str, line: int, message: str) -> UdgraphError:
+    """An error that opens with `file:line:`, or with as much of that as is known."""
+    place = ":".join(str(part) for part in (source, line) if part)
+    return UdgraphError(f"{place}: {message}" if place else message)
+
+
+def quote(text: str) -> str:
+    """A user's text, made short and free of control characters, for use in a message."""
+    return repr(text if len(text) <= _QUOTE_LIMIT else text[:_QUOTE_LIMIT] + "…")
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Refuse, with the install command, unless the modules of an optional extra are there."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise UdgraphError(
+                f"{purpose} needs {module}, which is not installed. "
+                f'In your clone of udgraph, run: pip install ".[{extra}]"'
+            )

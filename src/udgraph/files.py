@@ -1,0 +1,106 @@
+"""Reading and writing text files: standard streams, compression and safe replacement."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import shutil
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from udgraph.errors import UdgraphError, error_at
+
+StrPath = str | os.PathLike[str]
+
+STANDARD_STREAM = "-"
+COMPRESSORS: dict[str, Callable[..., Any]] = {
+    # With no name and no time in the header, equal text gives equal bytes.
+    ".gz": lambda stream, mode: gzip.GzipFile("", mode, fileobj=stream, mtime=0),
+    ".xz": lzma.LZMAFile,
+    ".bz2": bz2.BZ2File,
+}
+_UNDECODED = re.compile("[\udc80-\udcff\0]")
+
+
+def display_name(path: StrPath) -> str:
+    return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
+
+
+def plain_name(path: StrPath) -> str:
+    """A file's name without its folder and its compression suffix."""
+    file = Path(path)
+    return file.stem if file.suffix.lower() in COMPRESSORS else file.name
+
+
+def read_lines(path: StrPath, longest: int) -> Iterator[str]:
+    """The lines of a UTF-8 file, with their ends. One past `longest` characters comes in parts."""
+    name = display_name(path)
+    try:
+        with ExitStack() as stack:
+            raw = (
+                sys.stdin.buffer
+                if path == STANDARD_STREAM
+                else stack.enter_context(open(path, "rb"))
+            )
+            stream = _wrap(raw, path, "rb", stack, encoding="utf-8-sig", errors="surrogateescape")
+            number = 1
+            while line := stream.readline(longest):
+                if ("\0" in line or not line.isascii()) and _UNDECODED.search(line):
+                    raise error_at(name, number, "this is not UTF-8 text. Save the file as UTF-8.")
+                number += line[-1] == "\n"
+                yield line
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        if system_reason := getattr(error, "strerror", None):
+            raise UdgraphError(f"{name}: {system_reason}. Check the path.") from error
+        raise UdgraphError(
+            f"{name}: cannot be unpacked ({error}). Fetch it again, or correct its extension."
+        ) from error
+
+
+@contextmanager
+def open_output(path: StrPath) -> Iterator[IO[str]]:
+    """A UTF-8 stream whose text replaces `path` only when the block ends without an error."""
+    with ExitStack() as stack:
+        if path == STANDARD_STREAM:
+            raw: IO[bytes] = sys.stdout.buffer
+        else:
+            raw = stack.enter_context(open(stack.enter_context(replacing(path)), "wb"))
+        yield _wrap(raw, path, "wb", stack, encoding="utf-8", newline="\n")
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` when the block ends without an error."""
+    if Path(path).exists() and not Path(path).is_file():
+        yield Path(path)  # A device or a pipe can only be written to.
+        return
+    target = Path(path).resolve()
+    scratch = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        yield scratch
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise UdgraphError(
+            f"{path}: cannot be written: {error.strerror}. Check its folder and the free space."
+        ) from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+def _wrap(raw: IO[bytes], path: StrPath, mode: str, stack: ExitStack, **text: Any) -> IO[str]:
+    if compressor := COMPRESSORS.get(Path(path).suffix.lower()):
+        raw = stack.enter_context(compressor(raw, mode))
+    stream = io.TextIOWrapper(raw, **text)
+    stack.callback(stream.detach)  # Flushes, and leaves a standard stream open.
+    return stream
