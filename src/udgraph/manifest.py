@@ -1,0 +1,90 @@
+"""The manifest of a parser model or an enhancer profile: what it is, and where it came from."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from udgraph.errors import UdgraphError
+from udgraph.files import open_output
+
+BUNDLED = Path(__file__).parent / "models"
+FORMATS = {"parser": 1, "profile": 1}
+"""The newest format of each kind. Every older one must still open."""
+UNKNOWN_LICENCE = "as its training data"
+
+_FILE = "manifest.json"
+_OPTIONS = {"parser": "-m", "profile": "enhance -l, or to parse --profile"}
+
+
+@dataclass
+class Manifest:
+    kind: str
+    format: int
+    languages: list[str]
+    data: list[str]
+    licence: str
+    scores: dict[str, float] = field(default_factory=dict)
+    """On held-out data. Empty where nothing could be measured."""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def non_commercial(self) -> bool:
+        return "NC" in self.licence
+
+    @classmethod
+    def read(cls, folder: Path, kind: str) -> "Manifest":
+        if not is_model(folder):
+            raise UdgraphError(f"{folder}: there is no {_FILE} here. Give a folder from `train`.")
+        with reading(folder):
+            content = json.loads((folder / _FILE).read_text("utf-8-sig"))
+            if (found := content["kind"]) != kind:
+                raise UdgraphError(f"{folder}: this is a {found}. Give it to {_OPTIONS[found]}.")
+            if content["format"] > FORMATS[kind]:
+                raise UdgraphError(
+                    f"{folder}: this {kind} has format {content['format']}, which is newer than "
+                    f"this release reads ({FORMATS[kind]}). Upgrade udgraph."
+                )
+            return cls(**{key: content[key] for key in cls.__dataclass_fields__})
+
+    def write(self, folder: Path) -> None:
+        with open_output(folder / _FILE) as stream:
+            stream.write(json.dumps(asdict(self), ensure_ascii=False, indent=1) + "\n")
+
+
+def is_model(folder: Path) -> bool:
+    return (folder / _FILE).is_file()
+
+
+def bundled(kind: str) -> dict[str, Path]:
+    """The folders of the bundled parsers or profiles, by name."""
+    return {folder.name: folder for folder in sorted((BUNDLED / f"{kind}s").iterdir())}
+
+
+def file_names(paths: Iterable[str]) -> list[str]:
+    return [Path(path).name for path in paths]
+
+
+def prepare_folder(folder: Path) -> None:
+    """Make the folder for a new model, before the time to train it is spent."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UdgraphError(f"{folder}: {error.strerror}. Give -o another folder.") from error
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Report any failure in the block as damage to a model."""
+    try:
+        yield
+    except UdgraphError:
+        raise
+    except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific.
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise UdgraphError(
+            f"{folder}: this model is damaged ({type(error).__name__}: {cause}). "
+            "Copy, download or train it again."
+        ) from error

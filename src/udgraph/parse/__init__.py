@@ -1,0 +1,1 @@
+"""Text to basic trees: segmentation, tagging, lemmas and parsing."""

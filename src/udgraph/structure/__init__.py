@@ -1,0 +1,1 @@
+"""Predicate-argument structure: compchains, frames, and deeper sentences."""

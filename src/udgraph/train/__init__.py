@@ -1,0 +1,1 @@
+"""Training parsers. This is the only package that imports PyTorch."""

@@ -1,0 +1,112 @@
+"""Encoders of word pieces: a pretrained one from Hugging Face, or embeddings learned afresh."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+import transformers
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
+from torch import Tensor, nn
+
+from udgraph.errors import UdgraphError
+from udgraph.parse.encoding import CASINGS, InputEncoder, PieceSettings
+from udgraph.train.layers import IMPOSSIBLE, Dropout
+from udgraph.train.recipe import NO_ENCODER, Recipe
+
+FAMILIES = ("bert", "roberta", "camembert", "xlm-roberta")
+
+_WINDOW = 192  # Treebanks have too few longer sentences to fine-tune the later positions.
+_FRESH_PIECES = 8000
+_FRESH_WIDTH = 128
+
+
+class PieceEncoder(nn.Module):
+    """Gives `depth` layers of [W, L, width] for the pieces [W, L] of a batch."""
+
+    def __init__(self, embeddings: nn.Embedding, transformer: Any = None) -> None:
+        super().__init__()
+        self.embeddings = embeddings
+        self.transformer = transformer
+        self.width = embeddings.embedding_dim
+        self.depth = 1 if transformer is None else transformer.config.num_hidden_layers + 1
+        # Many encoders are uncased, and capitals tell much about tags and sentence starts.
+        self.casings = nn.Embedding(CASINGS, self.width)
+        nn.init.zeros_(self.casings.weight)
+
+    def forward(self, inputs: dict[str, Tensor]) -> list[Tensor]:
+        embedded = self.embeddings(inputs["pieces"]) + self.casings(inputs["casings"])
+        if self.transformer is None:
+            return [embedded]
+        config = self.transformer.config
+        first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
+        output = self.transformer(
+            inputs_embeds=embedded,
+            attention_mask=(1.0 - inputs["piece_mask"][:, None, None, :].float()) * IMPOSSIBLE,
+            position_ids=torch.ones_like(inputs["pieces"]).cumsum(1) + (first_position - 1),
+            token_type_ids=torch.zeros_like(inputs["pieces"]),
+            output_hidden_states=True,
+        )
+        return list(output.hidden_states)
+
+
+def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, InputEncoder]:
+    """The recipe's encoder and its tokenizer. `forms` serve to learn pieces where there is none."""
+    if recipe.encoder == NO_ENCODER:
+        return _fresh_encoder(forms)
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(recipe.encoder, trust_remote_code=False)
+        if config.model_type not in FAMILIES:
+            raise UdgraphError(
+                f"the encoder {recipe.encoder} is of the type {config.model_type!r}. "
+                f"Choose one of these types: {', '.join(FAMILIES)}."
+            )
+        config.num_hidden_layers = min(recipe.layers or 1000, config.num_hidden_layers)
+        config.attention_probs_dropout_prob = 0.0  # Drawing its mask costs more than it gains.
+        transformer = transformers.AutoModel.from_pretrained(
+            recipe.encoder,
+            config=config,
+            add_pooling_layer=False,
+            dtype=torch.float32,
+            attn_implementation="eager",  # Faster than the fused kernel on rows this short.
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            recipe.encoder, trust_remote_code=False
+        )
+    except (OSError, ValueError) as error:
+        raise UdgraphError(
+            f"the encoder {recipe.encoder} cannot be loaded: {str(error).splitlines()[0]} "
+            "Give --encoder a folder, a Hugging Face repository that you can reach, or none."
+        ) from error
+    settings = PieceSettings(
+        start=tokenizer.cls_token_id,
+        end=tokenizer.sep_token_id,
+        padding=tokenizer.pad_token_id,
+        unknown=tokenizer.unk_token_id,
+        window=min(_WINDOW, config.max_position_embeddings - 2),
+    )
+    for module in list(transformer.modules()):
+        if isinstance(old := getattr(module, "dropout", None), nn.Dropout) and old.p:
+            module.dropout = Dropout(old.p)
+    encoder = PieceEncoder(transformer.get_input_embeddings(), transformer)
+    # Tuning the embeddings would part the treebank's words from their unseen neighbours.
+    (encoder if recipe.frozen else encoder.embeddings).requires_grad_(False)
+    return encoder, InputEncoder(tokenizer.backend_tokenizer, settings)
+
+
+def _fresh_encoder(forms: Iterable[str]) -> tuple[PieceEncoder, InputEncoder]:
+    tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
+    tokenizer.normalizer = normalizers.Lowercase()
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    trainer = trainers.BpeTrainer(
+        vocab_size=_FRESH_PIECES,
+        min_frequency=3,
+        special_tokens=["<s>", "</s>", "<pad>", "<unk>"],
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(forms, trainer)
+    embeddings = nn.Embedding(tokenizer.get_vocab_size(), _FRESH_WIDTH)
+    nn.init.normal_(embeddings.weight, std=0.05)
+    settings = PieceSettings(start=0, end=1, padding=2, unknown=3, window=_WINDOW)
+    return PieceEncoder(embeddings), InputEncoder(tokenizer, settings)

@@ -1,0 +1,31 @@
+"""The settings of a training run."""
+
+from dataclasses import dataclass
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+NO_ENCODER = "none"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: str = DEFAULT_ENCODER
+    layers: int | None = None
+    """How many of the encoder's lowest layers to keep; all of them by default."""
+    frozen: bool = False
+    lstm_size: int = 256
+    epochs: int = 10
+    segmenter_epochs: int = 12
+    encoder_rate: float = 2.5e-4
+    rate: float = 2e-3
+    batch_pieces: int = 700
+    language_words: int | None = None
+    """How many words each language adds to an epoch, drawn afresh; all of them by default."""
+    pieces: int | None = None
+    """How many of the encoder's word pieces the exported model keeps; all of them by default."""
+    seed: int = 1
+
+
+PRESETS = {
+    "accurate": Recipe(),
+    "fast": Recipe(layers=2, lstm_size=192, epochs=14, encoder_rate=4e-4, pieces=18_000),
+}
