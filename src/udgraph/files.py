@@ -63,6 +63,11 @@ def read_lines(path: StrPath, longest: int) -> Iterator[str]:
         ) from error
 
 
+def read_packed(path: Path) -> str:
+    """The whole text of one of a model's `.gz` files."""
+    return gzip.decompress(path.read_bytes()).decode()
+
+
 @contextmanager
 def open_output(path: StrPath) -> Iterator[IO[str]]:
     """A UTF-8 stream whose text replaces `path` only when the block ends without an error."""

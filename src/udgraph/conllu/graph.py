@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import category
 
 from udgraph.conllu.nodes import NodeId, format_id
 from udgraph.conllu.sentence import Sentence
@@ -12,6 +13,8 @@ from udgraph.errors import quote
 
 ROOT: NodeId = (0, 0)
 _DEPENDENCY = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,9}))?:(.+)")
+_LABEL = re.compile(r"[a-z]+(:[a-z]+)?(:[a-z*]+(_[a-z*]+)*)?(:[a-z]+)?")
+_LETTERS = frozenset({"Ll", "Lm", "Lo", "Mn", "Mc", "Me"})
 
 
 class Edge(NamedTuple):
@@ -45,6 +48,13 @@ class Graph:
 
 def has_graph(sentence: Sentence) -> bool:
     return any(word.deps != "_" for word in sentence.words)
+
+
+@lru_cache(maxsize=20_000)
+def is_valid_label(label: str) -> bool:
+    """Whether a label has the form `relation[:subtype][:marker][:case]`."""
+    shape = (c if c.isascii() else "*" if category(c) in _LETTERS else "?" for c in label)
+    return _LABEL.fullmatch("".join(shape)) is not None
 
 
 def basic_edges(sentence: Sentence) -> list[Edge]:

@@ -1,6 +1,7 @@
 """The three kinds of line in a CoNLL-U sentence. A missing value is `_`, as in the file."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 NodeId = tuple[int, int]
 """`(5, 0)` is word 5, and `(5, 1)` is the empty node 5.1."""
@@ -67,6 +68,12 @@ class MultiwordToken:
 
 def format_id(node: NodeId) -> str:
     return f"{node[0]}.{node[1]}" if node[1] else str(node[0])
+
+
+@lru_cache(maxsize=10_000)
+def feature_map(feats: str) -> dict[str, str]:
+    """A FEATS cell by name. The result is shared, and must not be changed."""
+    return {name: value for name, _, value in (f.partition("=") for f in feats.split("|")) if value}
 
 
 def attribute(column: str, name: str) -> str:

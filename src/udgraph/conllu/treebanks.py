@@ -13,6 +13,7 @@ from udgraph.files import plain_name
 
 UNKNOWN_LANGUAGE = "und"
 
+_HELD_OUT_SHARE = 10
 _SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx")
 _UD_NAME = re.compile(r"(?P<treebank>.+)-ud-(?P<split>train|dev|test)\b.*")
 _TREEBANK_CODE = re.compile(r"([a-z]{2,3})_[a-z0-9]+-ud-")
@@ -42,6 +43,18 @@ def read_treebanks(arguments: Iterable[str]) -> list[Treebank]:
             check_tree(sentence)
         treebanks.append(Treebank(path, language, sentences))
     return treebanks
+
+
+def hold_out(treebank: Treebank) -> Treebank:
+    """Move a treebank's last tenth, which is still running text, into a new one."""
+    if len(treebank.sentences) < 2:
+        raise UdgraphError(
+            f"{treebank.path}: one sentence is too few to hold some out. Add more, or --dev."
+        )
+    cut = -max(len(treebank.sentences) // _HELD_OUT_SHARE, 1)
+    held_out = Treebank(treebank.path, treebank.language, treebank.sentences[cut:])
+    del treebank.sentences[cut:]
+    return held_out
 
 
 def find_files(path: str | Path) -> list[Path]:

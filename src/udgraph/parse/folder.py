@@ -1,6 +1,5 @@
 """The files of a parser's model folder. All are data: loading one runs no code from it."""
 
-import gzip
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from udgraph.files import open_output
+from udgraph.files import open_output, read_packed
 from udgraph.manifest import Manifest, reading
 from udgraph.parse.annotator import Annotator, Classes
 from udgraph.parse.encoding import Array, InputEncoder, Inputs, PieceSettings, Runner
@@ -48,8 +47,8 @@ def save_tables(
 
 def load_annotator(folder: Path) -> Annotator:
     with reading(folder):
-        tables = json.loads(_text(folder / _TABLES))
-        tokenizer = Tokenizer.from_str(_text(folder / _TOKENIZER))
+        tables = json.loads(read_packed(folder / _TABLES))
+        tokenizer = Tokenizer.from_str(read_packed(folder / _TOKENIZER))
         return Annotator(
             InputEncoder(tokenizer, PieceSettings(**tables["pieces"])),
             tables["classes"],
@@ -67,11 +66,7 @@ def load_segmenter(folder: Path) -> Segmenter:
 def load_lexicon(folder: Path, manifest: Manifest, language: int) -> Lexicon:
     with reading(folder):
         name = _LEXICON.format(language=manifest.languages[language])
-        return Lexicon(**json.loads(_text(folder / name)))
-
-
-def _text(path: Path) -> str:
-    return gzip.decompress(path.read_bytes()).decode()
+        return Lexicon(**json.loads(read_packed(folder / name)))
 
 
 def _runner(path: Path) -> Runner:

@@ -1,1 +1,1 @@
-"""Training parsers. This is the only package that imports PyTorch."""
+"""Training. This is the only package that imports PyTorch, and `enhancer` does without."""

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from udgraph.conllu import Sentence
-from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, Treebank, read_treebanks
-from udgraph.errors import UdgraphError
+from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, Treebank, hold_out, read_treebanks
 
 LANGUAGE_DROPOUT = 0.1
 """The share of examples that a multilingual model reads without being told their language."""
 
-_HELD_OUT_SHARE = 10
 _MOST_REPEATS = 2.0
 
 
@@ -26,7 +23,7 @@ class Corpus:
     def read(cls, train_files: Sequence[str], dev_files: Sequence[str]) -> "Corpus":
         train, dev = read_treebanks(train_files), read_treebanks(dev_files)
         if not dev:
-            dev = [_hold_out(treebank) for treebank in train]
+            dev = [hold_out(treebank) for treebank in train]
         languages = sorted({treebank.language for treebank in train})
         if len(languages) > 1 and UNKNOWN_LANGUAGE not in languages:
             languages.append(UNKNOWN_LANGUAGE)
@@ -52,15 +49,3 @@ class Corpus:
             if language in (treebank.language, UNKNOWN_LANGUAGE)
             for sentence in treebank.sentences
         ]
-
-
-def _hold_out(treebank: Treebank) -> Treebank:
-    """Move a treebank's last tenth, which is still running text, into a new one."""
-    if len(treebank.sentences) < 2:
-        raise UdgraphError(
-            f"{Path(treebank.path)}: one sentence is too few to hold some out. Add more, or --dev."
-        )
-    cut = -max(len(treebank.sentences) // _HELD_OUT_SHARE, 1)
-    held_out = Treebank(treebank.path, treebank.language, treebank.sentences[cut:])
-    del treebank.sentences[cut:]
-    return held_out

@@ -1,0 +1,1 @@
+"""Basic trees to enhanced graphs: rules propose edges, and a learned filter decides."""

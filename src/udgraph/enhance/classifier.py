@@ -1,0 +1,41 @@
+"""Gradient-boosted trees over rows that mix names and numbers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Row = tuple[Any, ...]
+Vocabularies = list[dict[str, int] | None]
+"""For each column, the code of each name that it knows, or None if it holds numbers."""
+
+
+class Classifier:
+    def __init__(self, vocabularies: Vocabularies, trees: str) -> None:
+        self.vocabularies = vocabularies
+        self.trees = trees
+        """A LightGBM booster in its own text format."""
+
+    @cached_property
+    def booster(self) -> Any:
+        import lightgbm  # Slow to import, and many a short input needs no decision.
+
+        return lightgbm.Booster(model_str=self.trees, params={"verbosity": -1})
+
+    def predict(self, rows: Sequence[Row]) -> list[float]:
+        """For each row, the probability that it is right."""
+        if not rows:
+            return []
+        return list(self.booster.predict(encode(rows, self.vocabularies), num_threads=1).tolist())
+
+
+def encode(rows: Sequence[Row], vocabularies: Vocabularies) -> NDArray[np.float32]:
+    """[rows, columns], in which 0 stands for any unknown name."""
+    columns = [
+        column if codes is None else list(map(codes.get, column, repeat(0)))
+        for column, codes in zip(zip(*rows, strict=True), vocabularies, strict=True)
+    ]
+    return np.ascontiguousarray(np.array(columns, np.float32).T)

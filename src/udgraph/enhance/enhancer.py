@@ -1,0 +1,142 @@
+"""Gives sentences their enhanced graphs."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from udgraph.conllu import EmptyNode, Sentence, check_tree
+from udgraph.conllu.nodes import format_id, with_attribute
+from udgraph.enhance.classifier import Row
+from udgraph.enhance.draft import TREE, Draft, Link
+from udgraph.enhance.features import edge_features, label_context, label_features
+from udgraph.enhance.growth import Grower
+from udgraph.enhance.labels import Labeller, Option, question
+from udgraph.enhance.profile import UNIVERSAL, Profile, load_profile
+from udgraph.enhance.rules import ENHANCEMENTS
+from udgraph.errors import UdgraphError, quote
+from udgraph.files import StrPath
+from udgraph.parallel import batched
+
+EXPLANATION = "EnhancedBy"
+BATCH_WORDS = 8000
+
+
+def enhance(
+    sentences: Iterable[Sentence],
+    profile: StrPath = UNIVERSAL,
+    *,
+    only: Collection[str] | None = None,
+    threshold: float | None = None,
+    rules_only: bool = False,
+    explain: bool = False,
+) -> list[Sentence]:
+    """Copies of the sentences, with an enhanced graph in place of any that they had."""
+    enhancer = Enhancer(load_profile(profile), only, threshold, rules_only, explain)
+    return list(enhancer.enhance(sentence.copy() for sentence in sentences))
+
+
+class Enhancer:
+    def __init__(
+        self,
+        profile: Profile,
+        only: Collection[str] | None = None,
+        threshold: float | None = None,
+        rules_only: bool = False,
+        explain: bool = False,
+    ) -> None:
+        self._enhancements = check_enhancements(ENHANCEMENTS if only is None else only)
+        self._name = profile.conventions.name
+        self._edges = None if rules_only else profile.edges
+        self._labels = None if rules_only else profile.labels
+        self._threshold = profile.threshold if threshold is None else threshold
+        self._explain = explain
+        self._labeller = Labeller(profile.conventions)
+        self._grower = Grower(
+            profile.conventions, profile.matcher, self._enhancements, set(profile.conventions.kinds)
+        )
+
+    def enhance(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        """Enhance a stream of sentences in place."""
+        for batch in batched(sentences, lambda sentence: len(sentence.words), BATCH_WORDS):
+            for sentence in batch:
+                check_tree(sentence)
+            self.enhance_checked(batch)
+            yield from batch
+
+    def enhance_checked(self, sentences: Sequence[Sentence]) -> None:
+        drafts = [Draft.of(sentence) for sentence in sentences]
+        self._grower.grow(drafts, self._judge)
+        self._label([link for draft in drafts for link in draft.links])
+        for draft in drafts:
+            _store(draft, self._explain)
+
+    def _judge(self, candidates: list[tuple[Draft, Link]]) -> list[bool]:
+        if self._edges is None:
+            return [True] * len(candidates)
+        scores = self._edges.predict([edge_features(link, self._name) for _, link in candidates])
+        for (_, link), score in zip(candidates, scores, strict=True):
+            link.probability = score
+        return [score >= self._threshold for score in scores]
+
+    def _label(self, links: list[Link]) -> None:
+        with_case = "case" in self._enhancements
+        undecided: dict[tuple[Row, int], tuple[list[Option], list[Link]]] = {}
+        is_plain, options_for = self._labeller.is_plain, self._labeller.options
+        for link in links:
+            if link.rule == TREE and (not with_case or is_plain(link.deprel)):
+                link.label = link.deprel
+                continue
+            asked = question(link, with_case)
+            options = options_for(asked)
+            link.label = options[0].label
+            if len(options) > 1 and self._labels:
+                key = label_context(link, asked, self._name), id(options)
+                undecided.setdefault(key, (options, []))[1].append(link)
+        if self._labels:
+            rows = [
+                label_features(context, option, rank)
+                for (context, _), (options, _) in undecided.items()
+                for rank, option in enumerate(options)
+            ]
+            scores = iter(self._labels.predict(rows))
+            for options, alike in undecided.values():
+                best = max(options, key=lambda _: next(scores)).label
+                for link in alike:
+                    link.label = best
+
+
+def check_enhancements(names: Collection[str]) -> frozenset[str]:
+    for name in names:
+        if name not in ENHANCEMENTS:
+            raise UdgraphError(
+                f"{quote(name)} is not an enhancement. Choose from: {', '.join(ENHANCEMENTS)}."
+            )
+    return frozenset(names)
+
+
+def _store(draft: Draft, explain: bool) -> None:
+    sentence = draft.sentence
+    empty_nodes = (node.word for node in draft.nodes[len(sentence.words) + 1 :])
+    sentence.empty_nodes = sorted(
+        (node for node in empty_nodes if isinstance(node, EmptyNode)), key=lambda node: node.id
+    )
+    incoming: dict[object, list[Link]] = {}
+    for link in draft.links:
+        incoming.setdefault(link.dependent, []).append(link)
+    for node in draft.nodes[1:]:
+        links, word = incoming[node], node.word
+        if len(links) == 1:
+            word.deps = f"{format_id(links[0].head.id)}:{links[0].label}"
+        else:
+            edges = sorted({(link.head.id, link.label) for link in links})
+            word.deps = "|".join([f"{format_id(head)}:{label}" for head, label in edges])
+        if explain or EXPLANATION in word.misc:
+            record = ",".join(_explanations(links)) if explain else ""
+            word.misc = with_attribute(word.misc, EXPLANATION, record)
+    if sentence.columns:
+        sentence.add_columns("DEPS", *["MISC"] * explain)
+
+
+def _explanations(links: list[Link]) -> Iterator[str]:
+    for link in sorted(links, key=lambda link: (link.head.id, link.label)):
+        if link.rule != TREE or link.label != link.deprel:
+            rule = "case" if link.rule == TREE else link.rule
+            yield f"{format_id(link.head.id)}:{link.label}/{rule}/{link.probability:.2f}"

@@ -1,0 +1,105 @@
+"""What the filter knows of a candidate edge and of a label.
+
+Saved profiles depend on the order of these columns: a change needs a new profile format.
+"""
+
+from udgraph.conllu import universal
+from udgraph.enhance.classifier import Row
+from udgraph.enhance.draft import Link, Node
+from udgraph.enhance.labels import Option, Question
+
+_AGREEMENT = ("Number", "Person", "Case", "Gender")
+_PARALLEL = ("VerbForm", "Tense", "Mood", "Number", "Person", "Case")
+
+
+def edge_features(link: Link, treebank: str) -> Row:
+    head, dependent = link.head, link.dependent
+    source = link.source or link
+    # The node through which the rule came: a first conjunct, a control verb or a relativiser.
+    via = source.head if source.dependent is dependent else source.dependent
+    relation = universal(link.deprel)
+    roles, via_roles = head.roles, via.roles
+    feats, own, via_feats = head.feats, dependent.feats, via.feats
+    finite = roles["aux"][0].feats if "aux" in roles else feats
+    first_child = min([group[0].place for group in roles.values()], default=head.place)
+    return (
+        # Heinecke's seven features
+        link.rule,
+        treebank,
+        link.deprel,
+        head.word.upos,
+        head.deprel,
+        dependent.place - dependent.head.place,
+        dependent.place - head.place,
+        # How the candidate came about
+        link.kind,
+        source.rule,
+        source.deprel,
+        # The three nodes
+        *(head.lemma, feats.get("VerbForm", ""), feats.get("Mood", ""), head.is_passive),
+        *(dependent.word.upos, dependent.deprel, dependent.lemma, own.get("Case", "")),
+        *(own.get("PronType", ""), dependent.head.word.upos, _lemma(dependent, "case")),
+        *(via.word.upos, via.deprel, via.lemma, via_feats.get("VerbForm", ""), via.is_passive),
+        # Their order
+        *(dependent.place - via.place, head.place - via.place, head.place - first_child),
+        dependent.place - first_child,
+        # What they already have
+        *(relation in roles, head.has_subject, "obj" in roles, "aux" in roles, "cop" in roles),
+        *("det" in roles, "case" in roles, "punct" in roles, "conj" in roles, len(roles)),
+        *(_lemma(head, "cc"), _lemma(head, "mark"), _lemma(dependent, "cc"), _lemma(via, "mark")),
+        *("obj" in via_roles, "iobj" in via_roles, via.has_subject, "aux" in via_roles),
+        *("cop" in via_roles, "ccomp" in roles or "xcomp" in roles, "expl" in roles),
+        *("punct" in dependent.roles, dependent.has_subject, "cc" in dependent.roles),
+        *(_left_of(head), len(via_roles.get("conj", ())), _between(link, via)),
+        # How alike they are
+        head.word.upos == via.word.upos,
+        dependent.word.upos == via.word.upos,
+        head.word.xpos == via.word.xpos,
+        *[_agree(finite, own, name) for name in _AGREEMENT],
+        *[_agree(feats, via_feats, name) for name in _PARALLEL],
+    )
+
+
+def label_context(link: Link, asked: Question, treebank: str) -> Row:
+    """The part of a label's features that all its rivals share."""
+    dependent, head = link.dependent, link.head
+    common = (
+        *(treebank, link.rule, asked.family, asked.deprel, asked.source_deprel),
+        *(asked.markers[0] if asked.markers else "", *(asked.cases or ("",) * 4)),
+        *(len(set(asked.markers)), dependent.word.upos, "cc" in dependent.roles),
+        *("mark" in dependent.roles, "case" in dependent.roles, head.is_passive),
+    )
+    if asked.family == "tree":  # These are many, and rows that repeat are scored once.
+        return (*common, "", "", "", "", "", "", False, False, False, False, 1.0)
+    via = link.source.head if link.source else head
+    return (
+        *(*common, head.word.upos, head.feats.get("VerbForm", ""), head.deprel, via.lemma),
+        *(dependent.lemma, dependent.feats.get("VerbForm", ""), "cop" in head.roles),
+        *("aux" in head.roles, "obj" in head.roles, via.is_passive),
+        link.probability if asked.family == "remnant" else 1.0,
+    )
+
+
+def label_features(context: Row, option: Option, rank: int) -> Row:
+    return (*context, option.relations, option.markers, option.cases, rank)
+
+
+def _lemma(node: Node, relation: str) -> str:
+    return node.roles[relation][0].lemma if relation in node.roles else ""
+
+
+def _agree(first: dict[str, str], second: dict[str, str], name: str) -> int:
+    return first[name] == second[name] if name in first and name in second else -1
+
+
+def _left_of(node: Node) -> int:
+    """How many kinds of dependent stand before a node, besides conjunctions and commas."""
+    return sum(
+        group[0].id < node.id for role, group in node.roles.items() if role not in ("cc", "punct")
+    )
+
+
+def _between(link: Link, via: Node) -> int:
+    """Whether a conjunct with a subject of its own stands before the candidate's head."""
+    conjuncts = via.roles.get("conj", ())[:8]
+    return any(node.has_subject and node.id < link.head.id for node in conjuncts)

@@ -1,0 +1,110 @@
+"""Grows graphs from trees in rounds, with one call to the judge a round for all sentences."""
+
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from udgraph.enhance.conventions import Conventions
+from udgraph.enhance.draft import Draft, Link, Node
+from udgraph.enhance.remnants import Matcher
+from udgraph.enhance.rules import RULES
+from udgraph.enhance.rules.gapping import restore_gaps
+from udgraph.enhance.rules.relative import REF, relativisers
+
+Judge = Callable[[list[tuple[Draft, Link]]], Sequence[bool]]
+
+CANDIDATES_PER_WORD = 40
+"""Coordinations that share with each other could call for an edge between any two words."""
+
+
+@dataclass(slots=True)
+class _Growing:
+    draft: Draft
+    fresh: list[Link] = field(default_factory=list)
+    """The edges that the rules have not yet seen."""
+    tried: set[tuple[Node, Node]] = field(default_factory=set)
+
+
+@dataclass
+class Grower:
+    conventions: Conventions
+    matcher: Matcher
+    enhancements: Container[str]
+    kinds: Container[str] | None
+    """The kinds of candidate to consider; all of them if None."""
+
+    def grow(self, drafts: Sequence[Draft], judge: Judge) -> None:
+        growing = [_Growing(draft) for draft in drafts]
+        self._judge([(one, link) for one in growing for link in self._start(one.draft)], judge)
+        for one in growing:
+            self._settle_relativisers(one)
+        rules = [rule for name in RULES if name in self.enhancements for rule in RULES[name]]
+        while growing:
+            candidates = []
+            for one in growing:
+                fresh, one.fresh = one.fresh, []
+                proposed = (link for rule in rules for link in rule(fresh))
+                candidates += [(one, link) for link in self._untried(one, proposed)]
+            self._judge(candidates, judge)
+            growing = [one for one in growing if one.fresh]
+
+    def _start(self, draft: Draft) -> Iterator[Link]:
+        """Copy the tree, its gaps restored, and propose the edges that others build on."""
+        candidates = []
+        if "gapping" in self.enhancements and self.conventions.restores_gaps:
+            candidates = restore_gaps(draft, self.conventions, self.matcher)
+        restored = {link.dependent: link for link in draft.links}
+        draft.links = [Link(node.head, node, node.deprel) for node in draft.nodes[1:]]
+        for link in draft.links if restored else ():
+            if made := restored.get(link.dependent):
+                link.rule, link.probability = made.rule, made.probability
+        if "relative" in self.enhancements:
+            candidates += relativisers(draft, self.conventions.relativisers)
+        return filter(self._is_possible, candidates)
+
+    def _settle_relativisers(self, one: _Growing) -> None:
+        draft = one.draft
+        for link in one.fresh:
+            if link.deprel == REF and link.source:
+                link.dependent.antecedent = link.head
+                link.source.dependent.has_relativiser = True
+        if one.fresh and not self.conventions.keeps_relativiser_edge:
+            one.fresh = list(draft.links)
+            draft.links = [
+                link for link in draft.links if not link.dependent.antecedent or link.deprel == REF
+            ]
+        else:
+            one.fresh = list(draft.links)
+
+    def _untried(self, one: _Growing, proposed: Iterable[Link]) -> Iterator[Link]:
+        budget = CANDIDATES_PER_WORD * len(one.draft.nodes)
+        replaced = not self.conventions.keeps_relativiser_edge
+        for link in proposed:
+            if len(one.tried) >= budget:
+                return
+            pair = head, dependent = link.head, link.dependent
+            if dependent.head is head or pair in one.tried or not self._is_possible(link):
+                continue
+            if link.deprel == REF and head is dependent.antecedent:
+                continue
+            if replaced and link.deprel != REF and link.source:
+                gone = link.source.dependent.antecedent and link.source.deprel != REF
+                if dependent.antecedent or (gone and link.rule != "antecedent"):
+                    continue
+            one.tried.add(pair)
+            yield link
+
+    def _is_possible(self, link: Link) -> bool:
+        head, dependent = link.head, link.dependent
+        return (
+            (self.kinds is None or link.kind in self.kinds)
+            and head is not dependent
+            and "goeswith" not in (head.relation, dependent.relation)
+            and (head.id == (0, 0)) == (link.deprel == "root")
+        )
+
+    def _judge(self, candidates: list[tuple[_Growing, Link]], judge: Judge) -> None:
+        verdicts = judge([(one.draft, link) for one, link in candidates])
+        for (one, link), accepted in zip(candidates, verdicts, strict=True):
+            if accepted:
+                one.fresh.append(link)
+                one.draft.links.append(link)

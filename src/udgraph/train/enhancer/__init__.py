@@ -1,0 +1,1 @@
+"""Learns an enhancer's profile from a treebank. This needs no PyTorch."""

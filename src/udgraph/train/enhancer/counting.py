@@ -1,0 +1,117 @@
+"""Reads a treebank's conventions off its graphs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from udgraph.conllu import Sentence, universal
+from udgraph.conllu.graph import is_valid_label
+from udgraph.enhance.conventions import Conventions
+from udgraph.enhance.draft import Draft
+from udgraph.enhance.labels import PLAIN, Question, question, spellings
+from udgraph.enhance.remnants import ROLES, look
+from udgraph.enhance.rules.relative import REF
+from udgraph.train.enhancer.oracle import Gold, Trial
+
+GAP_MOVES = ("aux", "cc", "cop", "discourse", "expl", "mark", "parataxis", "punct", "vocative")
+"""What belongs to an elided predicate, unless a treebank shows otherwise."""
+
+_LEAST_PRECISION = 0.03
+_LEAST_TEMPLATE_SHARE = 0.002
+_LEAST_LOOKS = 5
+
+Answers = Counter[tuple[Question, str]]
+
+
+def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
+    """The conventions that the rules need before they can run."""
+    relativisers: Counter[str] = Counter()
+    keeps: Counter[bool] = Counter()
+    restores: Counter[bool] = Counter()
+    moves = Counter(dict.fromkeys(GAP_MOVES, 2))
+    looks: dict[str, Counter[str]] = defaultdict(Counter)
+    for sentence in sentences:
+        gold = Gold(sentence)
+        for node in Draft.of(sentence).nodes[1:]:
+            edges = gold.incoming[node.id]
+            if any(label == REF for _, label in edges):
+                relativisers[node.lemma] += 1
+                keeps[any(label != REF for _, label in edges)] += 1
+            if node.relation == "orphan":
+                restores[all(universal(label) != "orphan" for _, label in edges)] += 1
+            elif "orphan" in node.head.roles and gold.empty_head(node.head.id):
+                moves[node.relation] += 1 if gold.empty_head(node.id) else -1
+            if node.relation in ROLES and node.head.word.upos == "VERB":
+                for detail in (1, 2, 3):
+                    looks[look(node, detail)][node.relation] += 1
+    return Conventions(
+        name,
+        relativisers=sorted(relativisers),
+        keeps_relativiser_edge=keeps[True] > keeps[False],
+        restores_gaps=restores[True] >= restores[False],
+        gap_moves=sorted(relation for relation, votes in moves.items() if votes > 1),
+        role_shares={
+            key: {role: round(count / roles.total(), 2) for role, count in roles.items()}
+            for key, roles in sorted(looks.items())
+            if roles.total() >= _LEAST_LOOKS
+        },
+    )
+
+
+def useful_kinds(trial: Trial) -> list[str]:
+    proposed = Counter(link.kind for link, _ in trial.candidates)
+    right = Counter(link.kind for link, is_right in trial.candidates if is_right)
+    return sorted(kind for kind in right if right[kind] >= _LEAST_PRECISION * proposed[kind])
+
+
+def learn_labels(conventions: Conventions, trial: Trial) -> None:
+    answers = Counter(
+        (question(link), label) for link, label in trial.labelled if is_valid_label(label)
+    )
+    _learn_exceptions(conventions, answers)
+    by_key: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
+    for (asked, label), count in answers.items():
+        names = [name for name, spelled in spellings(asked, conventions) if spelled == label]
+        by_key[asked.key].append((names, count))
+    for key, cases in sorted(by_key.items()):
+        templates = _covering_templates(cases)
+        if templates != [PLAIN] or not key.startswith("tree"):
+            conventions.templates[key] = templates
+
+
+def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
+    """Note the relations and the endings that no template gives."""
+    rewrites: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    suffixes: dict[str, Counter[str]] = defaultdict(Counter)
+    for (asked, label), count in answers.items():
+        if any(spelled == label for _, spelled in spellings(asked, conventions)):
+            continue
+        marker = asked.markers[0] if asked.markers else ""
+        if label.startswith(f"{asked.deprel}:") and (marker or asked.cases):
+            suffixes[asked.suffix_key][label.removeprefix(f"{asked.deprel}:")] += count
+        relation = [part for part in label.split(":") if part not in (*asked.markers, *asked.cases)]
+        if relation and label.startswith(":".join(relation)):
+            rewrites[asked.rewrite_key, ":".join(relation)][marker] += count
+    for (key, relation), markers in sorted(rewrites.items()):
+        # An ending that goes with one or two markers only is theirs, and no relation.
+        general = "" in markers or len(markers) > 2 or not relation.startswith(f"{key.split()[1]}:")
+        if general and markers.total() > 1 and relation.isascii() and "_" not in relation:
+            conventions.rewrites.setdefault(key, []).append(relation)
+    conventions.suffixes = {
+        key: endings.most_common(1)[0][0]
+        for key, endings in sorted(suffixes.items())
+        if key.split(" ")[1] and is_valid_label(f"obl:arg:{endings.most_common(1)[0][0]}")
+    }
+
+
+def _covering_templates(cases: list[tuple[list[str], int]]) -> list[str]:
+    """The template that explains most labels, then the one that explains most of the rest…"""
+    least = max(2, _LEAST_TEMPLATE_SHARE * sum(count for _, count in cases))
+    chosen: list[str] = []
+    while True:
+        votes: Counter[str] = Counter()
+        for names, count in cases:
+            votes.update(dict.fromkeys(names, count))
+        if not votes or (chosen and votes.most_common(1)[0][1] < least):
+            return chosen or [PLAIN]
+        chosen.append(votes.most_common(1)[0][0])
+        cases = [(names, count) for names, count in cases if chosen[-1] not in names]

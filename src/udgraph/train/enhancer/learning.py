@@ -1,0 +1,82 @@
+"""From a treebank's graphs to a profile, and its score on sentences that it has not seen."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from udgraph.conllu import Sentence
+from udgraph.enhance.conventions import Conventions
+from udgraph.enhance.draft import TREE
+from udgraph.enhance.enhancer import Enhancer
+from udgraph.enhance.features import edge_features, label_context, label_features
+from udgraph.enhance.labels import Labeller, question
+from udgraph.enhance.profile import Profile
+from udgraph.enhance.remnants import Matcher
+from udgraph.evaluate.graphs import same_word_counts
+from udgraph.evaluate.scores import Counts
+from udgraph.train.enhancer.boosting import Examples
+from udgraph.train.enhancer.counting import learn_labels, tree_conventions, useful_kinds
+from udgraph.train.enhancer.oracle import run_rules
+
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
+
+_BLANKED_EVERY = 5
+"""Every fifth sentence is also learned without features, which many users' trees lack."""
+
+
+@dataclass
+class Lesson:
+    """What one treebank teaches, before any classifier is fitted."""
+
+    conventions: Conventions
+    edges: Examples = field(default_factory=Examples)
+    labels: Examples = field(default_factory=Examples)
+
+
+def study(sentences: Sequence[Sentence], name: str, matcher: Matcher) -> Lesson:
+    conventions = tree_conventions(sentences, name)
+    trial = run_rules(sentences, conventions, matcher, every_kind=True)
+    conventions.kinds = useful_kinds(trial)
+    learn_labels(conventions, trial)
+    blanked = [without_features(sentence) for sentence in sentences[::_BLANKED_EVERY]]
+    extra = run_rules(blanked, conventions, matcher, every_kind=False)
+    lesson, kinds, labeller = Lesson(conventions), set(conventions.kinds), Labeller(conventions)
+    for link, right in trial.candidates + extra.candidates:
+        if link.kind in kinds:
+            lesson.edges.add(edge_features(link, name), right)
+    for link, label in trial.labelled + extra.labelled:
+        if link.rule == TREE and labeller.is_plain(link.deprel):
+            continue
+        asked = question(link)
+        if len(options := labeller.options(asked)) > 1:
+            context = label_context(link, asked, name)
+            for rank, option in enumerate(options):
+                lesson.labels.add(label_features(context, option, rank), option.label == label)
+    return lesson
+
+
+def fit_profile(lesson: Lesson, matcher: Matcher) -> Profile:
+    edges = lesson.edges.fit(trees=120, leaves=24)
+    return Profile(lesson.conventions, matcher, edges, lesson.labels.fit(trees=60, leaves=24))
+
+
+def learn_profile(sentences: Sequence[Sentence], name: str, matcher: Matcher) -> Profile:
+    return fit_profile(study(sentences, name, matcher), matcher)
+
+
+def tune(folds: Iterable[tuple[Profile, Sequence[Sentence]]]) -> tuple[float, dict[str, float]]:
+    """The threshold with the best ELAS over held-out folds, and the scores that it gives."""
+    totals = {threshold: {"ELAS": Counts(), "EULAS": Counts()} for threshold in THRESHOLDS}
+    for profile, gold in folds:
+        for threshold, total in totals.items():
+            enhanced = Enhancer(profile, threshold=threshold).enhance(s.copy() for s in gold)
+            for name, counts in same_word_counts(gold, enhanced).items():
+                total[name] += counts
+    best = max(totals, key=lambda t: (round(totals[t]["ELAS"].f1, 4), -abs(t - 0.5)))
+    return best, {name: round(counts.f1, 4) for name, counts in totals[best].items()}
+
+
+def without_features(sentence: Sentence) -> Sentence:
+    copy = sentence.copy()
+    for word in copy.words:
+        word.feats = word.xpos = "_"
+    return copy
