@@ -88,15 +88,24 @@ class Sentence:
         if self.columns:
             self.columns += tuple(name for name in names if name not in self.columns)
 
-    def error(self, message: str, word: int = 0) -> UdgraphError:
-        """An error that names this sentence, at the line of one of its words if given."""
+    def line_of(self, word: int) -> int:
+        """The line of a word in the sentence's file; of the sentence itself for word 0."""
         line = self.line
         if line and word:
             line += len(self.comments) + word - 1
             line += sum(token.first <= word for token in self.multiword_tokens)
             line += sum(node.id[0] < word for node in self.empty_nodes)
+        return line
+
+    def error(self, message: str, word: int = 0) -> UdgraphError:
+        """An error that names this sentence, at the line of one of its words if given."""
         name = self.sent_id or self.text
-        return error_at(self.source, line, f"sentence {quote(name)}: {message}")
+        return error_at(self.source, self.line_of(word), f"sentence {quote(name)}: {message}")
+
+    def _repr_svg_(self) -> str:
+        from udgraph.report.svg import sentence_svg
+
+        return sentence_svg(self)
 
 
 def has_space_after(token: Word | MultiwordToken) -> bool:

@@ -56,6 +56,8 @@ def depth(name: str) -> int | None:
 def embedding_depths(sentence: Sentence) -> list[int]:
     """For the root, 0, and each word: how many complement clauses it lies within."""
     words = sentence.words
+    if not any("comp" in word.deprel for word in words):
+        return [0] * (len(words) + 1)
     depths = [0] + [-1] * len(words)
     for word in words:
         path = []

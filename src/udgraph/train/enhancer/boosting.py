@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import lightgbm
 import numpy as np
 
-from udgraph.enhance.classifier import Classifier, Row, Vocabularies, encode
+from udgraph.enhancement.classifier import Classifier, Row, Vocabularies, encode
 
 _LEAST_COUNT = 4
 _MOST_NAMES = 200

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from udgraph.conllu import Sentence, universal
 from udgraph.conllu.graph import is_valid_label
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import Draft
-from udgraph.enhance.labels import PLAIN, Question, question, spellings
-from udgraph.enhance.remnants import ROLES, look
-from udgraph.enhance.rules.relative import REF
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import Draft
+from udgraph.enhancement.labels import PLAIN, Question, question, spellings
+from udgraph.enhancement.remnants import ROLES, look
+from udgraph.enhancement.rules.relative import REF
 from udgraph.train.enhancer.oracle import Gold, Trial
 
 GAP_MOVES = ("aux", "cc", "cop", "discourse", "expl", "mark", "parataxis", "punct", "vocative")

@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 
 from udgraph.conllu import Sentence, universal
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import Draft, Node
-from udgraph.enhance.remnants import ROLES, Matcher, full_clauses, possible_matches
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import Draft, Node
+from udgraph.enhancement.remnants import ROLES, Matcher, full_clauses, possible_matches
 from udgraph.train.enhancer.boosting import Examples
 from udgraph.train.enhancer.oracle import Gold
 

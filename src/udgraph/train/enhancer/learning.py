@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from udgraph.conllu import Sentence
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import TREE
-from udgraph.enhance.enhancer import Enhancer
-from udgraph.enhance.features import edge_features, label_context, label_features
-from udgraph.enhance.labels import Labeller, question
-from udgraph.enhance.profile import Profile
-from udgraph.enhance.remnants import Matcher
-from udgraph.evaluate.graphs import same_word_counts
-from udgraph.evaluate.scores import Counts
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import TREE
+from udgraph.enhancement.enhancer import Enhancer
+from udgraph.enhancement.features import edge_features, label_context, label_features
+from udgraph.enhancement.labels import Labeller, question
+from udgraph.enhancement.profile import Profile
+from udgraph.enhancement.remnants import Matcher
+from udgraph.evaluation.graphs import graph_counts
+from udgraph.evaluation.scores import Counts
 from udgraph.train.enhancer.boosting import Examples
 from udgraph.train.enhancer.counting import learn_labels, tree_conventions, useful_kinds
 from udgraph.train.enhancer.oracle import run_rules
@@ -69,7 +69,7 @@ def tune(folds: Iterable[tuple[Profile, Sequence[Sentence]]]) -> tuple[float, di
     for profile, gold in folds:
         for threshold, total in totals.items():
             enhanced = Enhancer(profile, threshold=threshold).enhance(s.copy() for s in gold)
-            for name, counts in same_word_counts(gold, enhanced).items():
+            for name, counts in graph_counts(gold, enhanced).items():
                 total[name] += counts
     best = max(totals, key=lambda t: (round(totals[t]["ELAS"].f1, 4), -abs(t - 0.5)))
     return best, {name: round(counts.f1, 4) for name, counts in totals[best].items()}

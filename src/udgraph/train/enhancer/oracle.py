@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from udgraph.conllu import NodeId, Sentence, universal
 from udgraph.conllu.graph import enhanced_edges
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import Draft, Link, Node
-from udgraph.enhance.growth import Grower
-from udgraph.enhance.remnants import Matcher
-from udgraph.enhance.rules import ENHANCEMENTS
-from udgraph.enhance.rules.relative import REF
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import Draft, Link, Node
+from udgraph.enhancement.growth import Grower
+from udgraph.enhancement.remnants import Matcher
+from udgraph.enhancement.rules import ENHANCEMENTS
+from udgraph.enhancement.rules.relative import REF
 
 
 class Gold:

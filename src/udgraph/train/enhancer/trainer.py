@@ -6,7 +6,7 @@ from pathlib import Path
 from udgraph.conllu import Sentence
 from udgraph.conllu.graph import basic_edges, enhanced_edges, has_graph
 from udgraph.conllu.treebanks import Treebank, hold_out, read_treebanks
-from udgraph.enhance.profile import UNIVERSAL, load_profile
+from udgraph.enhancement.profile import UNIVERSAL, load_profile
 from udgraph.errors import UdgraphError
 from udgraph.manifest import FORMATS, Manifest, file_names, prepare_folder
 from udgraph.train.enhancer.learning import learn_profile, tune

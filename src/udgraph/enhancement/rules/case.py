@@ -8,7 +8,7 @@ import unicodedata
 from functools import lru_cache
 
 from udgraph.conllu.graph import is_valid_label
-from udgraph.enhance.draft import Link, Node
+from udgraph.enhancement.draft import Link, Node
 
 MARKED = frozenset({"obl", "nmod", "acl", "advcl", "conj"})
 MARKER_SOURCES = ("marker", "lemmas", "forms", "first", "last", "inherited")

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from udgraph.conllu import universal
-from udgraph.enhance.draft import SUBJECTS, TREE, Link, Node
+from udgraph.enhancement.draft import SUBJECTS, TREE, Link, Node
 
 _UNSHARED = frozenset({"conj", "cc", "punct", "goeswith", "fixed", "flat", "orphan", "root"})
 _ONE_A_HEAD = frozenset({"obj", "iobj", "det", "case", "cop", "expl", "ccomp", "xcomp"})

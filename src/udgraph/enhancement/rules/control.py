@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from udgraph.conllu import universal
-from udgraph.enhance.draft import SUBJECTS, TREE, Link, Node
+from udgraph.enhancement.draft import SUBJECTS, TREE, Link, Node
 
 _CONTROLLERS = SUBJECTS | {"obj", "iobj", "obl"}
 

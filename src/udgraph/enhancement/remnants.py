@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import log
 
 from udgraph.conllu import universal
-from udgraph.enhance.classifier import Classifier, Row
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import Node
+from udgraph.enhancement.classifier import Classifier, Row
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import Node
 
 ROLES = ("nsubj", "obj", "iobj", "obl", "advmod", "csubj", "xcomp", "ccomp", "advcl")
 """What a remnant may be, in the order in which UD promotes one to head the others."""

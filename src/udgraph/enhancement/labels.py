@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from udgraph.conllu import universal
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import SUBJECTS, Link
-from udgraph.enhance.rules.case import (
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import SUBJECTS, Link
+from udgraph.enhancement.rules.case import (
     CASE_SOURCES,
     MARKED,
     MARKER_SOURCES,

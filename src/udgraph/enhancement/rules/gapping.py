@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from udgraph.conllu import EmptyNode
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import Draft, Link, Node
-from udgraph.enhance.remnants import Match, Matcher
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import Draft, Link, Node
+from udgraph.enhancement.remnants import Match, Matcher
 
 REMNANT = "remnant"
 GAP = "gap"

@@ -4,9 +4,9 @@ Saved profiles depend on the order of these columns: a change needs a new profil
 """
 
 from udgraph.conllu import universal
-from udgraph.enhance.classifier import Row
-from udgraph.enhance.draft import Link, Node
-from udgraph.enhance.labels import Option, Question
+from udgraph.enhancement.classifier import Row
+from udgraph.enhancement.draft import Link, Node
+from udgraph.enhancement.labels import Option, Question
 
 _AGREEMENT = ("Number", "Person", "Case", "Gender")
 _PARALLEL = ("VerbForm", "Tense", "Mood", "Number", "Person", "Case")

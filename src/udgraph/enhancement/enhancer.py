@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from udgraph.conllu import EmptyNode, Sentence, check_tree
 from udgraph.conllu.nodes import format_id, with_attribute
-from udgraph.enhance.classifier import Row
-from udgraph.enhance.draft import TREE, Draft, Link
-from udgraph.enhance.features import edge_features, label_context, label_features
-from udgraph.enhance.growth import Grower
-from udgraph.enhance.labels import Labeller, Option, question
-from udgraph.enhance.profile import UNIVERSAL, Profile, load_profile
-from udgraph.enhance.rules import ENHANCEMENTS
+from udgraph.enhancement.classifier import Row
+from udgraph.enhancement.draft import TREE, Draft, Link
+from udgraph.enhancement.features import edge_features, label_context, label_features
+from udgraph.enhancement.growth import Grower
+from udgraph.enhancement.labels import Labeller, Option, question
+from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile
+from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.errors import UdgraphError, quote
 from udgraph.files import StrPath
 from udgraph.parallel import batched

@@ -6,15 +6,15 @@ goes through the rules again, so that they compose.
 
 from collections.abc import Callable, Iterator
 
-from udgraph.enhance.draft import Link
-from udgraph.enhance.rules import control, dependents, governors, relative
+from udgraph.enhancement.draft import Link
+from udgraph.enhancement.rules import control, dependents, governors, relative
 
 Rule = Callable[[list[Link]], Iterator[Link]]
 
 RULES: dict[str, tuple[Rule, ...]] = {
     "relative": (relative.antecedents, relative.bare_relatives),
     "control": (control.controlled_subjects, control.implied_subjects),
-    "governors": (governors.shared_governors, governors.name_parts),
+    "governors": (governors.shared_governors,),
     "dependents": (dependents.shared_dependents, dependents.dependents_of_later_conjuncts),
     "gapping": (dependents.shared_with_gaps,),
 }

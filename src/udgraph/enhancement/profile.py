@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from udgraph.enhance.classifier import Classifier
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.remnants import Matcher
+from udgraph.enhancement.classifier import Classifier
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.remnants import Matcher
 from udgraph.errors import UdgraphError, quote
 from udgraph.files import StrPath, open_output, read_packed
 from udgraph.manifest import Manifest, bundled, reading

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from udgraph.enhance.conventions import Conventions
-from udgraph.enhance.draft import Draft, Link, Node
-from udgraph.enhance.remnants import Matcher
-from udgraph.enhance.rules import RULES
-from udgraph.enhance.rules.gapping import restore_gaps
-from udgraph.enhance.rules.relative import REF, relativisers
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import Draft, Link, Node
+from udgraph.enhancement.remnants import Matcher
+from udgraph.enhancement.rules import RULES
+from udgraph.enhancement.rules.gapping import restore_gaps
+from udgraph.enhancement.rules.relative import REF, relativisers
 
 Judge = Callable[[list[tuple[Draft, Link]]], Sequence[bool]]
 
@@ -67,13 +67,11 @@ class Grower:
             if link.deprel == REF and link.source:
                 link.dependent.antecedent = link.head
                 link.source.dependent.has_relativiser = True
-        if one.fresh and not self.conventions.keeps_relativiser_edge:
-            one.fresh = list(draft.links)
+        found_any, one.fresh = bool(one.fresh), list(draft.links)
+        if found_any and not self.conventions.keeps_relativiser_edge:
             draft.links = [
                 link for link in draft.links if not link.dependent.antecedent or link.deprel == REF
             ]
-        else:
-            one.fresh = list(draft.links)
 
     def _untried(self, one: _Growing, proposed: Iterable[Link]) -> Iterator[Link]:
         budget = CANDIDATES_PER_WORD * len(one.draft.nodes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from udgraph.enhance.draft import TREE, Draft, Link, Node
+from udgraph.enhancement.draft import TREE, Draft, Link, Node
 
 REF = "ref"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from udgraph.enhance.draft import Link
+from udgraph.enhancement.draft import Link
 
 _UNSHARED = frozenset({"punct", "goeswith", "fixed", "ref"})
 
@@ -16,11 +16,3 @@ def shared_governors(links: list[Link]) -> Iterator[Link]:
         if "conj" in link.dependent.roles and link.deprel not in _UNSHARED:
             for conjunct in link.dependent.roles["conj"]:
                 yield Link(link.head, conjunct, link.deprel, "governor", link, link.bearer)
-
-
-def name_parts(links: list[Link]) -> Iterator[Link]:
-    """Some treebanks let a flat name hold a phrase's words from the first.
-
-    "the film Gone with the Wind": flat(Gone, Wind)
-    """
-    yield from ()

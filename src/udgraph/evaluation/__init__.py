@@ -1,0 +1,1 @@
+"""How well a system matches gold data: official scores, breakdowns and compchains."""

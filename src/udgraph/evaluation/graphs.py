@@ -1,0 +1,138 @@
+"""ELAS and EULAS: enhanced graphs, with their empty nodes collapsed."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from udgraph.conllu import Graph, Sentence, universal
+from udgraph.conllu.graph import enhanced_edges, has_graph
+from udgraph.evaluation.alignment import Side, Stretch, align
+from udgraph.evaluation.scores import Counts, Triple
+
+GRAPH_METRICS = ("ELAS", "EULAS")
+
+Arc = tuple[int, int, str]
+"""An edge between two words: the place of its head, that of its dependent, and its label."""
+
+_MOST_PATHS = 100_000
+
+
+class GraphComparison(NamedTuple):
+    gold: set[Arc]
+    missed: set[Arc]
+    spurious: dict[Arc, Arc]
+    """The system's wrong edges in gold places, each with itself in the system's own places."""
+
+    def counts(self) -> list[Triple]:
+        """In the order of `GRAPH_METRICS`."""
+        right = len(self.gold) - len(self.missed)
+        sizes = len(self.gold), right + len(self.spurious)
+        still_missed, _ = self.unmatched(without_subtypes)
+        return [(right, *sizes), (len(self.gold) - len(still_missed), *sizes)]
+
+    def unmatched(self, simplify: Callable[[str], str]) -> tuple[list[Arc], list[Arc]]:
+        """The missed and spurious edges that stay so when labels are simplified, one to one."""
+        waiting: dict[Arc, list[Arc]] = {}
+        for (head, dependent, label), own in self.spurious.items():
+            waiting.setdefault((head, dependent, simplify(label)), []).append(own)
+        missed = []
+        for arc in self.missed:
+            if partners := waiting.get((arc[0], arc[1], simplify(arc[2]))):
+                partners.pop()
+            else:
+                missed.append(arc)
+        return missed, [arc for arcs in waiting.values() for arc in arcs]
+
+
+def compare_arcs(stretch: Stretch, gold: list[Arc], system: list[Arc]) -> GraphComparison:
+    truth = set(gold)
+    if stretch.is_identical:
+        if gold == system:
+            return GraphComparison(truth, set(), {})
+        found = set(system)
+        return GraphComparison(truth, truth - found, {arc: arc for arc in found - truth})
+    moved = dict(zip(_in_gold_places(stretch, system), system, strict=True))
+    spurious = {arc: own for arc, own in moved.items() if arc not in truth}
+    return GraphComparison(truth, truth.difference(moved), spurious)
+
+
+def graph_counts(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:
+    """ELAS and EULAS alone, for where they are needed many times over."""
+    totals = dict.fromkeys(GRAPH_METRICS, Counts())
+    for stretch in align(gold, system):
+        comparison = compare_arcs(stretch, arcs(stretch.gold), arcs(stretch.system))
+        for name, triple in zip(GRAPH_METRICS, comparison.counts(), strict=True):
+            totals[name] += Counts(*triple)
+    return totals
+
+
+def counts_like_udeval(stretch: Stretch) -> list[Triple]:
+    """udeval drops the edges of empty nodes, and counts every pair of edges that match."""
+    gold, system = arcs(stretch.gold, _between_words), arcs(stretch.system, _between_words)
+    system = _in_gold_places(stretch, system)
+    counts = []
+    for simplify in (str, without_subtypes):
+        truth = Counter((head, dependent, simplify(label)) for head, dependent, label in gold)
+        right = sum(truth[head, dependent, simplify(label)] for head, dependent, label in system)
+        counts.append((right, len(gold), len(system)))
+    return counts
+
+
+def collapse(sentence: Sentence) -> list[Arc]:
+    """The graph's edges, with each path through empty nodes as one, such as `conj>nsubj`."""
+    if not sentence.empty_nodes:
+        if not has_graph(sentence):
+            return []
+        found = [(h, word.id, label) for word in sentence.words for h, label in _cell(word.deps)]
+        if max(found)[0] <= len(sentence.words):
+            return found
+    graph = Graph.of(sentence)
+    paths = [(edge, frozenset({edge.head})) for edge in graph.edges if not edge.dependent[1]]
+    for edge, passed in paths:
+        if len(paths) > _MOST_PATHS:
+            raise sentence.error("too many paths run through its empty nodes. Check their edges.")
+        for above in graph.incoming(edge.head) if edge.head[1] else ():
+            if above.head not in passed:
+                longer = edge._replace(head=above.head, label=f"{above.label}>{edge.label}")
+                paths.append((longer, passed | {above.head}))
+    return [(edge.head[0], edge.dependent[0], edge.label) for edge, _ in paths if not edge.head[1]]
+
+
+def arcs(side: Side, of_sentence: Callable[[Sentence], list[Arc]] = collapse) -> list[Arc]:
+    if len(side.sentences) == 1:
+        return of_sentence(side.sentences[0])
+    return [
+        (head and head + offset, dependent + offset, label)
+        for sentence, offset in zip(side.sentences, side.offsets, strict=False)
+        for head, dependent, label in of_sentence(sentence)
+    ]
+
+
+def tree_arcs(sentence: Sentence) -> list[Arc]:
+    return [(word.head, word.id, word.deprel) for word in sentence.words]
+
+
+@lru_cache(maxsize=10_000)
+def without_subtypes(label: str) -> str:
+    return ">".join(map(universal, label.split(">")))
+
+
+def _between_words(sentence: Sentence) -> list[Arc]:
+    edges = enhanced_edges(sentence)
+    return [(h[0], d[0], label) for h, d, label in edges if not h[1] and not d[1]]
+
+
+def _in_gold_places(stretch: Stretch, system: list[Arc]) -> list[Arc]:
+    to_gold = stretch.to_gold
+    return [(to_gold[head], to_gold[dependent], label) for head, dependent, label in system]
+
+
+@lru_cache(maxsize=20_000)
+def _cell(deps: str) -> list[tuple[int, str]]:
+    """A plain DEPS cell. Anything else gets a head out of range, and so the careful reading."""
+    items = (item.partition(":") for item in deps.split("|") if deps != "_")
+    return [
+        (int(head) if head.isdecimal() and label and len(head) < 9 else 10**9, label)
+        for head, _, label in items
+    ]
