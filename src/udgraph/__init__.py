@@ -1,0 +1,68 @@
+"""Enhanced Universal Dependencies from text or trees, and scores that explain.
+
+The names in `__all__` are the public API. Everything else may change between releases.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from udgraph.adapters.networkx import to_networkx
+    from udgraph.adapters.pandas import to_pandas
+    from udgraph.adapters.spacy import to_spacy
+    from udgraph.adapters.stanza import enhance_stanza
+    from udgraph.conllu import Sentence, Word, read, write
+    from udgraph.enhancement.enhancer import enhance
+    from udgraph.errors import UdgraphError
+    from udgraph.evaluation.scorer import Evaluation, evaluate
+    from udgraph.parse.parser import Parser, load
+    from udgraph.structure.compchains import compchain
+    from udgraph.structure.frames import Argument, Frame, frames
+
+__version__ = "0.1.0"
+__all__ = [
+    "Argument",
+    "Evaluation",
+    "Frame",
+    "Parser",
+    "Sentence",
+    "UdgraphError",
+    "Word",
+    "compchain",
+    "enhance",
+    "enhance_stanza",
+    "evaluate",
+    "frames",
+    "load",
+    "read",
+    "to_networkx",
+    "to_pandas",
+    "to_spacy",
+    "write",
+]
+
+# Imported on first use, so that a command pays only for what it needs.
+_MODULES = {
+    "adapters.networkx": ("to_networkx",),
+    "adapters.pandas": ("to_pandas",),
+    "adapters.spacy": ("to_spacy",),
+    "adapters.stanza": ("enhance_stanza",),
+    "conllu": ("Sentence", "Word", "read", "write"),
+    "enhancement.enhancer": ("enhance",),
+    "errors": ("UdgraphError",),
+    "evaluation.scorer": ("Evaluation", "evaluate"),
+    "parse.parser": ("Parser", "load"),
+    "structure.compchains": ("compchain",),
+    "structure.frames": ("Argument", "Frame", "frames"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"udgraph.{module}"), name)
+        raise AttributeError(f"module 'udgraph' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), *__all__]

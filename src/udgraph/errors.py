@@ -1,8 +1,10 @@
 """The errors that udgraph raises for a fault that its user can mend."""
 
+import re
 from importlib.util import find_spec
 
 _QUOTE_LIMIT = 60
+_CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class UdgraphError(Exception):
@@ -20,10 +22,15 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= _QUOTE_LIMIT else text[:_QUOTE_LIMIT] + "…")
 
 
+def visible(text: str) -> str:
+    """A user's text with its control characters spelled out, so that no terminal obeys them."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
 def require_extra(extra: str, purpose: str, *modules: str) -> None:
     """Refuse, with the install command, unless the modules of an optional extra are there."""
     for module in modules:
-        if find_spec(module) is None:
+        if find_spec(module.partition(".")[0]) is None or find_spec(module) is None:
             raise UdgraphError(
                 f"{purpose} needs {module}, which is not installed. "
                 f'In your clone of udgraph, run: pip install ".[{extra}]"'

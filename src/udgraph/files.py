@@ -38,8 +38,11 @@ def plain_name(path: StrPath) -> str:
     return file.stem if file.suffix.lower() in COMPRESSORS else file.name
 
 
-def read_lines(path: StrPath, longest: int) -> Iterator[str]:
-    """The lines of a UTF-8 file, with their ends. One past `longest` characters comes in parts."""
+def read_lines(path: StrPath, longest: int, check: bool = True) -> Iterator[str]:
+    """The lines of a UTF-8 file, with their ends. One past `longest` characters comes in parts.
+
+    Without `check`, a byte that is not UTF-8 comes through as a lone surrogate.
+    """
     name = display_name(path)
     try:
         with ExitStack() as stack:
@@ -51,7 +54,7 @@ def read_lines(path: StrPath, longest: int) -> Iterator[str]:
             stream = _wrap(raw, path, "rb", stack, encoding="utf-8-sig", errors="surrogateescape")
             number = 1
             while line := stream.readline(longest):
-                if ("\0" in line or not line.isascii()) and _UNDECODED.search(line):
+                if check and ("\0" in line or not line.isascii()) and _UNDECODED.search(line):
                     raise error_at(name, number, "this is not UTF-8 text. Save the file as UTF-8.")
                 number += line[-1] == "\n"
                 yield line

@@ -13,7 +13,6 @@ from udgraph.files import open_output
 BUNDLED = Path(__file__).parent / "models"
 FORMATS = {"parser": 1, "profile": 1}
 """The newest format of each kind. Every older one must still open."""
-UNKNOWN_LICENCE = "as its training data"
 
 _FILE = "manifest.json"
 _OPTIONS = {"parser": "-m", "profile": "enhance -l, or to parse --profile"}

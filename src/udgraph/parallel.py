@@ -31,9 +31,7 @@ def batched(
         yield batch
 
 
-def in_order(
-    submit: Callable[[_Item], Any], items: Iterable[_Item], workers: int
-) -> Iterator[Any]:
+def in_order(submit: Callable[[_Item], Any], items: Iterable[_Item], workers: int) -> Iterator[Any]:
     """The result of each item's future, with only a few submitted ahead."""
     waiting: deque[Any] = deque()
     for item in items:

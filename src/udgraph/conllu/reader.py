@@ -7,6 +7,7 @@ from typing import NamedTuple
 from udgraph.conllu import dialects
 from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, Word
 from udgraph.conllu.sentence import COLUMNS, Sentence
+from udgraph.conllu.tree import check_tree
 from udgraph.errors import UdgraphError, error_at, quote
 from udgraph.files import StrPath, display_name, read_lines
 
@@ -27,7 +28,7 @@ class Block(NamedTuple):
 
 
 def read(
-    path: StrPath, on_invalid: Callable[[UdgraphError], None] | None = None
+    path: StrPath, *, on_invalid: Callable[[UdgraphError], None] | None = None
 ) -> Iterator[Sentence]:
     """Stream the sentences of a CoNLL-U, CoNLL-U Plus or CoNLL-X file; `-` is standard input.
 
@@ -107,6 +108,12 @@ def parse_block(block: Block) -> Sentence:
         except ValueError as fault:
             raise error_at(block.source, number, str(fault)) from None
     _check_ranges(sentence)
+    return sentence
+
+
+def parse_tree(block: Block) -> Sentence:
+    sentence = parse_block(block)
+    check_tree(sentence)
     return sentence
 
 

@@ -23,7 +23,7 @@ class Classifier:
     def booster(self) -> Any:
         import lightgbm  # Slow to import, and many a short input needs no decision.
 
-        return lightgbm.Booster(model_str=self.trees, params={"verbosity": -1})
+        return lightgbm.Booster(model_str=self.trees)
 
     def predict(self, rows: Sequence[Row]) -> list[float]:
         """For each row, the probability that it is right."""

@@ -1,6 +1,7 @@
 """A graph in the making: nodes that know their place in the tree, and the edges so far."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from udgraph.conllu import ROOT, EmptyNode, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import feature_map
@@ -22,6 +23,8 @@ class Node:
     antecedent: "Node | None" = None
     """For a relativiser, the word that it refers to."""
     has_relativiser = False
+    controller = ""
+    """For an `xcomp`, whether a `subject` or an `object` has become its subject."""
     original: "Node | None" = None
     """For an empty node, the predicate that it copies."""
     copies: tuple["Node", ...] = ()
@@ -45,6 +48,11 @@ class Node:
     def children(self) -> list["Node"]:
         nodes = [child for group in self.roles.values() for child in group]
         return sorted(nodes, key=lambda node: node.id)
+
+    @cached_property
+    def marked_conjuncts(self) -> list["Node"]:
+        """The conjuncts that have a conjunction. Ask only once the gaps are restored."""
+        return [node for node in self.roles.get("conj", ()) if "cc" in node.roles]
 
     @property
     def has_subject(self) -> bool:

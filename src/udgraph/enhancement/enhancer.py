@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from udgraph.conllu import EmptyNode, Sentence, check_tree
+from udgraph.conllu.graph import has_graph
 from udgraph.conllu.nodes import format_id, with_attribute
 from udgraph.enhancement.classifier import Row
 from udgraph.enhancement.draft import TREE, Draft, Link
@@ -11,6 +12,7 @@ from udgraph.enhancement.growth import Grower
 from udgraph.enhancement.labels import Labeller, Option, question
 from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile
 from udgraph.enhancement.rules import ENHANCEMENTS
+from udgraph.enhancement.rules.control import outvoted_controllers
 from udgraph.errors import UdgraphError, quote
 from udgraph.files import StrPath
 from udgraph.parallel import batched
@@ -31,6 +33,14 @@ def enhance(
     """Copies of the sentences, with an enhanced graph in place of any that they had."""
     enhancer = Enhancer(load_profile(profile), only, threshold, rules_only, explain)
     return list(enhancer.enhance(sentence.copy() for sentence in sentences))
+
+
+def with_graphs(sentences: Iterable[Sentence], profile: StrPath) -> Iterator[Sentence]:
+    """A stream of checked trees, in which those without a graph are enhanced in place."""
+    enhancer = Enhancer(load_profile(profile))
+    for batch in batched(sentences, lambda sentence: len(sentence.words), BATCH_WORDS):
+        enhancer.enhance_checked([sentence for sentence in batch if not has_graph(sentence)])
+        yield from batch
 
 
 class Enhancer:
@@ -74,7 +84,9 @@ class Enhancer:
         scores = self._edges.predict([edge_features(link, self._name) for _, link in candidates])
         for (_, link), score in zip(candidates, scores, strict=True):
             link.probability = score
-        return [score >= self._threshold for score in scores]
+        likely = [link for _, link in candidates if link.probability >= self._threshold]
+        accepted = set(likely).difference(outvoted_controllers(likely))
+        return [link in accepted for _, link in candidates]
 
     def _label(self, links: list[Link]) -> None:
         with_case = "case" in self._enhancements

@@ -65,15 +65,16 @@ def label_context(link: Link, asked: Question, treebank: str) -> Row:
     dependent, head = link.dependent, link.head
     common = (
         *(treebank, link.rule, asked.family, asked.deprel, asked.source_deprel),
-        *(asked.markers[0] if asked.markers else "", *(asked.cases or ("",) * 4)),
+        *(asked.markers[-1] if asked.markers else "", *(asked.cases or ("",) * 4)),
         *(len(set(asked.markers)), dependent.word.upos, "cc" in dependent.roles),
         *("mark" in dependent.roles, "case" in dependent.roles, head.is_passive),
+        *(head.word.upos, dependent.id < head.id),
     )
     if asked.family == "tree":  # These are many, and rows that repeat are scored once.
-        return (*common, "", "", "", "", "", "", False, False, False, False, 1.0)
+        return (*common, "", "", "", "", "", False, False, False, False, 1.0)
     via = link.source.head if link.source else head
     return (
-        *(*common, head.word.upos, head.feats.get("VerbForm", ""), head.deprel, via.lemma),
+        *(*common, head.feats.get("VerbForm", ""), head.deprel, via.lemma),
         *(dependent.lemma, dependent.feats.get("VerbForm", ""), "cop" in head.roles),
         *("aux" in head.roles, "obj" in head.roles, via.is_passive),
         link.probability if asked.family == "remnant" else 1.0,

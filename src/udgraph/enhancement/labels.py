@@ -5,6 +5,7 @@ A template names the source of each part, such as `same marker case` for `obl:ar
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from udgraph.conllu import universal
@@ -47,7 +48,7 @@ class Question(NamedTuple):
 
     @property
     def suffix_key(self) -> str:
-        lemmas = self.markers[1] if self.markers else ""
+        lemmas = self.markers[-1] if self.markers else ""
         return f"{universal(self.deprel)} {lemmas} {self.cases[0] if self.cases else ''}"
 
 
@@ -87,8 +88,8 @@ def spellings(asked: Question, conventions: Conventions) -> Iterator[tuple[str, 
     if asked.family == "control":
         relations |= {"xsubj": f"{bare}:xsubj", "voice+xsubj": f"{asked.deprel}:xsubj"}
     relations |= {f"={name}": name for name in conventions.rewrites.get(asked.rewrite_key, ())}
-    markers = dict(zip(MARKER_SOURCES, asked.markers or [""] * len(MARKER_SOURCES), strict=True))
-    cases = dict(zip(CASE_SOURCES, asked.cases or [""] * len(CASE_SOURCES), strict=True))
+    markers = dict(zip(MARKER_SOURCES, asked.markers or repeat(""), strict=False))
+    cases = dict(zip(CASE_SOURCES, asked.cases or repeat(""), strict=False))
     for name, relation in relations.items():
         yield f"{name} {NOTHING} {NOTHING}", relation
         if relation.count(":") > 1 or universal(relation) not in MARKED:

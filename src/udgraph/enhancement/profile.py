@@ -62,6 +62,10 @@ def load_profile(name: StrPath) -> Profile:
     return _read_bundled(folder) if folder in profile_names().values() else Profile.read(folder)
 
 
+def language_profile(language: str | None) -> str:
+    return language if language and language in profile_names() else UNIVERSAL
+
+
 def profile_folder(name: StrPath) -> Path:
     names = profile_names()
     if isinstance(name, str) and name in names:

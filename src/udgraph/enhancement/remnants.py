@@ -136,15 +136,15 @@ def full_clauses(promoted: Node) -> list[Node | None]:
         return [later[0] if later else None]
     siblings = head.roles.get("conj", []) if promoted.relation in ("conj", "parataxis") else []
     earlier = [node for node in siblings if node.id < promoted.id and not node.id[1]]
-    nodes = [*earlier[: -_MOST_PREDICATES : -1], head.original or head]
-    predicates: list[Node | None] = [node for node in nodes if _is_predicate(node)]
+    nodes = [*earlier[:-_MOST_PREDICATES:-1], head.original or head]
+    predicates: list[Node | None] = [node for node in nodes if is_predicate(node)]
     for _ in range(_MOST_PREDICATES):
-        if not predicates and head.relation != "root" and _is_predicate(head := head.head):
+        if not predicates and head.relation != "root" and is_predicate(head := head.head):
             predicates.append(head)
     return predicates or [nodes[-1]]
 
 
-def _is_predicate(node: Node) -> bool:
+def is_predicate(node: Node) -> bool:
     return node.word.upos in ("VERB", "AUX") or "cop" in node.roles or node.has_subject
 
 

@@ -75,7 +75,9 @@ class Breakdowns:
     ) -> list[Mismatch]:
         gold = stretch.gold
         words, heads = gold.words, gold.heads
-        added = [a for a in graphs.gold if a[0] != heads[a[1] - 1] or a[2] != words[a[1] - 1].deprel]
+        added = [
+            a for a in graphs.gold if a[0] != heads[a[1] - 1] or a[2] != words[a[1] - 1].deprel
+        ]
         self._enhancements.update([enhancement_of(arc, gold) for arc in added])
         self._enhancements[COPIED] += len(graphs.gold) - len(added)
         mismatches = []

@@ -45,7 +45,9 @@ class ChainScores:
     def confusion(self) -> dict[str, dict[str, int]]:
         """How often each gold chain was given as each system chain."""
         pairs = Counter(verdict[:2] for verdict in self.verdicts)
-        rows: dict[str, dict[str, int]] = {n: {} for n, counts in self.classes.items() if counts.gold}
+        rows: dict[str, dict[str, int]] = {
+            n: {} for n, counts in self.classes.items() if counts.gold
+        }
         for (gold, system), count in pairs.items():
             rows[gold][system] = count
         return {gold: {name: row[name] for name in in_order(row)} for gold, row in rows.items()}

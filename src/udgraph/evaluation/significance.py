@@ -49,7 +49,9 @@ def bootstrap(scorers: Sequence[Scorer], resamples: int, seed: int) -> list[dict
     p_values = (as_large.sum(axis=0) + 1) / (resamples + 1)
     return [
         {
-            name: Estimate(float(low[s, i]), float(high[s, i]), float(p_values[s, i]) if s else None)
+            name: Estimate(
+                float(low[s, i]), float(high[s, i]), float(p_values[s, i]) if s else None
+            )
             for i, name in enumerate((*METRICS, CHAINS))
         }
         for s in range(len(scorers))

@@ -25,6 +25,7 @@ from udgraph.train.recipe import NO_ENCODER, Recipe
 _COLUMNS = (*TAG_COLUMNS, "deprel")
 _LOSS_WEIGHTS = {"upos": 0.6, "xpos": 0.3, "feats": 0.3, "lemma": 0.4}
 _MOST_CLASSES = 3200
+_SMALL_WIDTH, _SMALL_ENCODER_RATE = 384, 2.5e-4  # A wider encoder needs smaller steps.
 _PIECE_DROPOUT = 0.04
 _SPELLING_DROPOUT = 0.15
 
@@ -78,10 +79,17 @@ class ParserTask:
             self._restrict_classes()
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        pretrained = set() if self.recipe.encoder == NO_ENCODER else {*self.network.encoder.parameters()}
+        pretrained = (
+            set() if self.recipe.encoder == NO_ENCODER else {*self.network.encoder.parameters()}
+        )
         trained = [weights for weights in self.network.parameters() if weights.requires_grad]
+        encoder_rate = self.recipe.encoder_rate
+        if encoder_rate is None:
+            encoder_rate = (
+                _SMALL_ENCODER_RATE * min(_SMALL_WIDTH / self.network.encoder.width, 1) ** 1.5
+            )
         return [
-            {"params": [w for w in trained if w in pretrained], "lr": self.recipe.encoder_rate},
+            {"params": [w for w in trained if w in pretrained], "lr": encoder_rate},
             {"params": [w for w in trained if w not in pretrained], "lr": self.recipe.rate},
         ]
 
@@ -141,7 +149,9 @@ class ParserTask:
             inputs["pieces"] = inputs["pieces"].masked_fill(dropped, self.inputs.settings.unknown)
             return list(encoder(inputs))
         if id(batch) not in self._frozen_layers:
-            self._frozen_layers[id(batch)] = [layer.half().cpu() for layer in encoder.eval()(inputs)]
+            self._frozen_layers[id(batch)] = [
+                layer.half().cpu() for layer in encoder.eval()(inputs)
+            ]
         device = inputs["pieces"].device
         return [layer.to(device).float() for layer in self._frozen_layers[id(batch)]]
 
@@ -174,7 +184,9 @@ class ParserTask:
                 starts = word.id == 1 if len(rows) > 1 else IGNORED
                 rows.append([*(self._ids[c].get(v, IGNORED) for c, v in values), head, starts])
         forms = [word.form for sentence in sentences for word in sentence.words]
-        return Example(self.inputs.sentence(forms, self.corpus.language_id(language)), np.array(rows))
+        return Example(
+            self.inputs.sentence(forms, self.corpus.language_id(language)), np.array(rows)
+        )
 
     def _restrict_classes(self) -> None:
         classifiers = dict(self.network.tags.items()) | {"deprel": self.network.labeller.classifier}

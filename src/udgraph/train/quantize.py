@@ -60,7 +60,10 @@ class _Rewriter:
             peak = self._node("Add", peak, self._constant(np.float32(1e-6)))
             scale = self._node("Div", peak, self._constant(np.float32(_STORED_LEVELS)))
             scaled = self._node("Mul", states, self._node("Reciprocal", scale))
-            self.quantized_rows[states] = self._node("QuantizeLinear", scaled, one, zero_point), scale
+            self.quantized_rows[states] = (
+                self._node("QuantizeLinear", scaled, one, zero_point),
+                scale,
+            )
         rows, scale = self.quantized_rows[states]
         integers, scales = _round(weights, 0, _MULTIPLIED_LEVELS)
         operands = rows, self._constant(integers), one, self._constant(scales[0]), zero_point

@@ -13,9 +13,10 @@ class Recipe:
     """How many of the encoder's lowest layers to keep; all of them by default."""
     frozen: bool = False
     lstm_size: int = 256
-    epochs: int = 10
+    epochs: int = 18
     segmenter_epochs: int = 12
-    encoder_rate: float = 2.5e-4
+    encoder_rate: float | None = None
+    """By default, one that suits the encoder's width."""
     rate: float = 2e-3
     batch_pieces: int = 700
     language_words: int | None = None
@@ -27,5 +28,5 @@ class Recipe:
 
 PRESETS = {
     "accurate": Recipe(),
-    "fast": Recipe(layers=2, lstm_size=192, epochs=14, encoder_rate=4e-4, pieces=18_000),
+    "fast": Recipe(layers=2, lstm_size=192, epochs=14, encoder_rate=4e-4, pieces=16_800),
 }

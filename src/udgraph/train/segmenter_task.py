@@ -96,8 +96,12 @@ class SegmenterTask:
                 for start in range(first - _ROW if first else 0, len(text), _ROW):
                     span = slice(max(start, 0), start + _ROW)
                     for _ in range(int(share + generator.random())):
-                        told = UNKNOWN_LANGUAGE if generator.random() < LANGUAGE_DROPOUT else language
-                        rows.append(Row(features[span], targets[span], self.corpus.language_id(told)))
+                        told = (
+                            UNKNOWN_LANGUAGE if generator.random() < LANGUAGE_DROPOUT else language
+                        )
+                        rows.append(
+                            Row(features[span], targets[span], self.corpus.language_id(told))
+                        )
         sizes = [len(row.features) + generator.random() for row in rows]
         budget = min(_BATCH_CHARACTERS, int(sum(sizes)) // _LEAST_BATCHES)
         batches = [[rows[index] for index in batch] for batch in batches_by_size(sizes, budget)]
@@ -129,11 +133,17 @@ class SegmenterTask:
                     right = due & (found == gold[:, index])
                     counts[index] += 2 * right.sum(), due.sum() + (found > 0).sum()
         words, sentences = (counts[:, 0] / counts[:, 1].clip(1)).tolist()
-        return {"Ends": 0.9 * words + 0.1 * sentences, "Word ends": words, "Sentence ends": sentences}
+        return {
+            "Ends": 0.9 * words + 0.1 * sentences,
+            "Word ends": words,
+            "Sentence ends": sentences,
+        }
 
     def _common_features(self) -> Array:
         texts = (passage.text for _, passages in self._passages for passage in passages)
-        hashes, counts = np.unique(np.concatenate([*map(feature_hashes, texts)]), return_counts=True)
+        hashes, counts = np.unique(
+            np.concatenate([*map(feature_hashes, texts)]), return_counts=True
+        )
         most = min(_FEATURES_PER_LANGUAGE * len(self.corpus.languages), _MOST_FEATURES)
         return np.sort(hashes[np.argsort(-counts, kind="stable")[: min(most, (counts > 1).sum())]])
 

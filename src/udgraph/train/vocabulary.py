@@ -41,7 +41,9 @@ def trim(inputs: InputEncoder, forms: Iterable[str], size: int) -> tuple[InputEn
         model["unk_id"] = new_id[settings.unknown]
     else:
         model["vocab"] = {pieces[old]: new for old, new in new_id.items()}
-    tokenizer = Tokenizer.from_str(json.dumps(content | {"added_tokens": [], "post_processor": None}))
+    tokenizer = Tokenizer.from_str(
+        json.dumps(content | {"added_tokens": [], "post_processor": None})
+    )
     renumbered = {n: new_id[getattr(settings, n)] for n in ("start", "end", "padding", "unknown")}
     return InputEncoder(tokenizer, replace(settings, **renumbered)), old_ids
 
@@ -53,5 +55,7 @@ def _keep_merged_parts(model: dict[str, Any], vocabulary: dict[str, int], kept: 
             if vocabulary[left + right] in kept:
                 kept.update((vocabulary[left], vocabulary[right]))
         model["merges"] = [
-            pair for pair in model["merges"] if {vocabulary[p] for p in (*pair, "".join(pair))} <= kept
+            pair
+            for pair in model["merges"]
+            if {vocabulary[p] for p in (*pair, "".join(pair))} <= kept
         ]

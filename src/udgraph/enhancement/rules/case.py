@@ -5,17 +5,18 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from functools import lru_cache
 
 from udgraph.conllu.graph import is_valid_label
 from udgraph.enhancement.draft import Link, Node
 
 MARKED = frozenset({"obl", "nmod", "acl", "advcl", "conj"})
-MARKER_SOURCES = ("marker", "lemmas", "forms", "first", "last", "inherited")
+MARKER_SOURCES = ("marker", "lemmas", "forms", "first", "last", "inherited", "adverb")
 CASE_SOURCES = ("case", "markercase", "modifiercase", "inheritedcase")
 
 Markers = tuple[str, ...]
-"""One value for each of `MARKER_SOURCES`, or none at all."""
+"""One value for each of `MARKER_SOURCES` and then the lemmas uncleaned, or none at all."""
 Cases = tuple[str, ...]
 """One value for each of `CASE_SOURCES`, or none at all."""
 
@@ -26,7 +27,7 @@ _MOST_MARKERS = 4
 def label_parts(link: Link, relation: str) -> tuple[Markers, Cases]:
     """The ways to name the marker and the case of an edge with this relation."""
     if relation == "conj":
-        return _spell(_conjunction(link.dependent), []), ()
+        return _conjunctions(link.dependent), ()
     bearer = link.bearer or link.dependent
     if link.rule == "bare-relative":
         return _spell([bearer] * (bearer.word.upos == "ADP"), []), ()
@@ -35,7 +36,8 @@ def label_parts(link: Link, relation: str) -> tuple[Markers, Cases]:
         first = first.head
     own = _marker_words(bearer)
     inherited = _marker_words(first) if first is not bearer else own
-    return _spell(own or inherited, inherited), _cases(bearer, first, own or inherited)
+    adverb = _opening_adverb(bearer, own) if relation == "advcl" else None
+    return _spell(own or inherited, inherited, adverb), _cases(bearer, first, own or inherited)
 
 
 def _marker_words(node: Node) -> list[Node]:
@@ -46,29 +48,52 @@ def _marker_words(node: Node) -> list[Node]:
     return sorted(words, key=lambda word: word.id)
 
 
-def _conjunction(conjunct: Node) -> list[Node]:
-    """The conjunct's own conjunction, or else the next one of its coordination."""
+def _opening_adverb(clause: Node, markers: list[Node]) -> Node | None:
+    """An adverb that opens a clause as a marker would: "when", or the first word of "even if"."""
+    adverbs = [
+        *clause.roles.get("advmod", ()),
+        *(markers[0].roles.get("advmod", ()) if markers else ()),
+    ]
+    if markers:
+        return next((node for node in adverbs if node.place + 1 == markers[0].place), None)
+    return next((n for n in adverbs if n.feats.get("PronType") in ("Int", "Rel")), None)
+
+
+def _conjunctions(conjunct: Node) -> Markers:
+    """A conjunct's own conjunction, else the next one; `first` and `last` may look back."""
     while conjunct.relation != "conj" and conjunct.head.original:
         conjunct = conjunct.head
     if "cc" in conjunct.roles:
-        return conjunct.roles["cc"][-1:]
-    later = (n for n in conjunct.head.roles.get("conj", ()) if "cc" in n.roles and n.id > conjunct.id)
-    return next((node.roles["cc"][-1:] for node in later), [])
-
-
-def _spell(words: list[Node], inherited: list[Node]) -> Markers:
-    if not words:
+        own = conjunct.roles["cc"][-1:]
+        return _spell(own, own)
+    marked = conjunct.head.marked_conjuncts
+    if not marked:
         return ()
+    after = bisect_right(marked, conjunct.id, key=lambda node: node.id)
+    following = marked[after].roles["cc"][-1:] if after < len(marked) else []
+    nearest = following or marked[-1].roles["cc"][-1:]
+    first, last = (_name(marked[end].roles["cc"][-1]) for end in (0, -1))
+    names = _spell(nearest, [])
+    marker = names[0] if following else ""
+    return (marker, marker, marker, first, last, "", "", names[-1])
+
+
+def _spell(words: list[Node], inherited: list[Node], adverb: Node | None = None) -> Markers:
+    if not words:
+        return ("",) * 6 + (_name(adverb), adverb.lemma) if adverb else ()
     names = [_name(word) for word in words]
     marker = _join(names)
     parts = [part for word in words for part in (word, *word.roles.get("fixed", ()))]
+    lemmas = [part.lemma for part in parts]
     return (
         marker,
-        _join([_clean(part.lemma) for part in parts]),
+        _join([_clean(lemma) for lemma in lemmas]),
         _join([_clean(part.word.form) for part in parts]),
         names[0],
         names[-1],
         marker if inherited is words else _join([_name(word) for word in inherited]),
+        _join([_name(adverb), marker]) if adverb else marker,
+        "_".join(lemmas),
     )
 
 

@@ -37,5 +37,15 @@ def implied_subjects(links: list[Link]) -> Iterator[Link]:
             yield _subject(dependent, link.head, "nsubj", "acl-subject", link)
 
 
+def outvoted_controllers(links: list[Link]) -> Iterator[Link]:
+    """A clause is controlled by subjects or by objects, not both: the likeliest edge decides."""
+    for link in sorted(links, key=lambda link: -link.probability):
+        if link.rule == "control" and link.source:
+            kind = "subject" if universal(link.source.deprel) in SUBJECTS else "object"
+            link.head.controller = link.head.controller or kind
+            if link.head.controller != kind:
+                yield link
+
+
 def _subject(clause: Node, subject: Node, relation: str, rule: str, source: Link) -> Link:
     return Link(clause, subject, relation + ":pass" * clause.is_passive, rule, source)

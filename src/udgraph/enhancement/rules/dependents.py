@@ -69,6 +69,6 @@ def _share(link: Link, conjunct: Node, rule: str) -> Link:
     if universal(deprel) in SUBJECTS and (conjunct.is_passive or deprel.endswith(":pass")):
         # A bare participle takes its voice from the first conjunct: "was seen and heard".
         bare = conjunct.feats.get("VerbForm") == "Part" and "aux" not in conjunct.roles
-        if not bare or conjunct.is_passive and link.head.is_passive:
+        if not bare or (conjunct.is_passive and link.head.is_passive):
             deprel = universal(deprel) + ":pass" * conjunct.is_passive
     return Link(conjunct, link.dependent, deprel, rule, link, link.bearer)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from udgraph.conllu import EmptyNode
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
-from udgraph.enhancement.remnants import Match, Matcher
+from udgraph.enhancement.remnants import Match, Matcher, is_predicate
 
 REMNANT = "remnant"
 GAP = "gap"
@@ -79,11 +79,22 @@ def _insert_copies(draft: Draft, promoted: Node, matches: list[Match]) -> list[N
             word.misc = "_" if source.id[1] else f"CopyOf={source.place}"
             copy.original = source
             source.copies = (*source.copies, copy)
-        copy.attach(*((copies[-1], "xcomp") if copies else (promoted.head, promoted.deprel)))
+        if copies:
+            copy.attach(copies[-1], "xcomp")
+        else:
+            copy.attach(_governor(promoted, original), promoted.deprel)
         draft.links.append(Link(copy.head, copy, copy.deprel, GAP))
         draft.nodes.append(copy)
         copies.append(copy)
     return copies
+
+
+def _governor(promoted: Node, original: Node | None) -> Node:
+    """A gap is a conjunct of the predicate, also where the tree hangs it from an argument."""
+    head = promoted.head
+    if promoted.relation == "conj" and head.head is original and not is_predicate(head):
+        return head.head
+    return head
 
 
 def _gap_place(promoted: Node, matches: list[Match]) -> int:

@@ -11,7 +11,7 @@ _OTHER_CLAUSES = frozenset({"advcl", "ccomp", "csubj"})
 _DEEPEST = 8
 
 
-def relativisers(draft: Draft, known: Container[str] | None) -> Iterator[Link]:
+def relativisers(draft: Draft, known: Container[str]) -> Iterator[Link]:
     """A relativiser, however deep in its clause, refers to the word that the clause modifies.
 
     "the boy whose dog barks": ref(boy, whose)
@@ -70,17 +70,17 @@ def bare_relatives(links: list[Link]) -> Iterator[Link]:
             yield Link(verb, link.head, deprel, "bare-relative", link, stranded or verb)
 
 
-def _may_relativise(node: Node, known: Container[str] | None) -> bool:
+def _may_relativise(node: Node, known: Container[str]) -> bool:
     feats = node.word.feats
     if "Rel" in feats or "=Int" in feats:
         return "PronType" in feats or "PartType" in feats
-    if known:
-        return node.lemma in known
-    # With neither features nor a word list, a pronoun that opens a relative clause is a guess.
+    if node.lemma in known:
+        return True
+    # Without features, a pronoun that opens a relative clause is a guess.
     clause = node.head
     return (
         node.word.upos == "PRON"
         and "PronType" not in feats
         and clause.deprel == "acl:relcl"
-        and node is next(child for child in clause.children if child.relation != "punct")
+        and all(g[0].id >= node.id for role, g in clause.roles.items() if role != "punct")
     )

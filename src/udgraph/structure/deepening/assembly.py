@@ -139,7 +139,9 @@ def _edges(
         else:
             subjects = [d for h, d, label in own if h == verb and universal(label) == "nsubj"]
         if clause.slot:
-            controlled = {d for h, d, label in source if h == clause.slot.verb.id and "subj" in label}
+            controlled = {
+                d for h, d, label in source if h == clause.slot.verb.id and "subj" in label
+            }
             objects = [
                 ids[level, d]
                 for h, d, label in source

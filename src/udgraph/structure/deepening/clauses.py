@@ -174,7 +174,9 @@ def _is_blemished(word: Word) -> bool:
         or "Correct" in word.misc
         or any(blemish in word.feats for blemish in _BLEMISHES)
         or (len(word.form) > 1 and word.form.isupper() and word.upos != "PROPN")
-        or (word.upos == "PUNCT" and unicodedata.category(word.form[0]) != "Pd" and word.form != ",")
+        or (
+            word.upos == "PUNCT" and unicodedata.category(word.form[0]) != "Pd" and word.form != ","
+        )
     )
 
 

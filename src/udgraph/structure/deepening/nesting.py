@@ -138,7 +138,9 @@ class _Stock:
                 phrases.append(Phrase(VERB, verb, [verb], clause.sentence))
             elif phrase.role == "nsubj":
                 phrases += [phrase] * slot.has_subject
-            elif phrase.role != "aux" and (phrase.role != "advmod" or phrase.head.id > clause.verb.id):
+            elif phrase.role != "aux" and (
+                phrase.role != "advmod" or phrase.head.id > clause.verb.id
+            ):
                 phrases.append(phrase)
         return phrases
 

@@ -82,10 +82,12 @@ def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
     """Note the relations and the endings that no template gives."""
     rewrites: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     suffixes: dict[str, Counter[str]] = defaultdict(Counter)
+    regular: Counter[str] = Counter()
     for (asked, label), count in answers.items():
         if any(spelled == label for _, spelled in spellings(asked, conventions)):
+            regular[asked.suffix_key] += count
             continue
-        marker = asked.markers[0] if asked.markers else ""
+        marker = asked.markers[-1] if asked.markers else ""
         if label.startswith(f"{asked.deprel}:") and (marker or asked.cases):
             suffixes[asked.suffix_key][label.removeprefix(f"{asked.deprel}:")] += count
         relation = [part for part in label.split(":") if part not in (*asked.markers, *asked.cases)]
@@ -99,7 +101,9 @@ def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
     conventions.suffixes = {
         key: endings.most_common(1)[0][0]
         for key, endings in sorted(suffixes.items())
-        if key.split(" ")[1] and is_valid_label(f"obl:arg:{endings.most_common(1)[0][0]}")
+        if key.split(" ")[1]
+        and 2 * endings.most_common(1)[0][1] > regular[key]
+        and is_valid_label(f"obl:arg:{endings.most_common(1)[0][0]}")
     }
 
 

@@ -65,7 +65,9 @@ def _simulated_gaps(sentence: Sentence) -> Iterator[Gap]:
         first = verb.head
         if verb.relation != "conj" or not verb.word.upos == first.word.upos == "VERB":
             continue
-        remnants = [verb.roles[role][0] for role in ROLES if role in verb.roles and role in first.roles]
+        remnants = [
+            verb.roles[role][0] for role in ROLES if role in verb.roles and role in first.roles
+        ]
         remnants = [node for node in remnants if node.word.upos not in ("PRON", "PART")][:3]
         if len(remnants) > 1:
             roles = {node: node.relation for node in remnants}

@@ -29,7 +29,9 @@ class Gold:
         """The true label between a link's nodes; of several, one with the link's relation."""
         head, dependent = self._id(link.head), self._id(link.dependent)
         edges = self.incoming.get(dependent, ()) if dependent else ()
-        found = [label for h, label in edges if h == head and (label == REF) == (link.deprel == REF)]
+        found = [
+            label for h, label in edges if h == head and (label == REF) == (link.deprel == REF)
+        ]
         alike = (label for label in found if universal(label) == universal(link.deprel))
         return next(alike, found[0]) if found else None
 

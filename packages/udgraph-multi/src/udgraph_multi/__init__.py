@@ -1,0 +1,1 @@
+"""The model `multi` for udgraph. This folder is the model."""

@@ -1,0 +1,38 @@
+"""`map` on a Ray cluster. Only the driver reads and writes, so no shared disk is needed."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from udgraph.errors import UdgraphError, require_extra
+from udgraph.parallel import in_order
+
+_RETRIES = 3
+
+
+def cluster_map(job: Callable[[Any], Any], items: Iterable[Any], address: str) -> Iterator[Any]:
+    require_extra("ray", "--ray", "ray")
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise UdgraphError(
+            f"no Ray cluster answers at {address}. Give --ray the address that `ray start` printed."
+        ) from error
+    try:
+        task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_call)
+        cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        yield from in_order(lambda item: task.remote(job, item).future(), items, cores)
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", error)
+        raise UdgraphError(
+            f"the cluster failed: {str(cause).strip().splitlines()[0]} Check that each machine has "
+            "this udgraph and this model, and run the same command to go on."
+        ) from error
+    finally:
+        ray.shutdown()
+
+
+def _call(job: Callable[[Any], Any], item: Any) -> Any:
+    return job(item)

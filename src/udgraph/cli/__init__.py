@@ -1,0 +1,69 @@
+"""The `udgraph` command. A command imports its work only when it runs, so that it starts fast."""
+
+import gc
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from udgraph import __version__
+from udgraph.cli import chains, deepen, enhance, evaluate, frames, models, parse, show, study, train
+from udgraph.cli.console import say
+from udgraph.errors import UdgraphError
+
+_ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(parse.parse, enhance.enhance, evaluate.evaluate, chains.chains, study.study),
+    *(deepen.deepen, frames.frames, show.show, models.models),
+):
+    app.command()(command)
+app.add_typer(train.app, name="train")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"udgraph {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Enhanced Universal Dependencies from text or trees, and scores that explain."""
+    if context.invoked_subcommand != "train":
+        os.environ.update(_ONE_THREAD)  # So that -j counts all the cores in use.
+
+
+def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)  # Words are many, and form no cycles.
+    try:
+        app(prog_name="udgraph")
+    except UdgraphError as error:
+        say(str(error))
+        sys.exit(1)
+    except MemoryError:
+        say("out of memory. Use a lower -j, or shorter sentences.")
+        sys.exit(1)
+    except OSError as error:
+        say(
+            f"{error.filename or 'the output'}: {error.strerror}. Check the path and the free space."
+        )
+        os._exit(1)  # Python would try to flush standard output again.

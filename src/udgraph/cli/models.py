@@ -1,0 +1,32 @@
+from udgraph.cli.console import put, put_json
+from udgraph.cli.options import Json
+
+
+def models(as_json: Json = False) -> None:
+    """List the installed parsers and profiles."""
+    from dataclasses import asdict
+
+    from udgraph.manifest import Manifest, bundled
+    from udgraph.parse.catalogue import INSTALL_MULTI, MULTI, installed_models
+    from udgraph.report.model_tables import model_table
+
+    folders = {"parser": installed_models(), "profile": bundled("profile")}
+    manifests = {
+        kind: {name: Manifest.read(folder, kind) for name, folder in named.items()}
+        for kind, named in folders.items()
+    }
+    if as_json:
+        put_json(
+            {
+                f"{kind}s": {n: asdict(m) for n, m in named.items()}
+                for kind, named in manifests.items()
+            }
+        )
+        return
+    parsers = model_table("Parsers", "LAS", manifests["parser"])
+    parsers.note = "LAS is on development data with gold words."
+    if MULTI not in folders["parser"]:
+        parsers.note += f" {MULTI}, for 17 languages, is not installed. {INSTALL_MULTI}"
+    profiles = model_table("Profiles", "ELAS", manifests["profile"])
+    profiles.note = "ELAS is cross-validated, on gold trees. --json lists all the data."
+    put(f"{parsers.to_text()}\n{profiles.to_text()}")

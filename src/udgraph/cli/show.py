@@ -1,0 +1,55 @@
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import BadParameter, Option
+
+from udgraph.cli.console import put, read_trees
+from udgraph.cli.options import Files, SkipInvalid
+from udgraph.errors import UdgraphError, quote
+from udgraph.files import STANDARD_STREAM, plain_name
+
+if TYPE_CHECKING:
+    from udgraph.conllu import Sentence
+
+
+def show(
+    files: Files = None,
+    sent_id: Annotated[str | None, Option(metavar="ID", help="Only this sentence.")] = None,
+    output: Annotated[
+        str, Option("-o", "--output", metavar="OUT.svg|OUT.html|OUT.tex", show_default=False)
+    ] = STANDARD_STREAM,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Draw trees and enhanced graphs."""
+    from rich.console import Console
+
+    from udgraph.report import pages, svg, terminal, tikz
+
+    sentences = read_trees(files, skip_invalid)
+    if sent_id is not None:
+        sentences = _with_id(sentences, sent_id)
+    suffix = Path(plain_name(output)).suffix.lower()
+    if output == STANDARD_STREAM:
+        console = Console(soft_wrap=True)
+        for sentence in sentences:
+            with console.capture() as drawing:
+                console.print(terminal.sentence_text(sentence))
+            put(drawing.get())
+    elif suffix == ".svg":
+        put(svg.sentence_svg(*sentences), output)
+    elif suffix == ".html":
+        put(pages.sentences_page(sentences), output)
+    elif suffix == ".tex":
+        put(tikz.tikz_document(sentences), output)
+    else:
+        raise BadParameter("end the name in .svg, .html or .tex.", param_hint="-o")
+
+
+def _with_id(sentences: Iterable["Sentence"], sent_id: str) -> Iterator["Sentence"]:
+    """A sentence without an ID answers to its number."""
+    for number, sentence in enumerate(sentences, 1):
+        if (sentence.sent_id or str(number)) == sent_id:
+            yield sentence
+            return
+    raise UdgraphError(f"no sentence has the ID {quote(sent_id)}. Copy one from a # sent_id line.")

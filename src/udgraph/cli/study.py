@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from udgraph.cli.console import read_trees, say
+from udgraph.cli.options import ExactRelations, SameSegmentation
+
+
+def study(
+    gold: Annotated[Path, Argument(metavar="GOLD_DIR")],
+    system: Annotated[Path, Argument(metavar="SYSTEM_DIR")],
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR")],
+    treebanks: Annotated[
+        Path | None, Option(metavar="UD_DIR", help="A UD release, for the distribution of chains.")
+    ] = None,
+    word_order: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A treebank and VO or OV a line; measured by default."),
+    ] = None,
+    exact_relations: ExactRelations = False,
+    same_segmentation: SameSegmentation = False,
+) -> None:
+    """Run the compchain paper's analysis on many treebanks."""
+    from udgraph.conllu.treebanks import find_files
+    from udgraph.evaluation.chains import ChainOptions
+    from udgraph.evaluation.comparison import Settings
+    from udgraph.evaluation.study import run_study
+    from udgraph.manifest import prepare_folder
+    from udgraph.report.study_folder import PAGE, write_study
+    from udgraph.structure.census import by_treebank, count_chains
+
+    files = map(str, find_files(treebanks) if treebanks else ())
+    counts = {file: count_chains(read_trees([file], False), exact_relations) for file in files}
+    options = ChainOptions(exact_relations, same_segmentation)
+    results = run_study(gold, system, options, word_order)
+    for message in (*results.unpaired, *results.faults):
+        say(f"skipped: {message}")
+    prepare_folder(output)
+    write_study(results, by_treebank(counts), Settings(options).signature(), output)
+    say(f"studied {len(results.runs)} treebanks. Open {output / PAGE}")
+    if results.faults:
+        raise Exit(1)

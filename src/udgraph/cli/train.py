@@ -1,0 +1,100 @@
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from udgraph.cli.console import put
+from udgraph.errors import require_extra
+
+if TYPE_CHECKING:
+    from udgraph.manifest import Manifest
+
+app = Typer(help="Train a parser, or a profile for the enhancer.", no_args_is_help=True)
+
+TrainFiles = Annotated[
+    list[str], Argument(metavar="TRAIN...", help="CoNLL-U files, each as FILE or LANG=FILE.")
+]
+DevFiles = Annotated[
+    list[str] | None,
+    Option("--dev", metavar="FILE", help="Development data; a tenth of TRAIN by default."),
+]
+Folder = Annotated[Path, Option("-o", "--output", metavar="DIR")]
+Licence = Annotated[str, Option(metavar="NAME", help="The licence to note in the manifest.")]
+
+_UNKNOWN_LICENCE = "as its training data"
+
+
+class Preset(StrEnum):
+    ACCURATE = "accurate"
+    FAST = "fast"
+
+
+@app.command()
+def enhancer(
+    files: TrainFiles, output: Folder, dev: DevFiles = None, licence: Licence = _UNKNOWN_LICENCE
+) -> None:
+    """Learn a profile from a treebank's enhanced graphs."""
+    from udgraph.train.enhancer.trainer import train_enhancer
+
+    _report(train_enhancer(files, dev or [], output, licence), output)
+
+
+@app.command()
+def parser(
+    files: TrainFiles,
+    output: Folder,
+    dev: DevFiles = None,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A Hugging Face name or folder, or none; MiniLM by default."),
+    ] = None,
+    preset: Annotated[Preset, Option(help="The recipe of en, or of en-fast.")] = Preset.ACCURATE,
+    epochs: Annotated[int | None, Option(min=1, metavar="N")] = None,
+    segmenter_epochs: Annotated[int | None, Option(min=1, metavar="N")] = None,
+    layers: Annotated[
+        int | None, Option(min=1, metavar="N", help="Keep only the encoder's lowest layers.")
+    ] = None,
+    frozen: Annotated[
+        bool, Option("--frozen", help="Learn a mix of the encoder's cached layers; do not tune it.")
+    ] = False,
+    encoder_rate: Annotated[
+        float | None, Option(min=0, metavar="RATE", help="By default it suits the encoder's width.")
+    ] = None,
+    batch_pieces: Annotated[int | None, Option(min=16, metavar="N", help="In a batch.")] = None,
+    language_words: Annotated[
+        int | None, Option(min=100, metavar="N", help="Words of each language in an epoch.")
+    ] = None,
+    pieces: Annotated[
+        int | None, Option(min=100, metavar="N", help="Trim the vocabulary to this size.")
+    ] = None,
+    seed: Annotated[int | None, Option(min=0, max=2**31, metavar="N")] = None,
+    licence: Licence = _UNKNOWN_LICENCE,
+) -> None:
+    """Learn to segment, tag, lemmatise and parse. The same command resumes a stopped run."""
+    require_extra("train", "Training a parser", "torch", "transformers", "onnx")
+    from udgraph.train.recipe import PRESETS
+    from udgraph.train.trainer import train_parser
+
+    changes: dict[str, Any] = {
+        "encoder": encoder,
+        "epochs": epochs,
+        "segmenter_epochs": segmenter_epochs,
+        "layers": layers,
+        "frozen": frozen,
+        "encoder_rate": encoder_rate,
+        "batch_pieces": batch_pieces,
+        "language_words": language_words,
+        "pieces": pieces,
+        "seed": seed,
+    }
+    recipe = replace(PRESETS[preset], **{k: v for k, v in changes.items() if v is not None})
+    _report(train_parser(files, dev or [], output, recipe, licence), output)
+
+
+def _report(manifest: "Manifest", folder: Path) -> None:
+    from udgraph.report.tables import Table, percent
+
+    rows = [[name, percent(score)] for name, score in manifest.scores.items()]
+    put(Table(f"Wrote {folder}", ["Held-out score", "%"], rows).to_text())

@@ -1,0 +1,102 @@
+"""Gathers what the compchain paper's analysis needs, for many treebanks."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from udgraph.conllu import Sentence, read, universal
+from udgraph.conllu.treebanks import find_files, treebank_and_split
+from udgraph.errors import UdgraphError, error_at, quote
+from udgraph.evaluation.chains import ChainOptions
+from udgraph.evaluation.scorer import Evaluation, evaluate
+from udgraph.evaluation.statistics import LengthEffect, length_effect
+from udgraph.files import read_lines
+
+ORDERS = ("VO", "OV")
+
+_ORDER_NAMES = {"vo": "VO", "ov": "OV", "verb-object": "VO", "object-verb": "OV"}
+_LONGEST_LINE = 10_000
+
+
+@dataclass
+class Run:
+    """One system file, scored against its treebank."""
+
+    treebank: str
+    scores: Evaluation
+    order: str | None
+    length_effect: LengthEffect | None
+
+    def chain_f1(self, *chains: str) -> float | None:
+        """The F1 of some chains, weighted by their support; None if they have none."""
+        counts = [c for name, c in self.scores.compchains.classes.items() if name in chains]
+        support = sum(c.gold for c in counts)
+        return sum(c.f1 * c.gold for c in counts) / support if support else None
+
+
+@dataclass
+class Study:
+    runs: list[Run]
+    unpaired: list[str]
+    faults: list[str]
+
+
+def run_study(gold: Path, system: Path, options: ChainOptions, word_order: Path | None) -> Study:
+    orders = read_word_orders(word_order) if word_order else {}
+    pairs, unpaired = _pair(find_files(gold), find_files(system))
+    study = Study([], [f"{path} has no partner of the same treebank." for path in unpaired], [])
+    for name, (gold_file, system_file) in pairs.items():
+        votes: Counter[str] = Counter()
+        try:
+            scores = evaluate(
+                _counting_orders(read(gold_file), votes), system_file, **asdict(options)
+            )
+        except UdgraphError as error:
+            study.faults.append(str(error))
+            continue
+        verdicts = scores.compchains.verdicts
+        effect = length_effect([v.length for v in verdicts], [v.is_right for v in verdicts])
+        order = orders.get(name) or max(votes, key=votes.__getitem__, default=None)
+        study.runs.append(Run(name, scores, order, effect))
+    if not study.runs:
+        cause = study.faults[0] if study.faults else "Give gold and system files the same names."
+        raise UdgraphError(f"no file of {system} could be scored against one of {gold}. {cause}")
+    return study
+
+
+def read_word_orders(path: Path) -> dict[str, str]:
+    """A treebank and `VO` or `OV` on each line, under an optional header."""
+    orders: dict[str, str] = {}
+    for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
+        spaced = line.translate(str.maketrans("\t,;", "   ")).strip()
+        cells = [cell for cell in next(csv.reader([spaced], delimiter=" "), []) if cell.strip()]
+        order = _ORDER_NAMES.get(cells[1].strip().lower()) if len(cells) > 1 else None
+        if order:
+            orders[cells[0].strip()] = order
+        elif cells and orders and not cells[0].startswith("#"):
+            raise error_at(str(path), number, f"{quote(spaced)}: write a treebank, then VO or OV.")
+    if not orders:
+        raise UdgraphError(f"{path}: no word orders here. Write a treebank, then VO or OV, a line.")
+    return orders
+
+
+def _pair(gold: list[Path], system: list[Path]) -> tuple[dict[str, tuple[Path, Path]], list[Path]]:
+    """A file that names no split goes with the test split."""
+    sides = [{_name(file): file for file in files} for files in (gold, system)]
+    pairs = {name: (file, sides[1][name]) for name, file in sides[0].items() if name in sides[1]}
+    paired = {file for pair in pairs.values() for file in pair}
+    return pairs, [file for file in (*gold, *system) if file not in paired]
+
+
+def _name(file: Path) -> str:
+    treebank, split = treebank_and_split(file)
+    return treebank if split in ("", "test") else f"{treebank}-{split}"
+
+
+def _counting_orders(sentences: Iterable[Sentence], votes: Counter[str]) -> Iterator[Sentence]:
+    for sentence in sentences:
+        objects = (word for word in sentence.words if universal(word.deprel) == "obj")
+        votes.update(ORDERS[word.id < word.head] for word in objects)
+        yield sentence

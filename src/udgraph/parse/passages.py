@@ -1,0 +1,103 @@
+"""Cuts a stream of text into passages that can be parsed apart: paragraphs, or lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from typing import NamedTuple
+from unicodedata import normalize
+
+from udgraph.errors import error_at
+
+LONGEST_PASSAGE = 40_000
+"""In characters. A longer paragraph is cut where a sentence surely ends."""
+LONGEST_LINE = 100_000
+"""In characters, where a line is one sentence."""
+LONGEST_SPACE = 100_000
+
+_CONLLU_ROW = re.compile(
+    r"^1(-\d+)?\t([^\t\n]*\t){6}[^\t\n]*(\t[^\t\n]*\t[^\t\n]*)?$", re.MULTILINE
+)
+_CUTS = (
+    re.compile(r".*\b[^\W\dA-Z]{4,}[.!?।]\s+(?=[^\sa-z])", re.DOTALL),
+    re.compile(r".*[.!?。！？؟।]\s+(?=\S)|.*[。！？](?=\w)", re.DOTALL),
+    re.compile(r".*\S\s+(?=\S)", re.DOTALL),
+)
+
+
+class Input(StrEnum):
+    TEXT = "text"
+    LINES = "lines"
+    WORDS = "words"
+    CONLLU = "conllu"
+
+
+class Passage(NamedTuple):
+    text: str
+    """With the space that follows it, and the first one with the space before it."""
+    starts_paragraph: bool
+    is_last: bool
+    source: str
+    line: int
+
+
+def split_passages(lines: Iterable[str], mode: Input, source: str = "") -> Iterator[Passage]:
+    """`lines` keep their ends, and a long one may come in parts."""
+    parts: list[str] = []
+    size = space = breaks = 0  # The last two count since the latest visible character.
+    number, start, starts_paragraph = 1, 0, True
+
+    def passage(text: str, is_last: bool = False) -> Passage:
+        if row := _CONLLU_ROW.search(text):
+            raise error_at(
+                source,
+                start + text.lstrip()[: row.start()].count("\n"),
+                "this is CoNLL-U, not plain text. Add --input conllu, or use `udgraph enhance`.",
+            )
+        return Passage(normalize("NFC", text), starts_paragraph, is_last, source, start)
+
+    for line in lines:
+        visible = line.strip()
+        if visible and start and breaks >= (2 if mode is Input.TEXT else 1):
+            indent = line.index(visible[0])
+            yield passage("".join(parts) + line[:indent])
+            line, parts, size, start, starts_paragraph = line[indent:], [], 0, 0, breaks > 1
+        if visible:
+            start, space, breaks = start or number, 0, 0
+        else:
+            space += len(line)
+        parts.append(line)
+        size += len(line)
+        _check_size(size - space, space, mode, source, number)
+        while visible and mode is Input.TEXT and size > LONGEST_PASSAGE:
+            text = "".join(parts)
+            if not (cut := _cut(text)):
+                break
+            yield passage(text[:cut])
+            start, starts_paragraph = start + text[:cut].lstrip().count("\n"), False
+            parts, size = [text[cut:]], len(text) - cut
+        if line.endswith("\n"):
+            number, breaks = number + 1, breaks + 1
+    if start:
+        yield passage("".join(parts), is_last=True)
+
+
+def _check_size(size: int, space: int, mode: Input, source: str, line: int) -> None:
+    if space > LONGEST_SPACE:
+        raise error_at(source, line, f"over {LONGEST_SPACE:,} blanks in a row. Remove some.")
+    if mode is not Input.TEXT and size > LONGEST_LINE:
+        message = (
+            f"a sentence may have {LONGEST_LINE:,} characters. For running text, drop --input."
+        )
+        raise error_at(source, line, message)
+
+
+def _cut(text: str) -> int:
+    """Where to end a passage, with something visible on both sides; 0 if there is no such place."""
+    first = len(text) - len(text.lstrip())
+    limit = min(first + LONGEST_PASSAGE, len(text.rstrip()) - 1)
+    for pattern in _CUTS:
+        if match := pattern.match(text, first, limit):
+            return match.end()
+    if limit < first + LONGEST_PASSAGE:
+        return 0
+    return len(text) - len(text[limit:].lstrip())

@@ -1,0 +1,1 @@
+"""What people look at: tables, drawings, figures and HTML pages."""

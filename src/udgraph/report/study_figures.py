@@ -1,0 +1,124 @@
+"""The figures of a study."""
+
+from collections.abc import Iterator
+from math import ceil
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from udgraph.errors import visible
+from udgraph.evaluation.statistics import r_squared
+from udgraph.evaluation.study import ORDERS, Run
+from udgraph.report.study_tables import LENGTH_THREE, LENGTH_TWO, chain_measure
+from udgraph.report.tables import chain_label, decimal
+from udgraph.structure.compchains import PAPER_CHAINS
+
+_PANELS_A_ROW = 5
+
+
+def study_figures(runs: list[Run]) -> Iterator[tuple[str, str, Figure]]:
+    """Each figure after the name of its file and its caption."""
+    yield (
+        "figure3-confusion",
+        "Confusion matrices: gold in rows, system in columns",
+        _confusion(runs),
+    )
+    yield (
+        "figure4-distribution",
+        "Distribution of compchains in the gold files",
+        _distribution(runs),
+    )
+    yield "figure5-lengths", "F1 of length 2 against length 1", _scatter(runs, ("R",), LENGTH_TWO)
+    yield "figure6-rc-rx", "F1 of RX against RC", _scatter(runs, ("RC",), ("RX",))
+    yield "figure7-f1-by-length", "F1 by chain, over the treebanks that have it", _by_length(runs)
+    yield "figure8-auc", "How well log sentence length predicts a right chain", _aucs(runs)
+
+
+def _single(x_label: str, y_label: str, height: float = 4.5) -> tuple[Figure, Axes]:
+    figure = Figure((7.5, height), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel=x_label, ylabel=y_label)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def _confusion(runs: list[Run]) -> Figure:
+    """All panels are drawn on one pair of axes, which is many times faster than one each."""
+    size, step = len(PAPER_CHAINS), len(PAPER_CHAINS) + 3
+    across = min(len(runs), _PANELS_A_ROW)
+    shares = np.full((ceil(len(runs) / across) * step, across * step), np.nan)
+    figure = Figure((0.27 * shares.shape[1], 0.27 * shares.shape[0]))
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set_axis_off()
+
+    def write(x: float, y: float, text: str, size: int = 6, colour: str = "black") -> None:
+        axes.text(x, y, text, ha="center", va="center", size=size, color=colour, parse_math=False)
+
+    for index, run in enumerate(runs):
+        top, left = (step * place + 2 for place in divmod(index, across))
+        write(left + size / 2 - 0.5, top - 1.8, visible(run.treebank), size=9)
+        for row, gold in enumerate(PAPER_CHAINS):
+            write(left - 1.2, top + row, chain_label(gold))
+            write(left + row, top - 0.9, chain_label(gold))
+            counts = run.scores.compchains.confusion.get(gold, {})
+            for column, system in enumerate(PAPER_CHAINS):
+                count = counts.get(system, 0)
+                shares[top + row, left + column] = share = count / max(sum(counts.values()), 1)
+                if count:
+                    write(
+                        left + column,
+                        top + row,
+                        str(count),
+                        colour="white" if share > 0.5 else "black",
+                    )
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
+    return figure
+
+
+def _distribution(runs: list[Run]) -> Figure:
+    figure, axes = _single("% of sentences", "", height=1.6 + 0.18 * len(runs))
+    left = np.zeros(len(runs))
+    for name in PAPER_CHAINS:
+        golds = ([v.gold for v in run.scores.compchains.verdicts] for run in runs)
+        shares = np.array([100 * gold.count(name) / max(len(gold), 1) for gold in golds])
+        axes.barh(range(len(runs)), shares, left=left, label=chain_label(name))
+        left += shares
+    names = [visible(run.treebank) for run in runs]
+    axes.set_yticks(range(len(runs)), names, size=8, parse_math=False)
+    axes.set_ylim(len(runs) - 0.5, -0.5)
+    figure.legend(
+        loc="outside upper center", ncols=len(PAPER_CHAINS), frameon=False, columnspacing=1
+    )
+    return figure
+
+
+def _scatter(runs: list[Run], across: tuple[str, ...], up: tuple[str, ...]) -> Figure:
+    figure, axes = _single(*(f"F1 of {' and '.join(chains)}" for chains in (across, up)))
+    xs, ys = ([chain_measure(*chains)(run) for run in runs] for chains in (across, up))
+    points = np.array([pair for pair in zip(xs, ys, strict=True) if None not in pair]).reshape(
+        -1, 2
+    )
+    axes.scatter(*points.T, s=18)
+    if (fit := r_squared(xs, ys)) is not None:
+        ends = np.array([points[:, 0].min(), points[:, 0].max()])
+        axes.plot(ends, np.polyval(np.polyfit(points[:, 0], points[:, 1], 1), ends), color="grey")
+    axes.set_title(f"R² = {decimal(fit)}")
+    return figure
+
+
+def _by_length(runs: list[Run]) -> Figure:
+    figure, axes = _single("Chain, and its length", "F1")
+    names = ("R", *LENGTH_TWO, *LENGTH_THREE)
+    scores = [[f1 for run in runs if (f1 := run.chain_f1(name)) is not None] for name in names]
+    axes.boxplot(scores)
+    axes.set_xticks(range(1, len(names) + 1), [f"{name}\n{len(name)}" for name in names])
+    return figure
+
+
+def _aucs(runs: list[Run]) -> Figure:
+    figure, axes = _single("Area under the ROC curve", "Treebanks")
+    aucs = [[r.length_effect.auc for r in runs if r.length_effect and r.order == o] for o in ORDERS]
+    axes.hist(aucs, np.linspace(0.4, 1, 25).tolist(), label=["verb-object", "object-verb"])
+    axes.legend(frameon=False)
+    return figure

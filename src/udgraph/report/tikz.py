@@ -1,0 +1,80 @@
+"""Draws diagrams as a LaTeX document of TikZ pictures, one a page."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from udgraph.conllu import Sentence
+from udgraph.report.diagram import Diagram, Style, sentence_diagram
+from udgraph.report.layout import LABEL_SIZE, WORD_SIZE, lay_out
+from udgraph.report.svg import COLOURS
+
+_POINTS_PER_PIXEL = 0.7
+_WIDEST = 14_000  # In points; TeX has no larger lengths.
+_SCRIPTS = ("Arabic", "Armenian", "Bengali", "Devanagari", "Hebrew", "Tamil", "Telugu", "Thai")
+_ESCAPES = {c: "\\" + c for c in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "-": "-{}",
+    "∅": r"$\emptyset$",
+}
+_IN_PDFTEX = frozenset("‘’“”„–—…€∅")
+_NOT_IN_T1 = frozenset("ĦħĸĿŀŉŦŧſ")
+_LINES = {Style.CHAIN: ",thick", Style.REPLACED: ",dashed"}
+
+
+def tikz_document(sentences: Iterable[Sentence]) -> str:
+    diagrams = [sentence_diagram(sentence) for sentence in sentences]
+    pictures = [line for diagram in diagrams for line in _picture(diagram)]
+    return "\n".join([*_preamble(set("".join(pictures))), *pictures, r"\end{document}", ""])
+
+
+def _preamble(characters: set[str]) -> Iterator[str]:
+    yield "% Beyond the Latin alphabet, compile with xelatex and the font FreeSerif."
+    yield r"\documentclass[tikz,border=4pt]{standalone}"
+    yield r"\usepackage{iftex}"
+    yield r"\ifPDFTeX\usepackage[T1]{fontenc}"
+    for c in sorted(characters - _IN_PDFTEX):
+        if c > "\u017f" or c in _NOT_IN_T1:
+            yield rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{?}}"
+    names = {unicodedata.name(c, "").partition(" ")[0].title() for c in characters}
+    script = next((f"[Script={name}]" for name in _SCRIPTS if name in names), "")
+    yield rf"\else\usepackage{{fontspec}}\IfFontExistsTF{{FreeSerif}}{{\setmainfont{script}{{FreeSerif}}}}{{}}\fi"
+    for style, (light, _) in COLOURS.items():
+        yield rf"\definecolor{{ud{style}}}{{HTML}}{{{light[1:].upper()}}}"
+    yield r"\begin{document}"
+
+
+def _picture(diagram: Diagram) -> Iterator[str]:
+    layout = lay_out(diagram)
+    unit = min(_POINTS_PER_PIXEL, _WIDEST / max(layout.width, layout.height))
+
+    def point(x: float, y: float) -> str:
+        return f"({x * unit:.1f}pt,{-y * unit:.1f}pt)"
+
+    def node(options: str, x: float, y: float, size: int, text: str) -> str:
+        scale = f"scale={size * unit / 10:.2f}"
+        return rf"\node[{options},{scale}] at {point(x, y)} {{{_escape(text)}}};"
+
+    yield r"\begin{tikzpicture}[>=stealth,inner sep=1pt]"
+    yield node("anchor=west,udreplaced", 0, -8, LABEL_SIZE, diagram.caption)
+    for route in layout.routes:
+        corners = [(route.start_x, route.base_y), (route.start_x, route.height_y)] * (
+            not route.is_root
+        )
+        corners += [(route.end_x, route.height_y), (route.end_x, route.base_y)]
+        options = (
+            f"->,rounded corners={4 * unit:.1f}pt,ud{route.style}{_LINES.get(route.style, '')}"
+        )
+        yield rf"\draw[{options}] {' -- '.join(point(*corner) for corner in corners)};"
+    for route in layout.routes:
+        x = (route.start_x + route.end_x) / 2
+        yield node(f"fill=white,text=ud{route.style}", x, route.height_y, LABEL_SIZE, route.label)
+    for x, column in layout.columns:
+        yield node(f"anchor=base,ud{column.style}", x, layout.word_y, WORD_SIZE, column.form)
+        yield node("anchor=base,udreplaced", x, layout.tag_y, LABEL_SIZE - 2, column.tag)
+    yield r"\end{tikzpicture}"
+
+
+def _escape(text: str) -> str:
+    return "".join(_ESCAPES.get(character, character) for character in text)
