@@ -5,6 +5,7 @@ one that belongs to the elided `xcomp`. `/J` marks an adjective and `/R` an adve
 """
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from udgraph.conllu import Edge, EmptyNode, Sentence, Word, universal
@@ -116,7 +117,7 @@ def _phrase(sentence, text):
     for group, head in zip(groups, heads, strict=True):
         for word in group:
             _attach(word, head, _MODIFIERS.get(word.upos, "compound"))
-    for above, head in zip(heads, heads[1:], strict=False):
+    for above, head in pairwise(heads):
         _attach(head, above, "nmod")
     return heads[0]
 

@@ -72,6 +72,14 @@ def borrowing(lesson, others, matcher):
     )
 
 
+def is_in_guidelines(kind):
+    """They share content words, but neither function words nor the root."""
+    rule, relation = kind.split()
+    is_shared = rule in ("dependent", "neighbour", "gap-argument")
+    is_function_word = relation in ("aux", "case", "cop", "det", "mark")
+    return rule in GUIDELINE_RULES and relation != "root" and not (is_shared and is_function_word)
+
+
 def universal_profile(lessons, matcher):
     """One filter from all the lessons, with the guidelines' rules and labels."""
     kinds = Counter(kind for lesson in lessons for kind in lesson.conventions.kinds)
@@ -82,7 +90,7 @@ def universal_profile(lessons, matcher):
             shares.setdefault(look, []).append(roles)
     conventions = Conventions(
         UNIVERSAL,
-        kinds=sorted(k for k in kinds if k.split()[0] in GUIDELINE_RULES and k != "governor root"),
+        kinds=sorted(filter(is_in_guidelines, kinds)),
         templates=GUIDELINE_TEMPLATES,
         relativisers=sorted({w for lesson in lessons for w in lesson.conventions.relativisers}),
         gap_moves=list(GAP_MOVES),

@@ -3,9 +3,10 @@
 import gc
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from udgraph import __version__
 from udgraph.cli import chains, deepen, enhance, evaluate, frames, models, parse, show, study, train
@@ -18,8 +19,20 @@ _ONE_THREAD = {
     "TOKENIZERS_PARALLELISM": "false",
 }
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+_UNUSED_BY_US = ("pandas", "sklearn", "dask")
+"""LightGBM imports these where they are installed, which would double the time to start."""
+
+
+class _Commands(TyperGroup):
+    def invoke(self, context: Any) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:  # A reader such as `head` has seen enough, which is no failure.
+            os._exit(0)
+
 
 app = typer.Typer(
+    cls=_Commands,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -54,6 +67,8 @@ def _before_any_command(
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)  # Words are many, and form no cycles.
+    if sys.argv[1:2] != ["train"]:
+        sys.modules.update(dict.fromkeys(_UNUSED_BY_US))  # type: ignore[arg-type]
     try:
         app(prog_name="udgraph")
     except UdgraphError as error:
@@ -63,7 +78,5 @@ def main() -> None:
         say("out of memory. Use a lower -j, or shorter sentences.")
         sys.exit(1)
     except OSError as error:
-        say(
-            f"{error.filename or 'the output'}: {error.strerror}. Check the path and the free space."
-        )
+        say(f"{error.filename or 'the output'}: {error.strerror}. Check the path and the disk.")
         os._exit(1)  # Python would try to flush standard output again.

@@ -59,9 +59,12 @@ def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
                 source,
                 number,
                 f"a line may have {MAX_LINE_LENGTH:,} characters and a sentence "
-                f"{MAX_SENTENCE_LINES:,} lines. Is this CoNLL-U, with empty lines between sentences?",
+                f"{MAX_SENTENCE_LINES:,} lines. Put empty lines between sentences.",
             )
         line = line.rstrip("\n")
+        if has_rows and line[:1].isdigit():
+            pending.append(line)
+            continue
         if not line[:1].isdigit():
             line = line.lstrip("\ufeff")  # Files joined with `cat` keep their marks.
             if not line.strip():
@@ -96,13 +99,13 @@ def parse_block(block: Block) -> Sentence:
             if block.columns or len(cells) != len(COLUMNS) or "" in cells:
                 cells, extra = dialects.standard_cells(line, block.columns, lines)
             node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
-            if _HEADS.get(node_id) == len(words) + 1:
+            if _HEADS.get(node_id) == (due := len(words) + 1):
                 if deps.isdigit():
                     deps, misc = "_", dialects.projective_columns(head, deprel, deps, misc)
-                head_id = _HEADS[head] if head in _HEADS else _unusual_head(head)
+                parent = _HEADS[head] if head in _HEADS else _unusual_head(head)
                 words.append(
-                    Word(len(words) + 1, form, lemma, upos, xpos, feats, head_id, deprel, deps, misc, extra)
-                )  # fmt: skip
+                    Word(due, form, lemma, upos, xpos, feats, parent, deprel, deps, misc, extra)
+                )
             else:
                 _add_other_node(sentence, cells, extra)
         except ValueError as fault:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 
 from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute
 from udgraph.errors import UdgraphError, error_at, quote
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+_WORD_FIELDS = attrgetter(*(column.name for column in fields(Word)))
 
 
 @dataclass(slots=True)
@@ -70,14 +73,9 @@ class Sentence:
 
     def copy(self) -> "Sentence":
         """A copy that shares nothing mutable with this sentence."""
-        # Spelled out, since `copy` takes ten times as long and every word passes through here.
-        words = [
-            Word(w.id, w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.deps, w.misc, w.extra)
-            for w in self.words
-        ]  # fmt: skip
         return replace(
             self,
-            words=words,
+            words=[Word(*_WORD_FIELDS(word)) for word in self.words],  # `copy` is much slower.
             comments=list(self.comments),
             multiword_tokens=[copy(token) for token in self.multiword_tokens],
             empty_nodes=[copy(node) for node in self.empty_nodes],

@@ -35,6 +35,9 @@ def to_conllu(sentence: Sentence) -> str:
     ranges = {token.first: token for token in sentence.multiword_tokens}
     columns = sentence.columns
     lines = list(sentence.comments)
+    if not ranges and not columns and not sentence.empty_nodes:
+        lines += [_row(w.id, "_" if w.head == NO_HEAD else w.head, w, None) for w in sentence.words]
+        return "\n".join(lines) + "\n\n"
     for node_id, node in sentence.nodes():
         if isinstance(node, EmptyNode):
             lines.append(_row(format_id(node_id), node.head, node, columns))

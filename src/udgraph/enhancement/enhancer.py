@@ -6,10 +6,10 @@ from udgraph.conllu import EmptyNode, Sentence, check_tree
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.nodes import format_id, with_attribute
 from udgraph.enhancement.classifier import Row
-from udgraph.enhancement.draft import TREE, Draft, Link
+from udgraph.enhancement.draft import TREE, Draft, Link, Node
 from udgraph.enhancement.features import edge_features, label_context, label_features
 from udgraph.enhancement.growth import Grower
-from udgraph.enhancement.labels import Labeller, Option, question
+from udgraph.enhancement.labels import Labeller, Question, question
 from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile
 from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.control import outvoted_controllers
@@ -19,6 +19,8 @@ from udgraph.parallel import batched
 
 EXPLANATION = "EnhancedBy"
 BATCH_WORDS = 8000
+
+_REMEMBERED_LABELS = 15_000
 
 
 def enhance(
@@ -59,6 +61,7 @@ class Enhancer:
         self._threshold = profile.threshold if threshold is None else threshold
         self._explain = explain
         self._labeller = Labeller(profile.conventions)
+        self._chosen: dict[tuple[Row, Question], str] = {}
         self._grower = Grower(
             profile.conventions, profile.matcher, self._enhancements, set(profile.conventions.kinds)
         )
@@ -74,7 +77,7 @@ class Enhancer:
     def enhance_checked(self, sentences: Sequence[Sentence]) -> None:
         drafts = [Draft.of(sentence) for sentence in sentences]
         self._grower.grow(drafts, self._judge)
-        self._label([link for draft in drafts for link in draft.links])
+        self._label(drafts)
         for draft in drafts:
             _store(draft, self._explain)
 
@@ -88,31 +91,37 @@ class Enhancer:
         accepted = set(likely).difference(outvoted_controllers(likely))
         return [link in accepted for _, link in candidates]
 
-    def _label(self, links: list[Link]) -> None:
-        with_case = "case" in self._enhancements
-        undecided: dict[tuple[Row, int], tuple[list[Option], list[Link]]] = {}
-        is_plain, options_for = self._labeller.is_plain, self._labeller.options
-        for link in links:
+    def _label(self, drafts: list[Draft]) -> None:
+        with_case, is_plain = "case" in self._enhancements, self._labeller.is_plain
+        undecided: dict[tuple[Row, Question], list[Link]] = {}
+        for link in (link for draft in drafts for link in draft.links):
             if link.rule == TREE and (not with_case or is_plain(link.deprel)):
                 link.label = link.deprel
                 continue
             asked = question(link, with_case)
-            options = options_for(asked)
+            options = self._labeller.options(asked)
             link.label = options[0].label
             if len(options) > 1 and self._labels:
-                key = label_context(link, asked, self._name), id(options)
-                undecided.setdefault(key, (options, []))[1].append(link)
-        if self._labels:
-            rows = [
-                label_features(context, option, rank)
-                for (context, _), (options, _) in undecided.items()
-                for rank, option in enumerate(options)
-            ]
-            scores = iter(self._labels.predict(rows))
-            for options, alike in undecided.values():
-                best = max(options, key=lambda _: next(scores)).label
-                for link in alike:
-                    link.label = best
+                key = label_context(link, asked, self._name), asked
+                undecided.setdefault(key, []).append(link)
+        if len(self._chosen) > _REMEMBERED_LABELS:
+            self._chosen.clear()
+        self._choose([key for key in undecided if key not in self._chosen])
+        for key, alike in undecided.items():
+            label = self._chosen[key]
+            for link in alike:
+                link.label = label
+
+    def _choose(self, keys: list[tuple[Row, Question]]) -> None:
+        rivals = [self._labeller.options(asked) for _, asked in keys]
+        rows = [
+            label_features(context, option, rank)
+            for (context, _), options in zip(keys, rivals, strict=True)
+            for rank, option in enumerate(options)
+        ]
+        scores = iter(self._labels.predict(rows) if self._labels else ())
+        for key, options in zip(keys, rivals, strict=True):
+            self._chosen[key] = max(options, key=lambda _: next(scores)).label
 
 
 def check_enhancements(names: Collection[str]) -> frozenset[str]:
@@ -125,24 +134,27 @@ def check_enhancements(names: Collection[str]) -> frozenset[str]:
 
 
 def _store(draft: Draft, explain: bool) -> None:
-    sentence = draft.sentence
-    empty_nodes = (node.word for node in draft.nodes[len(sentence.words) + 1 :])
-    sentence.empty_nodes = sorted(
-        (node for node in empty_nodes if isinstance(node, EmptyNode)), key=lambda node: node.id
-    )
-    incoming: dict[object, list[Link]] = {}
+    sentence, nodes = draft.sentence, draft.nodes
+    empty_nodes = [
+        n.word for n in nodes[len(sentence.words) + 1 :] if isinstance(n.word, EmptyNode)
+    ]
+    sentence.empty_nodes = sorted(empty_nodes, key=lambda node: node.id)
+    first: dict[Node, Link] = {}
+    several: dict[Node, list[Link]] = {}
     for link in draft.links:
-        incoming.setdefault(link.dependent, []).append(link)
-    for node in draft.nodes[1:]:
-        links, word = incoming[node], node.word
-        if len(links) == 1:
-            word.deps = f"{format_id(links[0].head.id)}:{links[0].label}"
-        else:
-            edges = sorted({(link.head.id, link.label) for link in links})
-            word.deps = "|".join([f"{format_id(head)}:{label}" for head, label in edges])
+        if (earlier := first.setdefault(link.dependent, link)) is not link:
+            several.setdefault(link.dependent, [earlier]).append(link)
+    for node, link in first.items():
+        word, head = node.word, link.head.id
+        word.deps = f"{format_id(head) if head[1] else head[0]}:{link.label}"
         if explain or EXPLANATION in word.misc:
-            record = ",".join(_explanations(links)) if explain else ""
+            record = ",".join(_explanations(several.get(node, [link]))) if explain else ""
             word.misc = with_attribute(word.misc, EXPLANATION, record)
+    for node, links in several.items():
+        edges = sorted({(link.head.id, link.label) for link in links})
+        node.word.deps = "|".join([f"{format_id(head)}:{label}" for head, label in edges])
+    for node in nodes:
+        del node.head  # Without cycles, a draft is freed at once and the collector stays idle.
     if sentence.columns:
         sentence.add_columns("DEPS", *["MISC"] * explain)
 

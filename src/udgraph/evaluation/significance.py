@@ -41,7 +41,7 @@ def bootstrap(scorers: Sequence[Scorer], resamples: int, seed: int) -> list[dict
     for _ in range(resamples):
         weights = np.bincount(generator.integers(len(common), size=len(common)), None, len(common))
         draws.append([_scores(table @ weights) for table in tables])
-    samples = np.array(draws)  # [resamples, systems, scores]
+    samples: _Array = np.array(draws)  # [resamples, systems, scores]
     actual = np.array([_scores(table @ np.ones(len(common))) for table in tables])
     low, high = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
     gain = actual - actual[0]

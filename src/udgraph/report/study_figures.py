@@ -94,12 +94,12 @@ def _distribution(runs: list[Run]) -> Figure:
 
 
 def _scatter(runs: list[Run], across: tuple[str, ...], up: tuple[str, ...]) -> Figure:
-    figure, axes = _single(*(f"F1 of {' and '.join(chains)}" for chains in (across, up)))
+    figure, axes = _single(f"F1 of {' and '.join(across)}", f"F1 of {' and '.join(up)}")
     xs, ys = ([chain_measure(*chains)(run) for run in runs] for chains in (across, up))
     points = np.array([pair for pair in zip(xs, ys, strict=True) if None not in pair]).reshape(
         -1, 2
     )
-    axes.scatter(*points.T, s=18)
+    axes.scatter(points[:, 0], points[:, 1], s=18)
     if (fit := r_squared(xs, ys)) is not None:
         ends = np.array([points[:, 0].min(), points[:, 0].max()])
         axes.plot(ends, np.polyval(np.polyfit(points[:, 0], points[:, 1], 1), ends), color="grey")

@@ -30,13 +30,15 @@ def _colour_rules(scheme: int, paper: str) -> str:
 STYLESHEET = (
     f".ud text{{font:{WORD_SIZE}px sans-serif;fill:currentColor;text-anchor:middle}}"
     ".ud path{fill:none;stroke:currentColor}"
-    f".ud .label{{font-size:{LABEL_SIZE}px;stroke-width:5px;paint-order:stroke;stroke-linejoin:round}}"
+    f".ud .label{{font-size:{LABEL_SIZE}px;stroke-width:5px;"
+    "paint-order:stroke;stroke-linejoin:round}}"
     f".ud .tag{{font-size:{LABEL_SIZE - 2}px}}"
     f".ud .caption{{font-size:{LABEL_SIZE}px;text-anchor:start}}"
     ".ud path.replaced{stroke-dasharray:3 3}.ud text.empty{font-style:italic}"
     ".ud path.chain,.ud path.missed,.ud path.spurious{stroke-width:2}"
     ".ud text.chain,.ud text.missed,.ud text.spurious{font-weight:bold}"
-    f"{_colour_rules(0, '#ffffff')}@media(prefers-color-scheme:dark){{{_colour_rules(1, '#15181c')}}}"
+    f"{_colour_rules(0, '#ffffff')}"
+    f"@media(prefers-color-scheme:dark){{{_colour_rules(1, '#15181c')}}}"
 )
 
 

@@ -39,7 +39,8 @@ def _preamble(characters: set[str]) -> Iterator[str]:
             yield rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{?}}"
     names = {unicodedata.name(c, "").partition(" ")[0].title() for c in characters}
     script = next((f"[Script={name}]" for name in _SCRIPTS if name in names), "")
-    yield rf"\else\usepackage{{fontspec}}\IfFontExistsTF{{FreeSerif}}{{\setmainfont{script}{{FreeSerif}}}}{{}}\fi"
+    yield r"\else\usepackage{fontspec}"
+    yield rf"\IfFontExistsTF{{FreeSerif}}{{\setmainfont{script}{{FreeSerif}}}}{{}}\fi"
     for style, (light, _) in COLOURS.items():
         yield rf"\definecolor{{ud{style}}}{{HTML}}{{{light[1:].upper()}}}"
     yield r"\begin{document}"

@@ -128,7 +128,7 @@ def runner(forward: Callable[[dict[str, Tensor]], Sequence[Tensor]]) -> Runner:
 def _has_bfloat16() -> bool:
     """Whether the hardware computes in bfloat16, which is slower than float where emulated."""
     if DEVICE.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 

@@ -109,4 +109,4 @@ class ParserNetwork(nn.Module):
         scores: Tensor = (0.25 * self.biaffine(dependent) @ head.transpose(1, 2)).float()
         scores = scores + self.distances(dependent).gather(2, buckets)
         barred = (offsets == 0)[None] | (places >= lengths[:, None])[:, None]
-        return scores.masked_fill(barred, IMPOSSIBLE)
+        return torch.masked_fill(scores, barred, IMPOSSIBLE)

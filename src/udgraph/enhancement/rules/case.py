@@ -81,6 +81,8 @@ def _conjunctions(conjunct: Node) -> Markers:
 def _spell(words: list[Node], inherited: list[Node], adverb: Node | None = None) -> Markers:
     if not words:
         return ("",) * 6 + (_name(adverb), adverb.lemma) if adverb else ()
+    if len(words) == 1 and inherited is words and not adverb and not words[0].roles:
+        return _spell_word(words[0].lemma, words[0].word.form, words[0].word.upos == "VERB")
     names = [_name(word) for word in words]
     marker = _join(names)
     parts = [part for word in words for part in (word, *word.roles.get("fixed", ()))]
@@ -95,6 +97,13 @@ def _spell(words: list[Node], inherited: list[Node], adverb: Node | None = None)
         _join([_name(adverb), marker]) if adverb else marker,
         "_".join(lemmas),
     )
+
+
+@lru_cache(maxsize=2000)
+def _spell_word(lemma: str, form: str, is_verb: bool) -> Markers:
+    """A short cut for the usual case, a marker of one word."""
+    name = (is_verb and _clean(form)) or _clean(lemma)
+    return name, _clean(lemma), _clean(form), name, name, name, name, lemma
 
 
 def _name(marker: Node) -> str:
@@ -117,14 +126,18 @@ def _clean(text: str) -> str:
 
 
 def _cases(bearer: Node, first: Node, markers: list[Node]) -> Cases:
-    modifiers = (n for role in ("nummod", "det", "amod") for n in bearer.roles.get(role, ()))
-    cases = (
-        _case(bearer.word.feats),
-        next(filter(None, [_case(marker.word.feats) for marker in reversed(markers)]), ""),
-        next(filter(None, [_case(modifier.word.feats) for modifier in modifiers]), ""),
-        _case(first.word.feats),
-    )
+    roles = bearer.roles
+    modifiers = [*roles.get("nummod", ()), *roles.get("det", ()), *roles.get("amod", ())]
+    own, inherited = _case(bearer.word.feats), _case(first.word.feats)
+    cases = own, _first_case(markers[::-1]), _first_case(modifiers), inherited
     return cases if any(cases) else ()
+
+
+def _first_case(nodes: list[Node]) -> str:
+    for node in nodes:
+        if case := _case(node.word.feats):
+            return case
+    return ""
 
 
 @lru_cache(maxsize=10_000)

@@ -99,7 +99,8 @@ def _restore_tokens(sentence: Sentence, places: list[_Place], grammar: Grammar) 
                 spaced = after.word.upos != "PUNCT" or grammar.has_space_before(after.word)
             token.misc = "_" if spaced else _NO_SPACE
     if grammar.capitalises:
-        for first in (words[0], *(t for t in sentence.multiword_tokens if t.first == 1)):
+        opening, _ = next(sentence.tokens())
+        for first in (words[0], opening):
             first.form = first.form[0].upper() + first.form[1:]
     return True
 

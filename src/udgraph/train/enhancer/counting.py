@@ -90,9 +90,9 @@ def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
         marker = asked.markers[-1] if asked.markers else ""
         if label.startswith(f"{asked.deprel}:") and (marker or asked.cases):
             suffixes[asked.suffix_key][label.removeprefix(f"{asked.deprel}:")] += count
-        relation = [part for part in label.split(":") if part not in (*asked.markers, *asked.cases)]
-        if relation and label.startswith(":".join(relation)):
-            rewrites[asked.rewrite_key, ":".join(relation)][marker] += count
+        parts = [part for part in label.split(":") if part not in (*asked.markers, *asked.cases)]
+        if parts and label.startswith(":".join(parts)):
+            rewrites[asked.rewrite_key, ":".join(parts)][marker] += count
     for (key, relation), markers in sorted(rewrites.items()):
         # An ending that goes with one or two markers only is theirs, and no relation.
         general = "" in markers or len(markers) > 2 or not relation.startswith(f"{key.split()[1]}:")

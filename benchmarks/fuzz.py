@@ -1,0 +1,76 @@
+"""Coverage-guided fuzzing of a reader, with atheris.
+
+python benchmarks/fuzz.py conllu|text|jsonl|word-order -max_total_time=600 -timeout=10
+"""
+
+import contextlib
+import sys
+import tempfile
+from pathlib import Path
+from unicodedata import normalize
+
+import atheris
+
+with atheris.instrument_imports(include=["udgraph"]):
+    from udgraph.batch.documents import Fields, read_parts
+    from udgraph.conllu import read, to_conllu
+    from udgraph.enhancement.enhancer import Enhancer
+    from udgraph.enhancement.profile import load_profile
+    from udgraph.errors import UdgraphError
+    from udgraph.evaluation.scorer import evaluate
+    from udgraph.evaluation.study import read_word_orders
+    from udgraph.files import read_lines
+    from udgraph.parse import passages
+    from udgraph.report import svg, terminal
+    from udgraph.structure.frames import frames
+
+ENHANCER = Enhancer(load_profile("universal"), rules_only=True)
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def conllu(path):
+    sentences = list(read(path, on_invalid=str))
+    for sentence in sentences:
+        to_conllu(sentence)
+    evaluate(sentences, ENHANCER.enhance(sentence.copy() for sentence in sentences))
+    for sentence in sentences:
+        frames(sentence)
+        svg.sentence_svg(sentence)
+        terminal.sentence_text(sentence)
+
+
+def text(path):
+    passages.LONGEST_PASSAGE = 30  # So that short inputs get cut.
+    lines = list(read_lines(path, 16))
+    for mode in (passages.Input.TEXT, passages.Input.LINES):
+        texts = [passage.text for passage in passages.split_passages(lines, mode)]
+        assert all(part.strip() for part in texts)
+        if texts or "".join(lines).strip():
+            assert normalize("NFD", "".join(texts)) == normalize("NFD", "".join(lines))
+
+
+def jsonl(path):
+    list(read_parts([str(path)], Fields("text", "id"), None))
+
+
+READERS = {
+    "conllu": (conllu, (EXAMPLES / "gold.conllu").read_text("utf-8").split("\n\n")),
+    "text": (text, ["  It rains. Well, it pours!\r\n\nOne more\tline.  \n"]),
+    "jsonl": (jsonl, ['{"id": 1, "text": "It\\u0020rains."}\n\n[{"text": null}]']),
+    "word-order": (read_word_orders, ['treebank\torder\nen_ewt\tVO\n"ja_gsd";OV\n']),
+}
+
+if __name__ == "__main__":
+    reader, seeds = READERS[sys.argv.pop(1)]
+    with tempfile.TemporaryDirectory() as corpus, tempfile.TemporaryDirectory() as scratch:
+        for number, seed in enumerate(seeds):
+            Path(corpus, str(number)).write_text(seed, "utf-8")
+        file = Path(scratch, "input.jsonl")
+
+        def try_input(data):
+            file.write_bytes(data)
+            with contextlib.suppress(UdgraphError):
+                reader(file)
+
+        atheris.Setup([*sys.argv, corpus], try_input)
+        atheris.Fuzz()

@@ -1,0 +1,78 @@
+"""The scorer against udeval and the papers: python benchmarks/scoring.py official|chains|study"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import COMMAND, DATA, SHARED, print_table, reference, sentences_of, udeval
+
+import udgraph
+
+CONLL = DATA / "conll2018"
+BASELINE = CONLL / "udpipe-baseline"
+
+
+def differences(gold, system):
+    ours = udgraph.evaluate(gold, system, like_udeval=True).metrics
+    theirs = udeval(gold, system)
+    return ours, [name for name in ours if f"{100 * ours[name].f1:.2f}" != f"{theirs[name]:.2f}"]
+
+
+def official():
+    """Prints only what differs."""
+    published = {row.pop("treebank"): row for row in reference("conll2018-baseline.tsv")}
+    rows, files = [], sorted(BASELINE.iterdir())
+    for path in files:
+        name = path.name.split(".")[0]
+        ours, unlike = differences(
+            *(list(udgraph.read(p)) for p in (CONLL / "gold" / path.name, path))
+        )
+        off = {m: round(100 * ours[m].f1, 2) - float(value) for m, value in published[name].items()}
+        off = [f"{metric} {by:+.2f}" for metric, by in off.items() if abs(by) > 0.001]
+        if unlike or off:
+            rows.append([name, " ".join(unlike), ", ".join(off)])
+    for treebank in ("en_ewt", "cs_cac", "fr_sequoia", "lv_lvtb"):
+        gold = sentences_of(treebank, "test")
+        if unlike := differences(gold, udgraph.enhance(gold))[1]:
+            rows.append([f"{treebank}, enhanced", " ".join(unlike), ""])
+    print_table(
+        [f"Of {len(files)} runs and 4 enhanced files", "Unlike udeval", "Unlike 2018"], rows
+    )
+
+
+def chains():
+    rows = []
+    for name in ("en_ewt", "en_gum", "en_lines"):
+        files = [folder / f"{name}.conllu.xz" for folder in (CONLL / "gold", BASELINE)]
+        scores = udgraph.evaluate(*files, exact_relations=True, same_segmentation=True)
+        rows.append([f"{name}, sentences split alike", scores.compchains])
+    gold = list(udgraph.read(CONLL / "gold" / "fr_spoken.conllu.xz"))
+    parser = udgraph.load(next(DATA.glob("udpipe/french-spoken*")), enhance=False)
+    system = parser("\n".join(sentence.text for sentence in gold), "lines")
+    scores = udgraph.evaluate(gold, system, exact_relations=True)
+    rows.append(["fr_spoken, one sentence a line", scores.compchains])
+    f1s = (
+        (name, [c.weighted_f1, *(c.classes[n].f1 for n in ("R", "RC", "RX"))]) for name, c in rows
+    )
+    print_table(
+        ["UDPipe", "Weighted", "R", "RC", "RX"], [[n, *(f"{v:.3f}" for v in f)] for n, f in f1s]
+    )
+
+
+def study():
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(sys.argv[2] if sys.argv[2:] else scratch)
+        options = ["--exact-relations", "--same-segmentation", "--treebanks", DATA / "ud2.2"]
+        options += ["--word-order", SHARED / "reference" / "word-order.tsv", "-o", folder]
+        started = time.monotonic()
+        subprocess.run([*COMMAND, "study", CONLL / "gold", BASELINE, *options], check=True)
+        print(f"{time.monotonic() - started:.0f} s")
+        for name in ("table3-r2", "figures5-6-r2", "word-order"):
+            lines = (folder / f"{name}.tsv").read_text("utf-8").splitlines()
+            print_table(lines[0].split("\t"), [line.split("\t") for line in lines[1:]])
+
+
+if __name__ == "__main__":
+    {"official": official, "chains": chains, "study": study}[sys.argv[1]]()

@@ -1,0 +1,148 @@
+"""Whole processes beside their peers, in one run, on Linux: python benchmarks/speed.py [PART...]"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from common import COMMAND, DATA, print_table, raw_text, sentences_of, treebank_file, trees_only
+
+import udgraph
+
+TOOLS = Path(sys.executable).parent
+UDPIPE = """
+import sys
+from ufal.udpipe import Model, Pipeline
+model = Model.load(sys.argv[1])
+pipeline = Pipeline(model, "tokenize", Pipeline.DEFAULT, Pipeline.DEFAULT, "conllu")
+sys.stdout.write(pipeline.process(sys.stdin.read()))
+"""
+# A child starts with its parent's peak memory on record, so a small process must launch it.
+LAUNCHER = """
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
+class Cost(NamedTuple):
+    cpu: float
+    megabytes: float
+    wall: float
+
+
+def run(command, source=os.devnull, cores=1):
+    chosen = sorted(os.sched_getaffinity(0))[-cores:]
+    started = time.monotonic()
+    with open(source, "rb") as stdin:
+        usage = subprocess.check_output(
+            [sys.executable, "-c", LAUNCHER, *command],
+            stdin=stdin,
+            preexec_fn=lambda: os.sched_setaffinity(0, chosen),
+        )
+    return Cost(*map(float, usage.split()), time.monotonic() - started)
+
+
+def saved(name, text):
+    Path(name).write_text(text, "utf-8")
+    return name
+
+
+def parse(corpus):
+    sentences = sentences_of("en_ewt", "dev", "test")
+    words, text = sum(len(s.words) for s in sentences), saved("text.txt", raw_text(sentences))
+    peer = run([sys.executable, "-c", UDPIPE, next(DATA.glob("udpipe/english*"))], text).cpu
+    for model in ("en-fast", "en"):
+        cpu = run([*COMMAND, "parse", "-m", model], text).cpu
+        rates = f"{words / cpu:,.0f} and {words / peer:,.0f} words a second"
+        yield f"`parse -m {model}` against UDPipe 1", f"{peer / cpu:.2f} times as fast", rates
+
+
+def enhance(corpus):
+    udgraph.write(trees_only(corpus), "trees.conllu")
+    ours = run([*COMMAND, "enhance", "-l", "en"], "trees.conllu").cpu
+    peer = run([TOOLS / "udapy", "-s", "ud.Basic2Enhanced"], "trees.conllu").cpu
+    times = f"{ours:.1f} and {peer:.1f} s"
+    yield (
+        "`enhance -l en` against Udapi copying the tree",
+        f"{ours / peer:.2f} times the time",
+        times,
+    )
+
+
+def evaluate(corpus):
+    udgraph.write(corpus, "gold.conllu")
+    udgraph.write(udgraph.enhance(corpus, "en"), "system.conllu")
+    ours = run([*COMMAND, "evaluate", "gold.conllu", "system.conllu"])
+    peer = run([TOOLS / "udeval", "-v", "gold.conllu", "system.conllu"])
+    yield (
+        "`evaluate` against `udeval`",
+        f"{peer.cpu / ours.cpu:.2f} times as fast, {ours.megabytes / peer.megabytes:.2f} of the memory",
+        f"{ours.cpu:.1f} and {peer.cpu:.1f} s",
+    )
+
+
+def cores(corpus):
+    text = saved("text.txt", raw_text(corpus))
+    one, two = (run([*COMMAND, "parse", "-m", "en-fast", "-j", n], text, 2).wall for n in "12")
+    yield (
+        "`-j 2` against `-j 1`",
+        f"{one / two:.2f} times as fast",
+        f"{two:.1f} and {one:.1f} s, wall",
+    )
+
+
+def growth(corpus):
+    text = raw_text(sentences_of("en_ewt", "test"))
+    udgraph.write(trees_only(corpus), "trees.conllu")
+    for name, command, content in (
+        ("`parse -m en-fast`", ["parse", "-m", "en-fast"], text + "\n"),
+        ("the same as one line", ["parse", "-m", "en-fast"], " ".join(text.split()) + " "),
+        ("`enhance`", ["enhance", "-l", "en"], Path("trees.conllu").read_text("utf-8")),
+    ):
+        small, large = (run([*COMMAND, *command], saved("input", content * n)) for n in (1, 10))
+        yield (
+            f"Ten times the input, {name}",
+            f"{large.cpu / small.cpu:.1f} times the time, {large.megabytes / small.megabytes:.2f} the memory",
+            f"{large.megabytes:.0f} MB",
+        )
+
+
+def start(corpus):
+    sentence = saved("one.txt", "Ann and Bob want to sing.")
+    for name, command in (("`--help`", ["--help"]), ("One sentence with `en`", ["parse"])):
+        cost = min(run([*COMMAND, *command], sentence) for _ in range(3))
+        yield name, "", f"{cost.cpu:.2f} s, {cost.megabytes:.0f} MB"
+
+
+def training(corpus):
+    cost = run([*COMMAND, "train", "enhancer", treebank_file("en_ewt", "train"), "-o", "profile"])
+    yield "`train enhancer` on 205,000 words", "", f"{cost.cpu:.0f} s"
+
+
+def main(names):
+    processor = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"model name\s*: (.*)", processor)
+    print(
+        model[1] if model else "unnamed processor",
+        "with" if "vnni" in processor else "without",
+        "VNNI",
+    )
+    corpus = sentences_of("en_ewt", "train", "dev", "test")
+    parts = (parse, enhance, evaluate, cores, growth, start, training)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        rows = [
+            row for part in parts if part.__name__ in names or not names for row in part(corpus)
+        ]
+    print_table(["What", "Ratio", "In this run"], rows)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

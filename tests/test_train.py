@@ -1,0 +1,118 @@
+import json
+import re
+
+import pytest
+import transformers
+from notation import CONTROL, added, conllu, tree
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+import udgraph
+from udgraph import UdgraphError
+from udgraph.train import loop
+from udgraph.train.recipe import Recipe
+from udgraph.train.trainer import train_parser
+
+SPECIALS = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
+
+
+def tiny_encoder(folder, family, text):
+    """An untrained encoder that reads 24 pieces at a time."""
+    tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.train_from_iterator([text], trainers.BpeTrainer(special_tokens=[*SPECIALS.values()]))
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **SPECIALS).save_pretrained(
+        folder
+    )
+    sizes = {
+        "hidden_size": 32,
+        "intermediate_size": 32,
+        "num_attention_heads": 2,
+        "num_hidden_layers": 2,
+    }
+    config = transformers.AutoConfig.for_model(
+        family,
+        vocab_size=tokenizer.get_vocab_size(),
+        max_position_embeddings=26,
+        pad_token_id=1,
+        **sizes,
+    )
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return str(folder)
+
+
+def train(examples, folder, **recipe):
+    gold = [str(examples / "gold.conllu")]
+    small = {"lstm_size": 16, "epochs": 2, "segmenter_epochs": 1} | recipe
+    return train_parser(gold, gold, folder, Recipe(**small), "CC0")
+
+
+def test_the_command_learns_its_treebank(run, examples, tmp_path):
+    gold = examples / "gold.conllu"
+    options = "--encoder", "none", "--epochs", 25, "--batch-pieces", 100, "--segmenter-epochs", 40
+    result = run("train", "parser", f"xx={gold}", "--dev", gold, *options, "-o", "model")
+    assert "epoch 25/25  LAS" in result.stderr
+    sentences = list(udgraph.read(gold))
+    parsed = udgraph.load(tmp_path / "model", language="xx")(" ".join(s.text for s in sentences))
+    assert udgraph.evaluate(sentences, parsed).metrics["LAS"].f1 > 0.8
+    assert 'language: ["xx"]' in (tmp_path / "model/README.md").read_text()
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+@pytest.mark.parametrize(
+    ("family", "frozen"),
+    [("bert", False), ("roberta", True), ("camembert", False), ("xlm-roberta", True)],
+)
+def test_each_family_trains_exports_and_reads_long_sentences(examples, tmp_path, family, frozen):
+    encoder = tiny_encoder(tmp_path / "encoder", family, (examples / "gold.conllu").read_text())
+    scores = train(examples, tmp_path / "model", encoder=encoder, frozen=frozen, pieces=150).scores
+    assert scores["LAS"] == pytest.approx(scores["LAS before export"], abs=0.05)
+    (sentence,) = udgraph.load(tmp_path / "model")("Ann sings " * 100, "words")
+    assert len(sentence.words) == 200
+
+
+def test_an_unsupported_encoder(examples, tmp_path):
+    transformers.GPT2Config().save_pretrained(tmp_path / "gpt")
+    with pytest.raises(UdgraphError, match="'gpt2'. Choose one of these types: bert"):  # noqa: RUF043
+        train(examples, tmp_path / "model", encoder=str(tmp_path / "gpt"))
+
+
+def test_a_stopped_run_resumes_to_the_same_model(examples, tmp_path, monkeypatch):
+    train(examples, tmp_path / "calm", encoder="none")
+    save = loop._save
+
+    def save_and_stop(content, path):
+        save(content, path)
+        if path.name == "parser-latest.pt":
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "_save", save_and_stop)
+        train(examples, tmp_path / "model", encoder="none")
+    with pytest.raises(UdgraphError, match="other data or options"):
+        train(examples, tmp_path / "model", encoder="none", seed=2)
+    train(examples, tmp_path / "model", encoder="none")
+    assert len({(tmp_path / name / "network.onnx").read_bytes() for name in ("calm", "model")}) == 1
+
+
+def test_a_profile_learns_a_treebanks_own_labels(run, examples, tmp_path):
+    own = (examples / "gold.conllu").read_text().replace("nsubj:xsubj", "nsubj:ctrl")
+    (tmp_path / "own.conllu").write_text(own * 5)
+    assert re.search(r"ELAS +\d+", run("train", "enhancer", "own.conllu", "-o", "profile").stdout)
+    assert added(udgraph.enhance([tree(CONTROL)], tmp_path / "profile")[0]) == {
+        "nsubj:ctrl(sing, Ann)"
+    }
+
+
+def test_a_profile_needs_enhanced_graphs(run, tmp_path):
+    (tmp_path / "trees.conllu").write_text(conllu(tree(CONTROL)) * 20)
+    assert (
+        "no enhanced graphs" in run("train", "enhancer", "trees.conllu", "-o", "x", status=1).stderr
+    )
+
+
+def test_format_1_still_opens_whole(format_1):
+    """Never write these files again: a new format gets a folder of its own."""
+    assert json.loads((format_1 / "parser/manifest.json").read_text())["format"] == 1
+    expected = list(udgraph.read(format_1 / "expected.conllu"))
+    parser = udgraph.load(format_1 / "parser", profile=format_1 / "profile")
+    assert parser(" ".join(sentence.text for sentence in expected)) == expected
