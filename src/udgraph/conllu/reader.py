@@ -62,9 +62,6 @@ def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
                 f"{MAX_SENTENCE_LINES:,} lines. Put empty lines between sentences.",
             )
         line = line.rstrip("\n")
-        if has_rows and line[:1].isdigit():
-            pending.append(line)
-            continue
         if not line[:1].isdigit():
             line = line.lstrip("\ufeff")  # Files joined with `cat` keep their marks.
             if not line.strip():

@@ -34,8 +34,10 @@ class Classifier:
 
 def encode(rows: Sequence[Row], vocabularies: Vocabularies) -> NDArray[np.float32]:
     """[rows, columns], in which 0 stands for any unknown name."""
-    columns = [
-        column if codes is None else list(map(codes.get, column, repeat(0)))
-        for column, codes in zip(zip(*rows, strict=True), vocabularies, strict=True)
-    ]
-    return np.ascontiguousarray(np.array(columns, np.float32).T)
+    table = np.empty((len(rows), len(vocabularies)), np.float32)
+    for index, (column, codes) in enumerate(
+        zip(zip(*rows, strict=True), vocabularies, strict=True)
+    ):
+        values = column if codes is None else map(codes.get, column, repeat(0))
+        table[:, index] = np.fromiter(values, np.float32, len(rows))
+    return table

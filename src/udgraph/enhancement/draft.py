@@ -100,8 +100,7 @@ class Link:
     @property
     def kind(self) -> str:
         """The class by which a profile knows whether its treebank has such edges at all."""
-        trigger = self.source.deprel if self.source else self.deprel
-        return f"{self.rule} {universal(trigger)}"
+        return f"{self.rule} {universal((self.source or self).deprel)}"
 
 
 @dataclass(slots=True, eq=False)

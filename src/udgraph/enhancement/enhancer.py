@@ -1,6 +1,7 @@
 """Gives sentences their enhanced graphs."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
 from udgraph.conllu import EmptyNode, Sentence, check_tree
 from udgraph.conllu.graph import has_graph
@@ -94,7 +95,7 @@ class Enhancer:
     def _label(self, drafts: list[Draft]) -> None:
         with_case, is_plain = "case" in self._enhancements, self._labeller.is_plain
         undecided: dict[tuple[Row, Question], list[Link]] = {}
-        for link in (link for draft in drafts for link in draft.links):
+        for link in chain.from_iterable(draft.links for draft in drafts):
             if link.rule == TREE and (not with_case or is_plain(link.deprel)):
                 link.label = link.deprel
                 continue

@@ -1,12 +1,12 @@
 """Grows graphs from trees in rounds, with one call to the judge a round for all sentences."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
 from udgraph.enhancement.remnants import Matcher
-from udgraph.enhancement.rules import RULES
+from udgraph.enhancement.rules import RULES, Rule
 from udgraph.enhancement.rules.gapping import restore_gaps
 from udgraph.enhancement.rules.relative import REF, relativisers
 
@@ -29,7 +29,7 @@ class Grower:
     conventions: Conventions
     matcher: Matcher
     enhancements: Container[str]
-    kinds: Container[str] | None
+    kinds: Collection[str] | None
     """The kinds of candidate to consider; all of them if None."""
 
     def grow(self, drafts: Sequence[Draft], judge: Judge) -> None:
@@ -37,7 +37,7 @@ class Grower:
         self._judge([(one, link) for one in growing for link in self._start(one.draft)], judge)
         for one in growing:
             self._settle_relativisers(one)
-        rules = [rule for name in RULES if name in self.enhancements for rule in RULES[name]]
+        rules = self._rules()
         while growing:
             candidates = []
             for one in growing:
@@ -46,6 +46,12 @@ class Grower:
                 candidates += [(one, link) for link in self._untried(one, proposed)]
             self._judge(candidates, judge)
             growing = [one for one in growing if one.fresh]
+
+    def _rules(self) -> list[Rule]:
+        chosen = (RULES[enhancement] for enhancement in RULES if enhancement in self.enhancements)
+        named = {name: rule for rules in chosen for name, rule in rules.items()}
+        in_use = named if self.kinds is None else {kind.split()[0] for kind in self.kinds}
+        return list(dict.fromkeys(rule for name, rule in named.items() if name in in_use))
 
     def _start(self, draft: Draft) -> Iterator[Link]:
         """Copy the tree, its gaps restored, and propose the edges that others build on."""

@@ -3,7 +3,6 @@
 A template names the source of each part, such as `same marker case` for `obl:arg:on:acc`.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -81,26 +80,45 @@ def question(link: Link, with_case: bool = True) -> Question:
     return Question(group, link.deprel, source, markers, cases)
 
 
-def spellings(asked: Question, conventions: Conventions) -> Iterator[tuple[str, str]]:
+def spellings(asked: Question, conventions: Conventions) -> dict[str, str]:
     """Every template with the label that it gives. A missing part is left out."""
     bare = universal(asked.deprel)
     relations = {"same": asked.deprel, "bare": bare, "source": asked.source_deprel}
     if asked.family == "control":
         relations |= {"xsubj": f"{bare}:xsubj", "voice+xsubj": f"{asked.deprel}:xsubj"}
     relations |= {f"={name}": name for name in conventions.rewrites.get(asked.rewrite_key, ())}
-    markers = dict(zip(MARKER_SOURCES, asked.markers or repeat(""), strict=False))
-    cases = dict(zip(CASE_SOURCES, asked.cases or repeat(""), strict=False))
+    endings = _endings(asked.markers, asked.cases)
+    if suffix := conventions.suffixes.get(asked.suffix_key):
+        endings = [*endings, (f" learned {NOTHING}", f":{suffix}")]
+    labels = {}
     for name, relation in relations.items():
-        yield f"{name} {NOTHING} {NOTHING}", relation
-        if relation.count(":") > 1 or universal(relation) not in MARKED:
-            continue
-        for marker_source, marker in ((NOTHING, ""), *markers.items()):
-            for case_source, case in ((NOTHING, ""), *cases.items()):
-                label = ":".join(filter(None, (relation, marker, case)))
-                if marker_source != NOTHING or case_source != NOTHING:
-                    yield f"{name} {marker_source} {case_source}", label
-        if suffix := conventions.suffixes.get(asked.suffix_key):
-            yield f"{name} learned {NOTHING}", f"{relation}:{suffix}"
+        is_open = relation.count(":") < 2 and universal(relation) in MARKED
+        labels |= {
+            name + sources: relation + end for sources, end in endings[: None if is_open else 1]
+        }
+    return labels
+
+
+@lru_cache(maxsize=2000)
+def _endings(markers: Markers, cases: Cases) -> list[tuple[str, str]]:
+    """The sources of each ending, and the ending. The first is none at all."""
+    marker_parts, case_parts = (
+        [(f" {NOTHING}", "")]
+        + [
+            (f" {name}", value and f":{value}")
+            for name, value in zip(names, values or repeat(""), strict=False)
+        ]
+        for names, values in ((MARKER_SOURCES, markers), (CASE_SOURCES, cases))
+    )
+    return [(a + b, marker + case) for a, marker in marker_parts for b, case in case_parts]
+
+
+@lru_cache(maxsize=2000)
+def _sources(templates: tuple[str, ...]) -> list[str]:
+    """For each part of a label, all the sources that these templates name."""
+    return [
+        " ".join(dict.fromkeys(names)) for names in zip(*map(str.split, templates), strict=True)
+    ]
 
 
 class Labeller:
@@ -116,12 +134,11 @@ class Labeller:
         return self.conventions.templates.get(f"tree {universal(deprel)}", [PLAIN]) == [PLAIN]
 
     def _options(self, asked: Question) -> list[Option]:
-        labels = dict(spellings(asked, self.conventions))
+        labels = spellings(asked, self.conventions)
         templates = self.conventions.templates
         in_use = templates.get(asked.key) or templates.get(f"tree {universal(asked.deprel)}", [])
         allowed = dict.fromkeys(labels[template] for template in in_use if template in labels)
-        options = []
-        for label in allowed or [asked.deprel]:
-            sources = zip(*(name.split() for name in labels if labels[name] == label), strict=True)
-            options.append(Option(label, *(" ".join(dict.fromkeys(names)) for names in sources)))
-        return options
+        return [
+            Option(label, *_sources(tuple([name for name, its in labels.items() if its == label])))
+            for label in allowed or [asked.deprel]
+        ]

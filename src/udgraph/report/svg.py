@@ -31,7 +31,7 @@ STYLESHEET = (
     f".ud text{{font:{WORD_SIZE}px sans-serif;fill:currentColor;text-anchor:middle}}"
     ".ud path{fill:none;stroke:currentColor}"
     f".ud .label{{font-size:{LABEL_SIZE}px;stroke-width:5px;"
-    "paint-order:stroke;stroke-linejoin:round}}"
+    "paint-order:stroke;stroke-linejoin:round}"
     f".ud .tag{{font-size:{LABEL_SIZE - 2}px}}"
     f".ud .caption{{font-size:{LABEL_SIZE}px;text-anchor:start}}"
     ".ud path.replaced{stroke-dasharray:3 3}.ud text.empty{font-style:italic}"

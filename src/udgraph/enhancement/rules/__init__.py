@@ -11,13 +11,21 @@ from udgraph.enhancement.rules import control, dependents, governors, relative
 
 Rule = Callable[[list[Link]], Iterator[Link]]
 
-RULES: dict[str, tuple[Rule, ...]] = {
-    "relative": (relative.antecedents, relative.bare_relatives),
-    "control": (control.controlled_subjects, control.implied_subjects),
-    "governors": (governors.shared_governors,),
-    "dependents": (dependents.shared_dependents, dependents.dependents_of_later_conjuncts),
-    "gapping": (dependents.shared_with_gaps,),
+RULES: dict[str, dict[str, Rule]] = {
+    "relative": {"antecedent": relative.antecedents, "bare-relative": relative.bare_relatives},
+    "control": {
+        "control": control.controlled_subjects,
+        "advcl-subject": control.implied_subjects,
+        "ccomp-subject": control.implied_subjects,
+        "acl-subject": control.implied_subjects,
+    },
+    "governors": {"governor": governors.shared_governors},
+    "dependents": {
+        "dependent": dependents.shared_dependents,
+        "neighbour": dependents.dependents_of_later_conjuncts,
+    },
+    "gapping": {"gap-argument": dependents.shared_with_gaps},
 }
-"""Case labels, relativisers and gaps have steps of their own in `Enhancer`."""
+"""By enhancement, and by the name on their edges. Labels, `ref` and gaps have their own steps."""
 
 ENHANCEMENTS = ("case", "governors", "dependents", "control", "relative", "gapping")

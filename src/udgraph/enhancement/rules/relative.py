@@ -8,6 +8,7 @@ REF = "ref"
 
 _WORD_CLASSES = frozenset({"PRON", "DET", "ADV", "SCONJ", "ADJ", "PART", "CCONJ"})
 _OTHER_CLAUSES = frozenset({"advcl", "ccomp", "csubj"})
+_CLAUSES = _OTHER_CLAUSES | {"acl"}
 _DEEPEST = 8
 
 
@@ -16,6 +17,8 @@ def relativisers(draft: Draft, known: Container[str]) -> Iterator[Link]:
 
     "the boy whose dog barks": ref(boy, whose)
     """
+    if _CLAUSES.isdisjoint([node.relation for node in draft.nodes]):
+        return
     for node in draft.nodes[1 : len(draft.sentence.words) + 1]:
         if node.word.upos not in _WORD_CLASSES or not _may_relativise(node, known):
             continue

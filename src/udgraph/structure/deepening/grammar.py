@@ -103,6 +103,12 @@ class Grammar:
         pairs = combinations(clause.phrases, 2)
         return common and not any(self._is_rare(clause.context, a, b) for a, b in pairs)
 
+    def is_attested_twice(self, clause: Clause) -> bool:
+        verb = clause.verb
+        usual_form = self._forms[verb.lemma, verb.feats].most_common(1)
+        spelled_so = not usual_form or usual_form[0][0][0] == verb.form.lower()
+        return self._valencies[clause.valency] > 1 and spelled_so
+
     def can_open(self, phrase: Phrase) -> bool:
         """Whether a sentence may start with such a phrase, as it may not with a clitic."""
         opening, inner = self._openings[phrase.role, True], self._openings[phrase.role, False]

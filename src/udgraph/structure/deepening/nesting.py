@@ -16,6 +16,7 @@ MAX_DEPTH = 50
 _PATIENCE = 3000
 """After this many draws in a row that give nothing new, the treebank counts as used up."""
 _ENOUGH_VERBS = 8
+_PLENTY_OF_VERBS = 25
 
 
 def deepen(sentences: Sequence[Sentence], depth: int, seed: int) -> Iterator[Sentence]:
@@ -60,6 +61,11 @@ class _Stock:
             if self.grammar.is_usual(clause):
                 self._clauses[slot.relation if slot else ""].append(clause)
         self._relations = sorted(set(self._clauses) - {""})
+        for relation in self._relations:
+            # A verb that governs a clause only once is often a slip, of the writer or of the tree.
+            attested = [c for c in self._clauses[relation] if self.grammar.is_attested_twice(c)]
+            if len(_by_verb(attested)) >= _PLENTY_OF_VERBS:
+                self._clauses[relation] = attested
         if not self._relations:
             raise UdgraphError(
                 "there is no plain ccomp or xcomp clause under a verb to build on. "
@@ -113,8 +119,11 @@ class _Stock:
             or (word.feature("Reflex") and word.feature("Person"))
             for word in words
         )
+        subjects = (phrase.head for phrase in clause.phrases if phrase.role == "nsubj")
+        changes_case = slot.has_subject and any(word.feature("Case") for word in subjects)
         return (
             not bound
+            and not changes_case
             and (clause.has("nsubj") or not slot.has_subject)
             and self.grammar.inflect(clause.verb, slot.verb.feats) is not None
         )

@@ -70,7 +70,9 @@ def learn_labels(conventions: Conventions, trial: Trial) -> None:
     _learn_exceptions(conventions, answers)
     by_key: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
     for (asked, label), count in answers.items():
-        names = [name for name, spelled in spellings(asked, conventions) if spelled == label]
+        names = [
+            name for name, spelled in spellings(asked, conventions).items() if spelled == label
+        ]
         by_key[asked.key].append((names, count))
     for key, cases in sorted(by_key.items()):
         templates = _covering_templates(cases)
@@ -84,7 +86,7 @@ def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
     suffixes: dict[str, Counter[str]] = defaultdict(Counter)
     regular: Counter[str] = Counter()
     for (asked, label), count in answers.items():
-        if any(spelled == label for _, spelled in spellings(asked, conventions)):
+        if label in spellings(asked, conventions).values():
             regular[asked.suffix_key] += count
             continue
         marker = asked.markers[-1] if asked.markers else ""
