@@ -18,7 +18,7 @@ _ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
 _UNUSED_BY_US = ("pandas", "sklearn", "dask")
 """LightGBM imports these where they are installed, which would double the time to start."""
 

@@ -15,6 +15,8 @@ Vocabularies = list[dict[str, int] | None]
 
 class Classifier:
     def __init__(self, vocabularies: Vocabularies, trees: str) -> None:
+        if "end of trees" not in trees:  # The booster is read later, where it could not be blamed.
+            raise ValueError("the trees are incomplete")
         self.vocabularies = vocabularies
         self.trees = trees
         """A LightGBM booster in its own text format."""

@@ -1,6 +1,6 @@
 """Gathers what the compchain paper's analysis needs, for many treebanks."""
 
-import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
@@ -70,13 +70,15 @@ def read_word_orders(path: Path) -> dict[str, str]:
     """A treebank and `VO` or `OV` on each line, under an optional header."""
     orders: dict[str, str] = {}
     for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
-        spaced = line.translate(str.maketrans("\t,;", "   ")).strip()
-        cells = [cell for cell in next(csv.reader([spaced], delimiter=" "), []) if cell.strip()]
-        order = _ORDER_NAMES.get(cells[1].strip().lower()) if len(cells) > 1 else None
+        cells = [cell.strip(' "') for cell in re.split(r"[\t,;]|\s+(?=\S+$)", line.strip())]
+        cells = [cell.strip() for cell in cells if cell.strip()]
+        order = _ORDER_NAMES.get(cells[1].lower()) if len(cells) > 1 else None
+        is_header = not orders and "order" in line.lower()
         if order:
-            orders[cells[0].strip()] = order
-        elif cells and orders and not cells[0].startswith("#"):
-            raise error_at(str(path), number, f"{quote(spaced)}: write a treebank, then VO or OV.")
+            orders[cells[0]] = order
+        elif cells and not is_header and not cells[0].startswith("#"):
+            message = f"{quote(line.strip())}: write a treebank, then VO or OV."
+            raise error_at(str(path), number, message)
     if not orders:
         raise UdgraphError(f"{path}: no word orders here. Write a treebank, then VO or OV, a line.")
     return orders
