@@ -86,12 +86,13 @@ def test_by_the_english_treebank(name):
     assert added(enhanced(text)) == edges ^ departures.get(name, set())
 
 
-def test_a_gap_spans_an_xcomp():
-    edges = added(
-        enhanced("""Ann/PROPN/2:nsubj wants=want/VERB/0:root to/PART/4:mark buy/VERB/2:xcomp
-        tea/NOUN/4:obj and/CCONJ/7:cc Bob/PROPN/2:conj coffee/NOUN/7:orphan""")
-    )
+@pytest.mark.parametrize("rules_only", [False, True])
+def test_a_gap_spans_an_xcomp(rules_only):
+    text = """Ann/PROPN/2:nsubj wants=want/VERB/0:root to/PART/4:mark buy/VERB/2:xcomp
+        tea/NOUN/4:obj and/CCONJ/7:cc Bob/PROPN/2:conj coffee/NOUN/7:orphan"""
+    edges = added(enhanced(text, rules_only=rules_only))
     assert {"xcomp([wants], [buy])", "obj([buy], coffee)", "nsubj:xsubj([buy], Bob)"} <= edges
+    assert not any(edge.endswith("([buy], Ann)") for edge in edges)
 
 
 def test_a_gap_shares_the_subject():

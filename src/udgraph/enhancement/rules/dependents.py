@@ -53,7 +53,9 @@ def shared_with_gaps(links: list[Link]) -> Iterator[Link]:
         if link.head.copies and universal(link.deprel) not in _UNSHARED:
             for copy in link.head.copies:
                 leads_to_gap = link.dependent is copy or link.dependent.copies
-                if not leads_to_gap and _has_room(copy, link):
+                # A copied `xcomp` takes its subject from the copy above it.
+                is_controlled = copy.relation == "xcomp" and universal(link.deprel) in SUBJECTS
+                if not leads_to_gap and not is_controlled and _has_room(copy, link):
                     yield _share(link, copy, "gap-argument")
 
 
