@@ -65,8 +65,11 @@ class SegmenterNetwork(nn.Module):
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """Scores of boundaries [B, T, 4], and log-odds of a sentence's end [B, T]."""
         embedded = self.languages(inputs["languages"])[:, None]
-        for column in range(CHARACTER_FEATURES):
-            embedded = embedded + self.features(inputs["features"][..., column])
+        if self.training:  # Each look-up costs a gradient as large as the table.
+            embedded = embedded + self.features(inputs["features"]).sum(2)
+        else:
+            for column in range(CHARACTER_FEATURES):
+                embedded = embedded + self.features(inputs["features"][..., column])
         embedded = self.dropout(embedded)
         states = torch.cat([embedded, self.lstm(embedded, inputs["lengths"])], dim=-1)
         scores = self.output(self.hidden(self.dropout(states)).relu())
