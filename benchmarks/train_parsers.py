@@ -26,7 +26,8 @@ def english(name, folder):
         made = (s for depth, n in DEEPENED.items() for s in islice(deepen(train, depth, 1), n))
         udgraph.write(made, deepened)
         files.append(f"en={deepened}")
-    options = ["--preset", "accurate" if name == "en" else "fast", "--licence", "CC BY-SA 4.0"]
+    preset, epochs = ("accurate", "8") if name == "en" else ("fast", "5")
+    options = ["--preset", preset, "--epochs", epochs, "--licence", "CC BY-SA 4.0"]
     return [*files, "--dev", treebank_file("en_ewt", "dev"), *options]
 
 
@@ -38,8 +39,8 @@ def multi():
         *(file for file in files if file not in MULTI_DEV),
         *(f"--dev={file}" for file in MULTI_DEV),
         *("--encoder", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
-        *("--layers", "9", "--epochs", "10", "--language-words", "16000", "--pieces", "68000"),
-        *("--licence", "CC BY-NC-SA 4.0"),
+        *("--layers", "8", "--epochs", "6", "--language-words", "16000", "--pieces", "68000"),
+        *("--segmenter-epochs", "6", "--licence", "CC BY-NC-SA 4.0"),
     ]
 
 
