@@ -108,6 +108,15 @@ def test_morphological_case():
     assert added(enhanced(text, "universal")) == {"obl:na:loc(sedí, stole)"}
 
 
+def test_a_profile_supplies_the_subtypes_that_an_older_tree_lacks():
+    older = RELATIVE.replace("acl:relcl", "acl")
+    assert "acl:relcl(boy, lived)" in added(enhanced(older, "sk"))
+    assert added(enhanced(older, "universal")) == CASES["relative clause"][1]
+    bare = "dort/VERB/0:root à/ADP/3:case Paris/PROPN/1:obl"
+    assert added(enhanced(bare, "fr_sequoia")) == {"obl:mod(dort, Paris)"}
+    assert added(enhanced(bare, "fr_sequoia", only=["control"])) == set()
+
+
 def test_only_picks_enhancements():
     text = CASES["shared governor and inherited marker"][0]
     assert added(enhanced(text, only=["governors"])) == {"obl(lives, Rome)"}

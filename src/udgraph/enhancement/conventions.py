@@ -14,7 +14,11 @@ class Conventions:
     """By family and relation with its subtype: other relations that the graphs put there."""
     suffixes: dict[str, str] = field(default_factory=dict)
     """By marker and case: the ending of the label, where no template spells it."""
+    usual_subtypes: dict[str, str] = field(default_factory=dict)
+    """For a relation that the trees never leave bare: the label that it mostly has."""
     relativisers: list[str] = field(default_factory=list)
+    marks_relative_clauses: bool = False
+    """Whether a clause with a relativiser is `acl:relcl`, though an older tree may say `acl`."""
     keeps_relativiser_edge: bool = False
     restores_gaps: bool = True
     gap_moves: list[str] = field(default_factory=list)

@@ -8,7 +8,7 @@ from udgraph.enhancement.draft import Draft, Link, Node
 from udgraph.enhancement.remnants import Matcher
 from udgraph.enhancement.rules import RULES, Rule
 from udgraph.enhancement.rules.gapping import restore_gaps
-from udgraph.enhancement.rules.relative import REF, relativisers
+from udgraph.enhancement.rules.relative import REF, RELATIVE_CLAUSE, relativisers
 
 Judge = Callable[[list[tuple[Draft, Link]]], Sequence[bool]]
 
@@ -55,6 +55,9 @@ class Grower:
 
     def _start(self, draft: Draft) -> Iterator[Link]:
         """Copy the tree, its gaps restored, and propose the edges that others build on."""
+        if "case" in self.enhancements and (usual := self.conventions.usual_subtypes):
+            for node in draft.nodes:
+                node.deprel = usual.get(node.deprel, node.deprel)
         candidates = []
         if "gapping" in self.enhancements and self.conventions.restores_gaps:
             candidates = restore_gaps(draft, self.conventions, self.matcher)
@@ -74,6 +77,10 @@ class Grower:
                 link.dependent.antecedent = link.head
                 link.source.dependent.has_relativiser = True
         found_any, one.fresh = bool(one.fresh), list(draft.links)
+        if found_any and self.conventions.marks_relative_clauses:
+            for link in draft.links:
+                if link.deprel == "acl" and link.dependent.has_relativiser:
+                    link.deprel = RELATIVE_CLAUSE
         if found_any and not self.conventions.keeps_relativiser_edge:
             draft.links = [
                 link for link in draft.links if not link.dependent.antecedent or link.deprel == REF

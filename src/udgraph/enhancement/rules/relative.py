@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from udgraph.enhancement.draft import TREE, Draft, Link, Node
 
 REF = "ref"
+RELATIVE_CLAUSE = "acl:relcl"
 
 _WORD_CLASSES = frozenset({"PRON", "DET", "ADV", "SCONJ", "ADJ", "PART", "CCONJ"})
 _OTHER_CLAUSES = frozenset({"advcl", "ccomp", "csubj"})
@@ -57,7 +58,7 @@ def bare_relatives(links: list[Link]) -> Iterator[Link]:
     "the book I want to read": obj(read, book)
     """
     for link in links:
-        if link.deprel != "acl:relcl" or link.rule != TREE or link.dependent.has_relativiser:
+        if link.deprel != RELATIVE_CLAUSE or link.rule != TREE or link.dependent.has_relativiser:
             continue
         verbs = [link.dependent]
         for verb in verbs:
@@ -84,6 +85,6 @@ def _may_relativise(node: Node, known: Container[str]) -> bool:
     return (
         node.word.upos == "PRON"
         and "PronType" not in feats
-        and clause.deprel == "acl:relcl"
+        and clause.deprel == RELATIVE_CLAUSE
         and all(g[0].id >= node.id for role, g in clause.roles.items() if role != "punct")
     )

@@ -9,7 +9,8 @@ from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft
 from udgraph.enhancement.labels import PLAIN, Question, question, spellings
 from udgraph.enhancement.remnants import ROLES, look
-from udgraph.enhancement.rules.relative import REF
+from udgraph.enhancement.rules.case import MARKED
+from udgraph.enhancement.rules.relative import REF, RELATIVE_CLAUSE
 from udgraph.train.enhancer.oracle import Gold, Trial
 
 GAP_MOVES = ("aux", "cc", "cop", "discourse", "expl", "mark", "parataxis", "punct", "vocative")
@@ -18,6 +19,8 @@ GAP_MOVES = ("aux", "cc", "cop", "discourse", "expl", "mark", "parataxis", "punc
 _LEAST_PRECISION = 0.03
 _LEAST_TEMPLATE_SHARE = 0.002
 _LEAST_LOOKS = 5
+_LEAST_SUBTYPED = 50
+_MARKED_TO_PLAIN = 10
 
 Answers = Counter[tuple[Question, str]]
 
@@ -26,6 +29,7 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
     """The conventions that the rules need before they can run."""
     relativisers: Counter[str] = Counter()
     keeps: Counter[bool] = Counter()
+    clauses: Counter[str] = Counter()
     restores: Counter[bool] = Counter()
     moves = Counter(dict.fromkeys(GAP_MOVES, 2))
     looks: dict[str, Counter[str]] = defaultdict(Counter)
@@ -36,6 +40,7 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
             if any(label == REF for _, label in edges):
                 relativisers[node.lemma] += 1
                 keeps[any(label != REF for _, label in edges)] += 1
+                clauses[node.head.deprel] += 1
             if node.relation == "orphan":
                 restores[all(universal(label) != "orphan" for _, label in edges)] += 1
             elif "orphan" in node.head.roles and gold.empty_head(node.head.id):
@@ -45,7 +50,9 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
                     looks[look(node, detail)][node.relation] += 1
     return Conventions(
         name,
+        usual_subtypes=_usual_subtypes(sentences),
         relativisers=sorted(relativisers),
+        marks_relative_clauses=clauses[RELATIVE_CLAUSE] > _MARKED_TO_PLAIN * clauses["acl"],
         keeps_relativiser_edge=keeps[True] > keeps[False],
         restores_gaps=restores[True] >= restores[False],
         gap_moves=sorted(relation for relation, votes in moves.items() if votes > 1),
@@ -55,6 +62,20 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
             if roles.total() >= _LEAST_LOOKS
         },
     )
+
+
+def _usual_subtypes(sentences: Sequence[Sentence]) -> dict[str, str]:
+    """Only where graphs extend the label anyway: a bare `compound` is no guess at a particle."""
+    deprels = (word.deprel for sentence in sentences for word in sentence.words)
+    labels = Counter(deprel for deprel in deprels if universal(deprel) in MARKED)
+    relations = Counter(map(universal, labels.elements()))
+    return {
+        relation: label
+        for label, count in sorted(labels.items())
+        if (relation := universal(label)) not in labels
+        and count >= _LEAST_SUBTYPED
+        and 2 * count > relations[relation]
+    }
 
 
 def useful_kinds(trial: Trial) -> list[str]:

@@ -1,6 +1,6 @@
 """From a treebank's graphs to a profile, and its score on sentences that it has not seen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from udgraph.conllu import Sentence
@@ -11,6 +11,7 @@ from udgraph.enhancement.features import edge_features, label_context, label_fea
 from udgraph.enhancement.labels import Labeller, question
 from udgraph.enhancement.profile import Profile
 from udgraph.enhancement.remnants import Matcher
+from udgraph.enhancement.rules.relative import RELATIVE_CLAUSE
 from udgraph.evaluation.graphs import graph_counts
 from udgraph.evaluation.scores import Counts
 from udgraph.train.enhancer.boosting import Examples
@@ -21,6 +22,8 @@ THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
 _BLANKED_EVERY = 5
 """Every fifth sentence is also learned without features, which many users' trees lack."""
+_UNMARKED_EVERY = 2
+"""Every second one is also learned with `acl` for `acl:relcl`, as many treebanks have it."""
 
 
 @dataclass
@@ -38,7 +41,8 @@ def study(sentences: Sequence[Sentence], name: str, matcher: Matcher) -> Lesson:
     conventions.kinds = useful_kinds(trial)
     learn_labels(conventions, trial)
     blanked = [without_features(sentence) for sentence in sentences[::_BLANKED_EVERY]]
-    extra = run_rules(blanked, conventions, matcher, every_kind=False)
+    unmarked = _with_plain_relative_clauses(sentences[1::_UNMARKED_EVERY])
+    extra = run_rules([*blanked, *unmarked], conventions, matcher, every_kind=False)
     lesson, kinds, labeller = Lesson(conventions), set(conventions.kinds), Labeller(conventions)
     for link, right in trial.candidates + extra.candidates:
         if link.kind in kinds:
@@ -80,3 +84,12 @@ def without_features(sentence: Sentence) -> Sentence:
     for word in copy.words:
         word.feats = word.xpos = "_"
     return copy
+
+
+def _with_plain_relative_clauses(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    for sentence in sentences:
+        if any(word.deprel == RELATIVE_CLAUSE for word in sentence.words):
+            copy = sentence.copy()
+            for word in copy.words:
+                word.deprel = "acl" if word.deprel == RELATIVE_CLAUSE else word.deprel
+            yield copy
