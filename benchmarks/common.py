@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import udgraph
@@ -52,7 +53,7 @@ def trees_only(sentences):
 def folds(items, count=5):
     """Each contiguous part of the items in turn, after all the rest."""
     cuts = [len(items) * index // count for index in range(count + 1)]
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         yield items[:start] + items[stop:], items[start:stop]
 
 

@@ -81,9 +81,10 @@ def evaluate(corpus):
     udgraph.write(udgraph.enhance(corpus, "en"), "system.conllu")
     ours = run([*COMMAND, "evaluate", "gold.conllu", "system.conllu"])
     peer = run([TOOLS / "udeval", "-v", "gold.conllu", "system.conllu"])
+    memory = ours.megabytes / peer.megabytes
     yield (
         "`evaluate` against `udeval`",
-        f"{peer.cpu / ours.cpu:.2f} times as fast, {ours.megabytes / peer.megabytes:.2f} of the memory",
+        f"{peer.cpu / ours.cpu:.2f} times as fast, {memory:.2f} of the memory",
         f"{ours.cpu:.1f} and {peer.cpu:.1f} s",
     )
 
@@ -107,9 +108,10 @@ def growth(corpus):
         ("`enhance`", ["enhance", "-l", "en"], Path("trees.conllu").read_text("utf-8")),
     ):
         small, large = (run([*COMMAND, *command], saved("input", content * n)) for n in (1, 10))
+        memory = large.megabytes / small.megabytes
         yield (
             f"Ten times the input, {name}",
-            f"{large.cpu / small.cpu:.1f} times the time, {large.megabytes / small.megabytes:.2f} the memory",
+            f"{large.cpu / small.cpu:.1f} times the time, {memory:.2f} the memory",
             f"{large.megabytes:.0f} MB",
         )
 

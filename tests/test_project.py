@@ -21,7 +21,7 @@ manifest parallel files errors""".split()  # noqa: SIM905
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manual(page, examples, tmp_path, monkeypatch):
-    """`console` blocks run, and print the lines shown; so do `pycon` blocks. Links lead somewhere."""
+    """`console` and `pycon` blocks run, and print the lines shown. Links lead somewhere."""
     shutil.copytree(examples, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
