@@ -36,7 +36,7 @@ def measure(model, dev, test, natural, deepened):
                 f"{f1:.3f}"
                 for f1 in (chains.weighted_f1, *(chains.classes[c].f1 for c in ("RC", "RX")))
             ),
-            *(chain_accuracy(parser, gold) for gold in (natural, *deepened)),
+            *(chain_accuracy(parser, gold) for gold in (*natural.values(), *deepened)),
         ],
         [100 * counts.f1 for counts in (lines.arguments, *(by_depth[depth] for depth in "012"))],
     )
@@ -61,7 +61,15 @@ def main():
     arguments = options.parse_args()
     dev, test = sentences_of("en_ewt", "dev"), sentences_of("en_ewt", "test")
     gum = udgraph.read(DATA / "ud2.2/UD_English-GUM/en_gum-ud-train.conllu.xz")
-    natural = [s for s in (*dev, *test, *gum) if len(udgraph.compchain(s) or "") > 2]
+    ewt, gum = (
+        [s for s in sentences if len(udgraph.compchain(s) or "") > 2]
+        for sentences in (dev + test, gum)
+    )
+    natural = {
+        f"{len(ewt + gum)} natural": ewt + gum,
+        f"{len(ewt)} of EWT": ewt,
+        f"{len(gum)} of GUM": gum,
+    }
     deepened = [list(islice(deepen(test, depth, 1), SENTENCES_A_DEPTH)) for depth in DEPTHS]
     for depth, sentences in zip(DEPTHS, deepened, strict=True):
         links = [(s, w) for s in sentences for w in s.words if w.deprel in ("ccomp", "xcomp")]
@@ -70,7 +78,7 @@ def main():
     results = {Path(m).name: measure(m, dev, test, natural, deepened) for m in arguments.models}
     headers = (
         [*METRICS, "Dev LAS, gold words"],
-        ["Weighted F1", "RC", "RX", f"{len(natural)} natural", *(f"Depth {d}" for d in DEPTHS)],
+        ["Weighted F1", "RC", "RX", *natural, *(f"Depth {d}" for d in DEPTHS)],
         ["Arguments", "Depth 0", "Depth 1", "Depth 2"],
     )
     for index, header in enumerate(headers):
