@@ -62,6 +62,9 @@ def parser(
     encoder_rate: Annotated[
         float | None, Option(min=0, metavar="RATE", help="By default it suits the encoder's width.")
     ] = None,
+    dropout: Annotated[
+        float | None, Option(min=0, max=0.9, metavar="P", help="Raise it for a small treebank.")
+    ] = None,
     batch_pieces: Annotated[int | None, Option(min=16, metavar="N", help="In a batch.")] = None,
     language_words: Annotated[
         int | None, Option(min=100, metavar="N", help="Words of each language in an epoch.")
@@ -84,6 +87,7 @@ def parser(
         "layers": layers,
         "frozen": frozen,
         "encoder_rate": encoder_rate,
+        "dropout": dropout,
         "batch_pieces": batch_pieces,
         "language_words": language_words,
         "pieces": pieces,

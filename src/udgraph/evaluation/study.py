@@ -70,7 +70,8 @@ def read_word_orders(path: Path) -> dict[str, str]:
     """A treebank and `VO` or `OV` on each line, under an optional header."""
     orders: dict[str, str] = {}
     for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
-        cells = [cell.strip(' "') for cell in re.split(r"[\t,;]|\s+(?=\S+$)", line.strip())]
+        separator = r"[\t,;]" if re.search(r"[\t,;]", line.strip()) else r"\s+"
+        cells = [cell.strip(' "') for cell in re.split(separator, line.strip())]
         cells = [cell.strip() for cell in cells if cell.strip()]
         order = _ORDER_NAMES.get(cells[1].lower()) if len(cells) > 1 else None
         is_header = not orders and "order" in line.lower()

@@ -7,12 +7,12 @@ from udgraph.parse.annotator import Classes
 from udgraph.parse.encoding import SPELLING_BUCKETS
 from udgraph.train.encoders import PieceEncoder
 from udgraph.train.layers import IMPOSSIBLE, BiLSTM, Dropout, pick
+from udgraph.train.recipe import Recipe
 
 TAG_COLUMNS = ("upos", "xpos", "feats", "lemma")
 
 _WIDTH = 256
 _SPELLING_WIDTH = 64
-_DROPOUT = 0.2
 _LEMMA_CHOICES = 8
 _FARTHEST = 24
 
@@ -48,7 +48,7 @@ class Labeller(nn.Module):
 
 class ParserNetwork(nn.Module):
     def __init__(
-        self, encoder: PieceEncoder, classes: Classes, languages: int, lstm_size: int
+        self, encoder: PieceEncoder, classes: Classes, languages: int, recipe: Recipe
     ) -> None:
         super().__init__()
         self.encoder = encoder
@@ -59,9 +59,9 @@ class ParserNetwork(nn.Module):
         nn.init.zeros_(self.languages.weight)
         word_width = encoder.width + _SPELLING_WIDTH
         self.norm = nn.LayerNorm(encoder.width)
-        self.lstm = BiLSTM(word_width, lstm_size)
-        self.views = nn.Linear(word_width + 2 * lstm_size, 5 * _WIDTH)
-        self.dropout = Dropout(_DROPOUT)
+        self.lstm = BiLSTM(word_width, recipe.lstm_size)
+        self.views = nn.Linear(word_width + 2 * recipe.lstm_size, 5 * _WIDTH)
+        self.dropout = Dropout(recipe.dropout)
         self.tags = nn.ModuleDict(
             {name: Classifier(_WIDTH, len(classes[name]), languages) for name in TAG_COLUMNS}
         )

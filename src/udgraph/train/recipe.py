@@ -13,6 +13,7 @@ class Recipe:
     """How many of the encoder's lowest layers to keep; all of them by default."""
     frozen: bool = False
     lstm_size: int = 256
+    dropout: float = 0.2
     epochs: int = 16
     segmenter_epochs: int = 12
     encoder_rate: float | None = None

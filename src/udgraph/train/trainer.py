@@ -42,7 +42,7 @@ def train_parser(
     encoder, inputs = load_encoder(recipe, forms)
     classes = collect_classes(corpus)
     lexicons = {code: Lexicon.learn(corpus.sentences(code)) for code in corpus.languages}
-    network = ParserNetwork(encoder, classes, len(corpus.languages), recipe.lstm_size)
+    network = ParserNetwork(encoder, classes, len(corpus.languages), recipe)
     parser = ParserTask(network, inputs, classes, corpus, lexicons, recipe)
     segmenter = SegmenterTask(corpus, recipe)
 
