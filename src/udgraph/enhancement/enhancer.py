@@ -156,6 +156,8 @@ def _store(draft: Draft, explain: bool) -> None:
         node.word.deps = "|".join([f"{format_id(head)}:{label}" for head, label in edges])
     for node in nodes:
         del node.head  # Without cycles, a draft is freed at once and the collector stays idle.
+        if node.antecedent or node.original:
+            node.antecedent = node.original = None
     if sentence.columns:
         sentence.add_columns("DEPS", *["MISC"] * explain)
 
