@@ -90,7 +90,7 @@ def spellings(asked: Question, conventions: Conventions) -> dict[str, str]:
     endings = _endings(asked.markers, asked.cases)
     if suffix := conventions.suffixes.get(asked.suffix_key):
         endings = [*endings, (f" learned {NOTHING}", f":{suffix}")]
-    labels = {}
+    labels: dict[str, str] = {}
     for name, relation in relations.items():
         is_open = relation.count(":") < 2 and universal(relation) in MARKED
         labels |= {
