@@ -80,3 +80,5 @@ def main() -> None:
     except OSError as error:
         say(f"{error.filename or 'the output'}: {error.strerror}. Check the path and the disk.")
         os._exit(1)  # Python would try to flush standard output again.
+    finally:
+        gc.freeze()  # Spares the exit a last collection over everything that was imported.

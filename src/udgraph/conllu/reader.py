@@ -62,7 +62,9 @@ def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
                 f"{MAX_SENTENCE_LINES:,} lines. Put empty lines between sentences.",
             )
         line = line.rstrip("\n")
-        if not line[:1].isdigit():
+        if line[:1].isdigit():
+            has_rows = True
+        else:
             line = line.lstrip("\ufeff")  # Files joined with `cat` keep their marks.
             if not line.strip():
                 if has_rows:
@@ -72,9 +74,9 @@ def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
             if declared := dialects.declared_columns(line, source, number):
                 columns = declared
                 continue
+            has_rows = has_rows or not line.startswith(dialects.COMMENT_OPENINGS)
         if not pending:
             start = number
-        has_rows = has_rows or not line.startswith(dialects.COMMENT_OPENINGS)
         pending.append(line)
     if has_rows:
         yield Block(pending, source, start, columns)

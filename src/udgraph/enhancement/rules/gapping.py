@@ -17,6 +17,8 @@ GAP = "gap"
 
 def restore_gaps(draft: Draft, conventions: Conventions, matcher: Matcher) -> list[Link]:
     """Rebuild the tree around empty nodes. Returns the basic edges that this displaced."""
+    if "orphan" not in [node.relation for node in draft.nodes]:
+        return []
     displaced = []
     for promoted in list(_promoted_remnants(draft)):
         remnants = sorted([promoted, *promoted.roles["orphan"]], key=lambda node: node.id)
@@ -44,12 +46,11 @@ def restore_gaps(draft: Draft, conventions: Conventions, matcher: Matcher) -> li
 
 def _promoted_remnants(draft: Draft) -> Iterator[Node]:
     """The heads of orphans, each before those below it."""
-    if any(node.relation == "orphan" for node in draft.nodes):
-        nodes = [draft.nodes[0]]
-        for node in nodes:
-            nodes += node.children
-            if "orphan" in node.roles:
-                yield node
+    nodes = [draft.nodes[0]]
+    for node in nodes:
+        nodes += node.children
+        if "orphan" in node.roles:
+            yield node
 
 
 def _belongs_to_gap(node: Node, remnants: list[Node], conventions: Conventions) -> bool:
