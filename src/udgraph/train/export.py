@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -42,9 +43,12 @@ class _Positional(nn.Module):
         return self.network(**inputs) if self.as_keywords else self.network(inputs)
 
 
-def export_parser(network: ParserNetwork, inputs: InputEncoder, folder: Path) -> None:
-    sample = inputs.batch([inputs.sentence(["a"] * size, 0) for size in (5, 3)])
-    _export(network, sample, folder / NETWORK)
+def export_parser(
+    network: ParserNetwork, inputs: InputEncoder, folder: Path, samples: Sequence[Inputs]
+) -> None:
+    """`samples` are batches of real sentences, which set the scales of the integers."""
+    example = inputs.batch([inputs.sentence(["a"] * size, 0) for size in (5, 3)])
+    _export(network, example, folder / NETWORK, samples)
     states = np.zeros((3, network.biaffine.in_features), np.float32)
     arcs: Inputs = {"dependents": states, "heads": states + 1, "languages": np.zeros(3, np.int64)}
     _export(network.labeller, arcs, folder / LABELLER, as_keywords=True)
@@ -55,20 +59,26 @@ def export_segmenter(network: SegmenterNetwork, folder: Path) -> None:
     _export(network, character_batch(rows, [0, 0]), folder / SEGMENTER)
 
 
-def _export(network: nn.Module, sample: Inputs, path: Path, as_keywords: bool = False) -> None:
+def _export(
+    network: nn.Module,
+    example: Inputs,
+    path: Path,
+    samples: Sequence[Inputs] = (),
+    as_keywords: bool = False,
+) -> None:
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _Positional(network.cpu(), list(sample), as_keywords).eval(),
-            tuple(map(torch.from_numpy, sample.values())),
+            _Positional(network.cpu(), list(example), as_keywords).eval(),
+            tuple(map(torch.from_numpy, example.values())),
             buffer,  # type: ignore[arg-type]
-            input_names=list(sample),
-            dynamic_axes={name: dict(enumerate(_AXES.get(name, "B"))) for name in sample},
+            input_names=list(example),
+            dynamic_axes={name: dict(enumerate(_AXES.get(name, "B"))) for name in example},
             opset_version=_OPSET,
             dynamo=False,  # The newer exporter fixes the length of an LSTM's input.
         )
     model = onnx.load_from_string(buffer.getvalue())
-    quantize(model)
+    quantize(model, samples)
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     with replacing(path) as scratch:

@@ -1,74 +1,119 @@
 """Rewrites an ONNX graph to hold its weights as 8-bit integers, and to multiply in integers.
 
-ONNX Runtime's own quantiser gives all activations of a batch one scale, so that a sentence's parse
-would depend on its neighbours. Here each row has a scale of its own.
+The activations' scales are fixed here, from samples. Scales that are found while parsing cost a
+fifth of the time, and ONNX Runtime's own would make a sentence's parse depend on its batch.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from udgraph.parse.encoding import Array
+from udgraph.parse.encoding import Array, Inputs
+from udgraph.train.calibration import Spread, measure
 
 _SMALLEST = 4096
-_SMALLEST_FOR_KERNELS = 30_000
+_SMALLEST_FOR_KERNELS = 16_000
 _LARGE_TABLE = 4_000_000
 _MULTIPLIED_LEVELS = 63  # Without VNNI, sums of products of full 8-bit values overflow.
 _STORED_LEVELS = 127
+_SMOOTHING = 0.6
+"""How much of a channel's excess size moves into the weights (SmoothQuant, Xiao et al. 2023)."""
 
 
-def quantize(model: onnx.ModelProto) -> None:
-    _Rewriter(model.graph).rewrite()
+def quantize(model: onnx.ModelProto, samples: Sequence[Inputs]) -> None:
+    """Without samples of the model's input, its weights shrink but it multiplies in floats."""
+    rewriter = _Rewriter(model.graph)
+    rewriter.rewrite(measure(model, rewriter.multiplied(), samples))
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+
+
+class _Bytes(NamedTuple):
+    """Activations as bytes, each of which stands for `(byte - zero) * step * divisor`."""
+
+    name: str
+    zero: str
+    step: str
+    divisors: Array
+    means: Array
 
 
 class _Rewriter:
     def __init__(self, graph: onnx.GraphProto) -> None:
         self.graph = graph
-        self.weights = {
+        floats = {
             tensor.name: numpy_helper.to_array(tensor)
             for tensor in graph.initializer
-            if tensor.data_type == TensorProto.FLOAT and np.prod(tensor.dims) >= _SMALLEST
+            if tensor.data_type == TensorProto.FLOAT
         }
+        self.biases = {name: array for name, array in floats.items() if array.ndim == 1}
+        self.weights = {n: a for n, a in floats.items() if a.ndim > 1 and a.size >= _SMALLEST}
         self.nodes: list[onnx.NodeProto] = []
-        self.quantized_rows: dict[str, tuple[str, str]] = {}
         self.restored: set[str] = set()
 
-    def rewrite(self) -> None:
-        others = [tensor for tensor in self.graph.initializer if tensor.name not in self.weights]
-        del self.graph.initializer[:]
-        self.graph.initializer.extend(others)
+    def multiplied(self) -> list[str]:
+        """The activations that meet a large matrix."""
+        return sorted({node.input[0] for node in self.graph.node if self._is_large_product(node)})
+
+    def rewrite(self, spreads: dict[str, Spread]) -> None:
+        # A linear layer is exported as a MatMul, and an Add of the bias and the product.
+        sums = {
+            node.input[1]: node
+            for node in self.graph.node
+            if node.op_type == "Add" and node.input[0] in self.biases
+        }
+        as_bytes: dict[str, _Bytes] = {}
+        fused: set[str] = set()
         for node in self.graph.node:
-            sizes = [self.weights[name].size if name in self.weights else 0 for name in node.input]
-            if node.op_type == "MatMul" and sizes[1] >= _SMALLEST_FOR_KERNELS:
-                self._multiply(node.input[0], self.weights[node.input[1]], node.output[0])
-            elif node.op_type == "Gather" and sizes[0] >= _LARGE_TABLE:
+            if self._is_large_product(node) and node.input[0] in spreads and node.output[0] in sums:
+                states, addition = node.input[0], sums[node.output[0]]
+                as_bytes[states] = as_bytes.get(states) or self._to_bytes(states, spreads[states])
+                weights, bias = self.weights[node.input[1]], self.biases[addition.input[0]]
+                self._linear(as_bytes[states], weights, bias, addition.output[0])
+                fused.add(addition.output[0])
+            elif node.op_type == "Gather" and self._size(node.input[0]) >= _LARGE_TABLE:
                 self._look_up(self.weights[node.input[0]], node.input[1], node.output[0])
-            else:
+            elif node.output[0] not in fused:
                 for name in sorted(self.weights.keys() & set(node.input) - self.restored):
                     self._restore(name)
                 self.nodes.append(node)
         del self.graph.node[:]
         self.graph.node.extend(self.nodes)
+        used = {name for node in self.nodes for name in node.input} - self.restored
+        kept = [tensor for tensor in self.graph.initializer if tensor.name in used]
+        del self.graph.initializer[:]
+        self.graph.initializer.extend(kept)
 
-    def _multiply(self, states: str, weights: Array, output: str) -> None:
-        one, zero_point = self._constant(np.float32(1)), self._constant(np.uint8(128))
-        if states not in self.quantized_rows:
-            peak = self._node("ReduceMax", self._node("Abs", states), axes=[-1])
-            peak = self._node("Add", peak, self._constant(np.float32(1e-6)))
-            scale = self._node("Div", peak, self._constant(np.float32(_STORED_LEVELS)))
-            scaled = self._node("Mul", states, self._node("Reciprocal", scale))
-            self.quantized_rows[states] = (
-                self._node("QuantizeLinear", scaled, one, zero_point),
-                scale,
-            )
-        rows, scale = self.quantized_rows[states]
-        integers, scales = _round(weights, 0, _MULTIPLIED_LEVELS)
-        operands = rows, self._constant(integers), one, self._constant(scales[0]), zero_point
-        product = self._node("MatMulIntegerToFloat", *operands, domain="com.microsoft")
-        self._node("Mul", product, scale, output=output)
+    def _is_large_product(self, node: onnx.NodeProto) -> bool:
+        return node.op_type == "MatMul" and self._size(node.input[1]) >= _SMALLEST_FOR_KERNELS
+
+    def _size(self, name: str) -> int:
+        return self.weights[name].size if name in self.weights else 0
+
+    def _to_bytes(self, states: str, spread: Spread) -> _Bytes:
+        peaks = np.maximum(-spread.low, spread.high)
+        divisors = peaks.clip(max(np.median(peaks), 1e-6)) ** np.float32(_SMOOTHING)
+        low, high = min((spread.low / divisors).min(), 0), max((spread.high / divisors).max(), 1e-6)
+        step = self._constant(np.float32((high - low) / 255))
+        zero = self._constant(np.uint8(np.rint(255 * -low / (high - low))))
+        smooth = self._node("Mul", states, self._constant(1 / divisors))
+        name = self._node("QuantizeLinear", smooth, step, zero)
+        return _Bytes(name, zero, step, divisors, spread.mean)
+
+    def _linear(self, states: _Bytes, weights: Array, bias: Array, output: str) -> None:
+        divisors = states.divisors[:, None]
+        integers, scales = _round(weights * divisors, 0, _MULTIPLIED_LEVELS)
+        # The bias makes up for what rounding the weights changes on average.
+        bias = bias + states.means @ (weights - integers * scales / divisors)
+        self._node(
+            "MatMulIntegerToFloat",
+            *(states.name, self._constant(integers), states.step, self._constant(scales[0])),
+            *(states.zero, "", self._constant(bias)),
+            output=output,
+            domain="com.microsoft",
+        )
 
     def _look_up(self, table: Array, places: str, output: str) -> None:
         integers, scales = (self._constant(part) for part in _round(table, -1, _STORED_LEVELS))

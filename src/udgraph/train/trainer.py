@@ -13,6 +13,7 @@ from torch import nn
 from udgraph.conllu import to_conllu
 from udgraph.errors import UdgraphError
 from udgraph.manifest import FORMATS, Manifest, file_names, prepare_folder
+from udgraph.parse.encoding import InputEncoder, Inputs, batches_by_size
 from udgraph.parse.folder import load_annotator, save_tables
 from udgraph.parse.lexicon import Lexicon
 from udgraph.train.card import model_card
@@ -25,6 +26,10 @@ from udgraph.train.parser_task import ParserTask, collect_classes
 from udgraph.train.recipe import Recipe
 from udgraph.train.segmenter_task import SegmenterTask
 from udgraph.train.vocabulary import trim
+
+_SAMPLE_SENTENCES = 400
+_FEWEST_SAMPLE_SENTENCES = 20
+_SAMPLE_BATCH_PIECES = 512
 
 
 def train_parser(
@@ -54,7 +59,7 @@ def train_parser(
     if recipe.pieces:
         inputs, kept = trim(inputs, forms, recipe.pieces)
         encoder.embeddings = nn.Embedding.from_pretrained(encoder.embeddings.weight[kept])
-    export_parser(network, inputs, folder)
+    export_parser(network, inputs, folder, _samples(corpus, inputs))
     export_segmenter(segmenter.network, folder)
     save_tables(folder, inputs, classes, lexicons, segmenter.known_features)
     scores = parser.score(load_annotator(folder)) | {"LAS before export": network_scores["LAS"]}
@@ -73,6 +78,18 @@ def train_parser(
     if not keep_checkpoints:
         shutil.rmtree(checkpoints)
     return manifest
+
+
+def _samples(corpus: Corpus, inputs: InputEncoder) -> list[Inputs]:
+    """Batches of training sentences, with some from each treebank."""
+    share = max(_SAMPLE_SENTENCES // len(corpus.train), _FEWEST_SAMPLE_SENTENCES)
+    chosen = [
+        inputs.sentence([word.form for word in s.words], corpus.language_id(treebank.language))
+        for treebank in corpus.train
+        for s in treebank.sentences[:: len(treebank.sentences) // share + 1]
+    ]
+    batches = batches_by_size([sentence.size for sentence in chosen], _SAMPLE_BATCH_PIECES)
+    return [inputs.batch([chosen[index] for index in batch]) for batch in batches]
 
 
 def _portable(recipe: Recipe) -> Recipe:
