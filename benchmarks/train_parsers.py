@@ -26,8 +26,7 @@ def english(name, folder):
         made = (s for depth, n in DEEPENED.items() for s in islice(deepen(train, depth, 1), n))
         udgraph.write(made, deepened)
         files.append(f"en={deepened}")
-    preset, epochs = ("accurate", "10") if name == "en" else ("fast", "6")
-    options = ["--preset", preset, "--epochs", epochs, "--licence", "CC BY-SA 4.0"]
+    options = ["--preset", "accurate" if name == "en" else "fast", "--licence", "CC BY-SA 4.0"]
     return [*files, "--dev", treebank_file("en_ewt", "dev"), *options]
 
 

@@ -39,11 +39,12 @@ class PieceEncoder(nn.Module):
             return [embedded]
         config = self.transformer.config
         first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
+        row = inputs["pieces"][:1]  # All windows have the same positions.
         output = self.transformer(
             inputs_embeds=embedded,
             attention_mask=(1.0 - inputs["piece_mask"][:, None, None, :].float()) * IMPOSSIBLE,
-            position_ids=torch.ones_like(inputs["pieces"]).cumsum(1) + (first_position - 1),
-            token_type_ids=torch.zeros_like(inputs["pieces"]),
+            position_ids=torch.ones_like(row).cumsum(1) + (first_position - 1),
+            token_type_ids=torch.zeros_like(row),
             output_hidden_states=True,
         )
         return list(output.hidden_states)
@@ -86,6 +87,9 @@ def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, In
         unknown=tokenizer.unk_token_id,
         window=min(_WINDOW, config.max_position_embeddings - 2),
     )
+    if recipe.neurons:
+        for layer in transformer.encoder.layer:
+            _prune(layer.intermediate.dense, layer.output.dense, recipe.neurons)
     for module in list(transformer.modules()):
         if isinstance(old := getattr(module, "dropout", None), nn.Dropout) and old.p:
             module.dropout = Dropout(old.p)
@@ -93,6 +97,15 @@ def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, In
     # Tuning the embeddings would part the treebank's words from their unseen neighbours.
     (encoder if recipe.frozen else encoder.embeddings).requires_grad_(False)
     return encoder, InputEncoder(tokenizer.backend_tokenizer, settings)
+
+
+def _prune(widening: nn.Linear, narrowing: nn.Linear, count: int) -> None:
+    """Keep the `count` neurons of a feed-forward block that have the largest weights."""
+    strengths = widening.weight.norm(dim=1) * narrowing.weight.norm(dim=0)
+    kept = strengths.argsort(descending=True)[:count]
+    widening.weight = nn.Parameter(widening.weight[kept])
+    widening.bias = nn.Parameter(widening.bias[kept])
+    narrowing.weight = nn.Parameter(narrowing.weight[:, kept])
 
 
 def _fresh_encoder(forms: Iterable[str]) -> tuple[PieceEncoder, InputEncoder]:

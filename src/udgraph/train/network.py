@@ -11,7 +11,6 @@ from udgraph.train.recipe import Recipe
 
 TAG_COLUMNS = ("upos", "xpos", "feats", "lemma")
 
-_WIDTH = 256
 _SPELLING_WIDTH = 64
 _LEMMA_CHOICES = 8
 _FARTHEST = 24
@@ -25,19 +24,22 @@ class Classifier(nn.Module):
     def __init__(self, inputs: int, classes: int, languages: int) -> None:
         super().__init__()
         self.linear = nn.Linear(inputs, classes)
+        self.is_monolingual = languages == 1
         self.register_buffer("allowed", torch.ones(languages, classes))
 
     def forward(self, states: Tensor, languages: Tensor) -> Tensor:
         scores: Tensor = self.linear(states)
+        if self.is_monolingual:
+            return scores
         return scores + (1 - self.allowed[languages]) * IMPOSSIBLE
 
 
 class Labeller(nn.Module):
     """Scores the relations of arcs. It is a network of its own, since decoding comes between."""
 
-    def __init__(self, classes: int, languages: int) -> None:
+    def __init__(self, width: int, classes: int, languages: int) -> None:
         super().__init__()
-        self.classifier = Classifier(3 * _WIDTH, classes, languages)
+        self.classifier = Classifier(3 * width, classes, languages)
 
     def forward(self, dependents: Tensor, heads: Tensor, languages: Tensor) -> Tensor:
         """[..., width] twice to [..., relations]."""
@@ -59,17 +61,22 @@ class ParserNetwork(nn.Module):
         nn.init.zeros_(self.languages.weight)
         word_width = encoder.width + _SPELLING_WIDTH
         self.norm = nn.LayerNorm(encoder.width)
-        self.lstm = BiLSTM(word_width, recipe.lstm_size)
-        self.views = nn.Linear(word_width + 2 * recipe.lstm_size, 5 * _WIDTH)
+        # An LSTM runs in floats, so a narrow input spares it work that integers do faster.
+        self.narrow = (
+            nn.Linear(word_width, recipe.lstm_input) if recipe.lstm_input else nn.Identity()
+        )
+        self.lstm = BiLSTM(recipe.lstm_input or word_width, recipe.lstm_size)
+        width = recipe.view_size
+        self.views = nn.Linear(word_width + 2 * recipe.lstm_size, 5 * width)
         self.dropout = Dropout(recipe.dropout)
         self.tags = nn.ModuleDict(
-            {name: Classifier(_WIDTH, len(classes[name]), languages) for name in TAG_COLUMNS}
+            {name: Classifier(width, len(classes[name]), languages) for name in TAG_COLUMNS}
         )
-        self.biaffine = nn.Linear(_WIDTH, _WIDTH)
+        self.biaffine = nn.Linear(width, width)
         nn.init.zeros_(self.biaffine.weight)
-        self.distances = nn.Linear(_WIDTH, 2 * _FARTHEST + 1)
-        self.start = nn.Linear(2 * _WIDTH, 1)
-        self.labeller = Labeller(len(classes["deprel"]), languages)
+        self.distances = nn.Linear(width, 2 * _FARTHEST + 1)
+        self.start = nn.Linear(2 * width, 1)
+        self.labeller = Labeller(width, len(classes["deprel"]), languages)
 
     def score(self, layers: list[Tensor], inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         """From the encoder's layers, each [W, L, H], to scores for words [B, N + 1, ...]."""
@@ -82,10 +89,12 @@ class ParserNetwork(nn.Module):
         spelled = self.spellings(inputs["spellings"]).sum(2) + self.languages(languages)
         words = self.dropout(torch.cat([self.norm(encoded), 4 * spelled], dim=-1))
         # The LSTM's states are small beside the normalised words, so they are scaled up.
-        context = self.dropout(2 * self.lstm(words, inputs["lengths"]))
+        context = self.dropout(2 * self.lstm(self.narrow(words), inputs["lengths"]))
         views = self.views(torch.cat([0.5 * words, context], dim=-1))
         views = self.dropout(nn.functional.leaky_relu(views, 0.1))
-        tagging, dependent, head, as_dependent, as_head = views.split(_WIDTH, dim=-1)
+        tagging, dependent, head, as_dependent, as_head = views.split(
+            self.biaffine.in_features, dim=-1
+        )
         return {name: self.tags[name](tagging, languages) for name in TAG_COLUMNS} | {
             "start": self.start(torch.cat([tagging, dependent], dim=-1))[..., 0],
             "arcs": self._arcs(dependent, head, inputs["lengths"]),

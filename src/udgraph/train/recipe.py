@@ -11,8 +11,15 @@ class Recipe:
     encoder: str = DEFAULT_ENCODER
     layers: int | None = None
     """How many of the encoder's lowest layers to keep; all of them by default."""
+    neurons: int | None = None
+    """How many neurons each of their feed-forward blocks keeps; all of them by default."""
     frozen: bool = False
     lstm_size: int = 256
+    lstm_input: int | None = None
+    """The width to which words are narrowed for the LSTM; their own by default."""
+    view_size: int = 256
+    """The width of a word as the tagger, the arc scorer and the labeller each see it."""
+    segmenter_size: int = 64
     dropout: float = 0.2
     epochs: int = 16
     segmenter_epochs: int = 12
@@ -29,5 +36,15 @@ class Recipe:
 
 PRESETS = {
     "accurate": Recipe(),
-    "fast": Recipe(layers=2, lstm_size=192, epochs=14, encoder_rate=4e-4, pieces=16_800),
+    "fast": Recipe(
+        layers=2,
+        neurons=384,
+        lstm_size=128,
+        lstm_input=128,
+        view_size=128,
+        segmenter_size=32,
+        dropout=0.15,
+        encoder_rate=4e-4,
+        pieces=25_500,
+    ),
 }

@@ -25,8 +25,7 @@ from udgraph.train.layers import IGNORED, BiLSTM, Dropout, binary_loss, class_lo
 from udgraph.train.loop import Scores, runner, tensors
 from udgraph.train.recipe import Recipe
 
-_WIDTH = 48
-_LSTM_SIZE = 64
+_WIDEST_EMBEDDING = 48
 _FEATURES_PER_LANGUAGE = 20_000
 _MOST_FEATURES = 70_000
 _ROW = 200
@@ -50,16 +49,17 @@ class Row(NamedTuple):
 
 
 class SegmenterNetwork(nn.Module):
-    def __init__(self, features: int, languages: int) -> None:
+    def __init__(self, features: int, languages: int, size: int) -> None:
         super().__init__()
-        self.features = nn.Embedding(features + 1, _WIDTH, padding_idx=0)
-        self.languages = nn.Embedding(languages, _WIDTH)
+        width = min(size, _WIDEST_EMBEDDING)
+        self.features = nn.Embedding(features + 1, width, padding_idx=0)
+        self.languages = nn.Embedding(languages, width)
         with torch.no_grad():
             self.features.weight *= 0.1
             self.languages.weight *= 0.1
-        self.lstm = BiLSTM(_WIDTH, _LSTM_SIZE)
-        self.hidden = nn.Linear(2 * _LSTM_SIZE + _WIDTH, _LSTM_SIZE)
-        self.output = nn.Linear(_LSTM_SIZE, len(Boundary) + 1)
+        self.lstm = BiLSTM(width, size)
+        self.hidden = nn.Linear(2 * size + width, size)
+        self.output = nn.Linear(size, len(Boundary) + 1)
         self.dropout = Dropout(0.15)
 
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
@@ -83,7 +83,11 @@ class SegmenterTask:
         self.corpus, self.recipe = corpus, recipe
         self._passages = [(t.language, _passages(t)) for t in corpus.train]
         self.known_features = self._common_features() if known_features is None else known_features
-        self.network = SegmenterNetwork(len(self.known_features), len(corpus.languages))
+        self.network = SegmenterNetwork(
+            len(self.known_features),
+            len(corpus.languages),
+            recipe.segmenter_size,
+        )
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         return [{"params": list(self.network.parameters()), "lr": _RATE}]
