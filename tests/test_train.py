@@ -1,6 +1,7 @@
 import json
 import re
 
+import onnx
 import pytest
 import transformers
 from notation import CONTROL, added, conllu, tree
@@ -13,9 +14,10 @@ from udgraph.train.recipe import Recipe
 from udgraph.train.trainer import train_parser
 
 SPECIALS = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
+FAST = ["--preset", "fast", "--epochs", 1, "--segmenter-epochs", 1]
 
 
-def tiny_encoder(folder, family, text):
+def tiny_encoder(folder, family, text, neurons=32):
     """An untrained encoder that reads 24 pieces at a time."""
     tokenizer = Tokenizer(models.BPE(unk_token="<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
@@ -25,7 +27,7 @@ def tiny_encoder(folder, family, text):
     )
     sizes = {
         "hidden_size": 32,
-        "intermediate_size": 32,
+        "intermediate_size": neurons,
         "num_attention_heads": 2,
         "num_hidden_layers": 2,
     }
@@ -68,6 +70,23 @@ def test_each_family_trains_exports_and_reads_long_sentences(examples, tmp_path,
     assert scores["LAS"] == pytest.approx(scores["LAS before export"], abs=0.05)
     (sentence,) = udgraph.load(tmp_path / "model")("Ann sings " * 100, "words")
     assert len(sentence.words) == 200
+
+
+@pytest.mark.parametrize(("options", "neurons"), [([], 384), (["--frozen"], 512)])
+def test_the_fast_preset_prunes_an_encoder_that_it_tunes(run, examples, tmp_path, options, neurons):
+    gold = examples / "gold.conllu"
+    encoder = tiny_encoder(tmp_path / "encoder", "bert", gold.read_text(), neurons=512)
+    run("train", "parser", gold, *FAST, "--encoder", encoder, *options, "-o", "model")
+    shapes = {tuple(t.dims) for t in onnx.load(tmp_path / "model/network.onnx").graph.initializer}
+    assert shapes & {(32, 384), (32, 512)} == {(32, neurons)}
+
+
+def test_the_fast_preset_needs_no_encoder_and_multiplies_in_integers(run, examples, tmp_path):
+    run("train", "parser", examples / "gold.conllu", *FAST, "--encoder", "none", "-o", "model")
+    nodes = onnx.load(tmp_path / "model/network.onnx").graph.node
+    assert "MatMulIntegerToFloat" in {node.op_type for node in nodes}
+    (sentence,) = udgraph.load(tmp_path / "model")("Ann sings", "words")
+    assert [word.head for word in sentence.words].count(0) == 1
 
 
 def test_an_unsupported_encoder(examples, tmp_path):

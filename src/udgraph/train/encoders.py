@@ -87,7 +87,7 @@ def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, In
         unknown=tokenizer.unk_token_id,
         window=min(_WINDOW, config.max_position_embeddings - 2),
     )
-    if recipe.neurons:
+    if recipe.neurons and not recipe.frozen:  # Only tuning makes up for the lost neurons.
         for layer in transformer.encoder.layer:
             _prune(layer.intermediate.dense, layer.output.dense, recipe.neurons)
     for module in list(transformer.modules()):
