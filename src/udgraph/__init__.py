@@ -13,7 +13,14 @@ if TYPE_CHECKING:
     from udgraph.adapters.stanza import enhance_stanza
     from udgraph.conllu import Sentence, Word, read, write
     from udgraph.enhancement.enhancer import enhance
-    from udgraph.errors import UdgraphError
+    from udgraph.errors import (
+        InputError,
+        LimitError,
+        ModelError,
+        UdgraphError,
+        UdgraphWarning,
+        WrongTypeError,
+    )
     from udgraph.evaluation.scorer import Evaluation, evaluate
     from udgraph.parse.parser import Parser, load
     from udgraph.structure.compchains import compchain
@@ -24,10 +31,15 @@ __all__ = [
     "Argument",
     "Evaluation",
     "Frame",
+    "InputError",
+    "LimitError",
+    "ModelError",
     "Parser",
     "Sentence",
     "UdgraphError",
+    "UdgraphWarning",
     "Word",
+    "WrongTypeError",
     "compchain",
     "enhance",
     "enhance_stanza",
@@ -49,7 +61,10 @@ _MODULES = {
     "adapters.stanza": ("enhance_stanza",),
     "conllu": ("Sentence", "Word", "read", "write"),
     "enhancement.enhancer": ("enhance",),
-    "errors": ("UdgraphError",),
+    "errors": (
+        *("InputError", "LimitError", "ModelError", "UdgraphError", "WrongTypeError"),
+        "UdgraphWarning",
+    ),
     "evaluation.scorer": ("Evaluation", "evaluate"),
     "parse.parser": ("Parser", "load"),
     "structure.compchains": ("compchain",),

@@ -1,6 +1,7 @@
-"""The errors that udgraph raises for a fault that its user can mend."""
+"""The errors and warnings that udgraph gives for a fault that its user can mend."""
 
 import re
+import warnings
 from importlib.util import find_spec
 
 _QUOTE_LIMIT = 60
@@ -11,10 +12,37 @@ class UdgraphError(Exception):
     """A fault in the input, a model or the installation. The message states the remedy."""
 
 
-def error_at(source: str, line: int, message: str) -> UdgraphError:
+class InputError(UdgraphError):
+    """A file or a text cannot be read, or is not what it should be."""
+
+
+class ModelError(UdgraphError):
+    """A model or a profile is missing or damaged."""
+
+
+class LimitError(UdgraphError):
+    """The input is well formed, but past one of the limits that bound time and memory."""
+
+
+class WrongTypeError(UdgraphError, TypeError):
+    """An argument has the wrong type. The message says what was expected."""
+
+
+class UdgraphWarning(UserWarning):
+    """The work went on, but its result may not be what was meant."""
+
+
+def warn(message: str) -> None:
+    """Give a `UdgraphWarning`, which the command shows as one plain line, once a run."""
+    warnings.warn(message, UdgraphWarning, stacklevel=2)
+
+
+def error_at(
+    source: str, line: int, message: str, kind: type[UdgraphError] = InputError
+) -> UdgraphError:
     """An error that opens with `file:line:`, or with as much of that as is known."""
     place = ":".join(str(part) for part in (source, line) if part)
-    return UdgraphError(f"{place}: {message}" if place else message)
+    return kind(f"{place}: {message}" if place else message)
 
 
 def quote(text: str) -> str:

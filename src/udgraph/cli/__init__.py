@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 
 from udgraph import __version__
 from udgraph.cli import chains, deepen, enhance, evaluate, frames, models, parse, show, study, train
-from udgraph.cli.console import say
+from udgraph.cli.console import say, show_warnings_plainly
 from udgraph.errors import UdgraphError
 
 _ONE_THREAD = {
@@ -69,6 +69,7 @@ def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)  # Words are many, and form no cycles.
     if sys.argv[1:2] != ["train"]:
         sys.modules.update(dict.fromkeys(_UNUSED_BY_US))  # type: ignore[arg-type]
+    show_warnings_plainly()
     try:
         app(prog_name="udgraph")
     except UdgraphError as error:

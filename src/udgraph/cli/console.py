@@ -3,10 +3,11 @@
 import json
 import sys
 import time
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from udgraph.errors import UdgraphError, visible
+from udgraph.errors import UdgraphError, UdgraphWarning, visible
 from udgraph.files import STANDARD_STREAM, open_output
 
 if TYPE_CHECKING:
@@ -17,6 +18,21 @@ if TYPE_CHECKING:
 
 def say(message: str) -> None:
     print("udgraph:", "\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+
+
+def show_warnings_plainly() -> None:
+    """From now on, each of our warnings is one line, and is not repeated."""
+    usual, shown = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
+        if not issubclass(category, UdgraphWarning):
+            usual(message, category, *rest, **named)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            say(str(message))
+
+    warnings.simplefilter("always", UdgraphWarning)
+    warnings.showwarning = show
 
 
 def put(text: str, output: str = STANDARD_STREAM) -> None:
