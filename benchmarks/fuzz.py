@@ -50,7 +50,7 @@ def text(path):
 
 
 def jsonl(path):
-    list(read_parts([str(path)], Fields("text", "id"), None))
+    list(read_parts({"input": path}, Fields("text", "id")))
 
 
 READERS = {

@@ -6,8 +6,9 @@ A word is `form/UPOS/head:relation`, with `=lemma` after the form and `/FEATS` a
 from hypothesis import strategies
 
 from udgraph.conllu import Sentence, Word, to_conllu
+from udgraph.conllu.blocks import split_blocks
 from udgraph.conllu.graph import basic_edges, enhanced_edges
-from udgraph.conllu.reader import parse_block, split_blocks
+from udgraph.conllu.reader import parse_block
 from udgraph.conllu.tree import RELATIONS
 
 

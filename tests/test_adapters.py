@@ -54,6 +54,12 @@ def test_a_doc_from_our_parser(english):
     assert edges(udgraph.to_spacy(udgraph.enhance([tree(GAPPING)]))[4]) == [("5.1", "nsubj")]
 
 
+@pytest.mark.parametrize("adapter", [udgraph.to_spacy, udgraph.enhance_stanza])
+def test_a_wrong_type(adapter):
+    with pytest.raises(udgraph.WrongTypeError, match="not None"):
+        adapter(None)
+
+
 def test_networkx_and_pandas():
     sentences = udgraph.enhance([tree(CONTROL)])
     graph = udgraph.to_networkx(sentences[0])

@@ -1,8 +1,11 @@
+import gzip
 import json
 import os
+import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -85,6 +88,110 @@ def test_a_resumed_run_notices_changes(run, parse, tmp_path):
     assert "has changed" in run(*parse, "in", "-o", "out", status=1).stderr
     (tmp_path / "in/a.txt").rename(tmp_path / "in/b.txt")
     assert "nothing in it gives a.conllu" in run(*parse, "in", "-o", "out", status=1).stderr
+
+
+def folder_of(tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+
+
+def ids(folder):
+    return {
+        file.stem: [sentence.sent_id for sentence in udgraph.read(file)]
+        for file in folder.glob("*.conllu")
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("b.txt", "b.conllu"), ("b.jsonl", "b-000000.conllu")], ids=range(2)
+)
+def test_a_file_that_the_run_did_not_write_is_kept(run, parse, tmp_path, name, part):
+    files = {"in/a.txt": "Ann sings.", f"in/{name}": '{"text": "Bob"}', f"out/{part}": "mine"}
+    folder_of(tmp_path, files)
+    assert "did not write" in run(*parse, "in", "-o", "out", status=1).stderr
+    assert list(contents(tmp_path / "out").values()) == [b"mine"]
+
+
+def test_resuming_mends_what_is_missing_and_keeps_what_was_edited(run, parse, tmp_path):
+    folder_of(tmp_path, {f"in/{name}.txt": "Ann sings." for name in "abcd"})
+    run(*parse, "in", "-o", "out")
+    out, whole = tmp_path / "out", contents(tmp_path / "out")
+    journal = out / ".udgraph-journal.jsonl"
+    journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:-1]))
+    folder_of(out, {"a.conllu": "", "c.conllu": "corrected", ".a.conllu.9.partial": "half"})
+    (out / "b.conllu").unlink()
+    assert "c.conllu: this has changed" in run(*parse, "in", "-o", "out").stderr
+    assert contents(out) == whole | {Path("c.conllu"): b"corrected"}
+
+
+def test_a_journal_that_notes_no_outputs_still_opens(run, parse, tmp_path):
+    folder_of(tmp_path, {"in/a.txt": "Ann sings.", "in/b.txt": "Bob sings."})
+    run(*parse, "in", "-o", "out")
+    out, whole = tmp_path / "out", contents(tmp_path / "out")
+    journal = out / ".udgraph-journal.jsonl"
+    journal.write_text(re.sub(r', "output": "\w+"', "", journal.read_text()))
+    assert "output" not in journal.read_text()
+    (out / "b.conllu").write_text("")
+    written = (out / "a.conllu").stat().st_mtime_ns
+    run(*parse, "in", "-o", "out")
+    assert (contents(out), (out / "a.conllu").stat().st_mtime_ns) == (whole, written)
+
+
+def test_a_part_that_is_tried_again_does_not_lose_its_corrections(run, parse, tmp_path):
+    folder_of(tmp_path, {"in.jsonl": '{"text": "Ann sings."}\n{'})
+    run(*parse, "in.jsonl", "-o", "out", status=1)
+    folder_of(tmp_path, {"out/in-000000.conllu": "corrected"})
+    assert "would be lost" in run(*parse, "in.jsonl", "-o", "out", status=1).stderr
+    assert (tmp_path / "out/in-000000.conllu").read_text() == "corrected"
+
+
+def test_the_run_goes_on_past_a_cut_archive_and_a_long_name(run, parse, tmp_path):
+    folder_of(tmp_path, {f"in/{'b' * 250}.txt": "Ann sings.", "in/c.txt": "Bob sings."})
+    packed = gzip.compress(b'{"text": "Ann"}\n' * 3)
+    (tmp_path / "in/a.jsonl.gz").write_bytes(packed[:-4])
+    message = run(*parse, "in", "-o", "out", status=1).stderr
+    assert "cannot be unpacked" in message
+    assert "File name too long" in message
+    assert ids(tmp_path / "out")["c"] == ["c-1"]
+    (tmp_path / "in/a.jsonl.gz").write_bytes(packed)
+    (tmp_path / f"in/{'b' * 250}.txt").rename(tmp_path / "in/b.txt")
+    run(*parse, "in", "-o", "out")
+    assert sorted(map(len, ids(tmp_path / "out").values())) == [1, 1, 3]
+
+
+def test_ids_are_unique_and_only_those_that_collide_change(run, parse, tmp_path):
+    twice = '{"id": "x/y", "text": "Ann"}\n' * 2
+    folder_of(tmp_path, {"in/x_y.txt": "Ann", "in/y.jsonl": twice, "in/z z.txt": "Ann"})
+    run(*parse, "in", "-o", "out")
+    first = {"x_y": ["x_y-1"], "y-000000": ["x_y~2-1", "x_y~3-1"], "z z": ["z_z-1"]}
+    assert ids(tmp_path / "out") == first
+    folder_of(tmp_path, {"in/x y.txt": "Ann"})
+    (tmp_path / "out/x_y.conllu").unlink()
+    run(*parse, "in", "-o", "out")
+    assert ids(tmp_path / "out") == first | {"x y": ["x_y-1"], "x_y": ["x_y~4-1"]}
+    assert len({s.sent_id for s in from_conllu(run(*parse, "in").stdout)}) == 5
+
+
+def test_ids_that_came_with_the_input_are_kept(run, parse, tmp_path):
+    folder_of(tmp_path, {f"in/{name}.conllu": conllu(tree(CONTROL)) for name in "ab"})
+    result = run(*parse, "in", "--input", "conllu")
+    assert "also has the sent_id 's1'" in result.stderr
+    assert [sentence.sent_id for sentence in from_conllu(result.stdout)] == ["s1", "s1"]
+
+
+def test_doubtful_input_is_named(run, parse, tmp_path):
+    record = '{"text": "Ann"}\n'
+    message = run(*parse, stdin=record + "Zo\ufffd\n").stderr
+    assert "<stdin>: this looks like JSON Lines" in message
+    assert "<stdin>:2: U+FFFD" in message
+    assert run(*parse, stdin="{sic} Ann sings.\n").stderr == ""
+    folder_of(tmp_path, {"in/a.json": record, "in/b.txt": "Zo\ufffd"})
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "in/link").symlink_to(tmp_path / "empty")
+    message = run(*parse, "in", "empty", "-o", "out.tsv").stderr
+    causes = "a.json: this looks", "b.txt: U+FFFD", "link: this link", "empty: this folder has no"
+    assert [cause for cause in (*causes, "becomes a folder") if cause not in message] == []
 
 
 def test_a_dead_worker_is_an_error(parse, corpus, tmp_path):

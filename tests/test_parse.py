@@ -5,6 +5,7 @@ import re
 import shutil
 from unicodedata import normalize
 
+import networkx
 import numpy as np
 import pytest
 from common import raw_text, sentences_of, udeval
@@ -65,6 +66,28 @@ def test_any_text_is_valid_and_comes_back(english, validate, text, mode):
     assert validate(sentences) == []
 
 
+def test_only_what_the_validator_refuses_gets_an_escape_that_udpipe_lacks(english, validate):
+    from ufal import udpipe
+
+    text = "\u3000 Ann\u00a0 sings\u2028\nwell\n"
+    sentences = english(text, "words")
+    reader, theirs, spelled = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentence(), ""
+    reader.setText(conllu(*sentences))
+    while reader.nextSentence(theirs):
+        for word in list(theirs.words)[1:]:
+            spelled += word.getSpacesBefore() + word.form + word.getSpacesAfter()
+    assert (spelled, validate(sentences)) == (text, [])
+    sentences = english("Ann\u00a0sings\u00a0\u00a0 well", "words")
+    notes = [word.misc for word in sentences[0].words[:2]]
+    assert notes == ["SpacesAfter=\\u00A0", "SpacesAfter=\\u00A0\u00a0\\s"]
+    assert validate(sentences) == []
+
+
+def test_a_lost_character_is_kept_with_a_warning(english):
+    with pytest.warns(udgraph.UdgraphWarning, match="U.FFFD"):
+        assert english("Zo\ufffd sings.")[0].text == "Zo\ufffd sings."
+
+
 @settings(max_examples=60)
 @given(strategies.text(strategies.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
 def test_no_character_is_lost(english, text):
@@ -118,6 +141,19 @@ def test_decoding_finds_the_best_tree_with_one_root(length, seed):
     assert best_tree(scores) == list(
         max(valid, key=lambda h: scores[range(1, length + 1), h].sum())
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_decoding_untangles_nested_cycles(seed):
+    """Symmetric scores make every pair of near words a cycle."""
+    scores = np.random.default_rng(seed).normal(size=(30, 30))
+    scores += scores.T + 0.1 * scores
+    graph = networkx.DiGraph()
+    for dependent, head in itertools.product(range(1, 30), range(30)):
+        if head != dependent:
+            graph.add_edge(head, dependent, weight=scores[dependent, head] + 1000 * bool(head) + 50)
+    best = networkx.maximum_spanning_arborescence(graph)
+    assert best_tree(scores) == [next(best.predecessors(word)) for word in range(1, 30)]
 
 
 @given(strategies.text("abAİß-", min_size=1), strategies.text("abAİß-", min_size=1))

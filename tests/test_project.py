@@ -2,21 +2,27 @@
 
 import ast
 import doctest
+import inspect
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
+import deepened_sample
 import pytest
 from common import REPOSITORY
 
 import udgraph
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-LAYERS = """cli adapters report train batch parse evaluation structure enhancement conllu
-manifest parallel files errors""".split()  # noqa: SIM905
+PAGES = [*sorted(REPOSITORY.glob("[RC]*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
+LAYERS = """cli adapters report train batch parse networks evaluation structure enhancement conllu
+manifest parallel outputs files errors""".split()  # noqa: SIM905
+API = (REPOSITORY / "docs/api.md").read_text("utf-8")
+SPDX_NAMES = {"GNU GPL 3.0": "GPL-3.0-only", "LGPL-LR": "LGPLLR"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -35,8 +41,15 @@ def test_the_manual(page, examples, tmp_path, monkeypatch):
     sessions = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
     test = doctest.DocTestParser().get_doctest(sessions, {}, page.name, None, 0)
     assert doctest.DocTestRunner().run(test).failed == 0
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists()
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        assert not anchor or anchor in anchors(linked), (target, anchor)
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_imports_point_downward():
@@ -54,8 +67,52 @@ def test_imports_point_downward():
                 assert LAYERS.index(node.module.split(".")[1]) >= layer, (file, node.module)
 
 
-def test_every_public_name_is_there_and_in_the_manual():
-    manual = (REPOSITORY / "docs/api.md").read_text("utf-8")
-    for name in udgraph.__all__:
-        assert callable(getattr(udgraph, name))
-        assert f"`{name}" in manual
+def public(owner):
+    return {name: member for name, member in vars(owner).items() if not name.startswith("_")}
+
+
+def signature(function):
+    """As the manual writes it: without types, and without `self`."""
+    parameters = inspect.signature(function).parameters.values()
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
+    return str(inspect.Signature(bare)).replace("'", '"')
+
+
+@pytest.mark.parametrize("name", udgraph.__all__)
+def test_every_public_name_has_a_docstring_and_is_in_the_manual(name):
+    thing = getattr(udgraph, name)
+    assert not thing.__doc__.startswith(f"{name}(")  # A dataclass makes up such a one.
+    assert f"`{name}{signature(thing) if inspect.isfunction(thing) else ''}`" in API
+    for member in public(thing).values() if inspect.isclass(thing) else ():
+        if inspect.isfunction(member) or isinstance(member, property):
+            assert member.__doc__, member
+
+
+def test_the_manual_gives_the_real_methods():
+    methods = re.findall(r"(?m)^\| `(parser|sentence|word|evaluation)\.?(\w*)(\(.*?\))?`", API)
+    assert len(methods) > 10
+    for owner, name, shown in methods:
+        member = getattr(getattr(udgraph, owner.title()), name or "__call__")
+        assert shown == (signature(member) if inspect.isfunction(member) else "")
+
+
+@pytest.mark.parametrize(
+    "package", [REPOSITORY, *sorted(REPOSITORY.glob("packages/*"))], ids=lambda path: path.name
+)
+def test_a_package_declares_and_holds_the_licences_of_its_models(package):
+    project = tomllib.loads((package / "pyproject.toml").read_text("utf-8"))["project"]
+    declared = set(project["license"].split(" AND "))
+    held = {file.stem for pattern in project["license-files"] for file in package.glob(pattern)}
+    assert {"LICENSE" if name == "MIT" else name for name in declared} | {"NOTICE"} == held
+    manifests = list(package.glob("src/**/manifest.json"))
+    assert manifests
+    for manifest in manifests:
+        for name in json.loads(manifest.read_text("utf-8"))["licence"].split("; "):
+            assert SPDX_NAMES.get(name, name.replace(" ", "-")) in declared, manifest
+
+
+def test_a_deepened_sentence_that_nobody_read_has_no_verdict(capsys):
+    deepened_sample.report(["We had to like to finesse it."])
+    assert "1 of 1 are sound" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="1 of 1 sentences have no verdict"):
+        deepened_sample.report(["We had like to to finesse it."])

@@ -7,6 +7,7 @@ from notation import CONTROL, REPORTED, flat, tree
 from playwright.sync_api import expect, sync_playwright
 
 import udgraph
+from udgraph.report.study_folder import STUDY_FILES
 
 HOSTILE = flat("<script>alert(1)</script>", "</svg>", "<img/src=x>", "=1+1")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -76,8 +77,11 @@ def test_a_study_names_what_it_cannot_pair_and_keeps_names_as_text(run, files, t
 
 
 def test_word_order_from_a_file(run, files, tmp_path):
-    (tmp_path / "orders").write_text('treebank,order\r\n"=1+1 $x^{<b>",object-verb\r\n')
-    run("study", "gold", "system", "--word-order", "orders", "-o", "out")
+    (tmp_path / "orders").write_text('treebank,order\r\n"=1+1 $x^{<b>",object-verb\r\nEWT,VO')
+    result = run("study", "gold", "system", "--word-order", "orders", "-o", "out")
+    assert "no treebank of the study is called 'EWT'." in result.stderr
+    checked = {file for pattern in STUDY_FILES for file in (tmp_path / "out").glob(pattern)}
+    assert checked == set((tmp_path / "out").iterdir())
     assert "\tOV\t" in (tmp_path / "out/table5-f1.tsv").read_text()
 
 

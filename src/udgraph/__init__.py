@@ -3,15 +3,16 @@
 The names in `__all__` are the public API. Everything else may change between releases.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from udgraph.adapters.networkx import to_networkx
     from udgraph.adapters.pandas import to_pandas
-    from udgraph.adapters.spacy import to_spacy
+    from udgraph.adapters.spacy_docs import to_spacy
     from udgraph.adapters.stanza import enhance_stanza
-    from udgraph.conllu import Sentence, Word, read, write
+    from udgraph.conllu import Dependency, EmptyNode, Sentence, Word, read, write
     from udgraph.enhancement.enhancer import enhance
     from udgraph.errors import (
         InputError,
@@ -26,9 +27,14 @@ if TYPE_CHECKING:
     from udgraph.structure.compchains import compchain
     from udgraph.structure.frames import Argument, Frame, frames
 
+# ONNX Runtime reports to Microsoft unless this is set before it starts. Every worker comes by here.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 __version__ = "0.1.0"
 __all__ = [
     "Argument",
+    "Dependency",
+    "EmptyNode",
     "Evaluation",
     "Frame",
     "InputError",
@@ -57,9 +63,9 @@ __all__ = [
 _MODULES = {
     "adapters.networkx": ("to_networkx",),
     "adapters.pandas": ("to_pandas",),
-    "adapters.spacy": ("to_spacy",),
+    "adapters.spacy_docs": ("to_spacy",),
     "adapters.stanza": ("enhance_stanza",),
-    "conllu": ("Sentence", "Word", "read", "write"),
+    "conllu": ("Dependency", "EmptyNode", "Sentence", "Word", "read", "write"),
     "enhancement.enhancer": ("enhance",),
     "errors": (
         *("InputError", "LimitError", "ModelError", "UdgraphError", "WrongTypeError"),

@@ -2,7 +2,12 @@
 
 import re
 import warnings
+from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
+from typing import Any, TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 _QUOTE_LIMIT = 60
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -30,6 +35,40 @@ class WrongTypeError(UdgraphError, TypeError):
 
 class UdgraphWarning(UserWarning):
     """The work went on, but its result may not be what was meant."""
+
+
+OnInvalid = Callable[[UdgraphError], None]
+"""Hears of each bad sentence, which is then skipped. Without one, the first is raised."""
+
+
+def skipping(
+    convert: Callable[[_Item], _Result], items: Iterable[_Item], on_invalid: OnInvalid | None
+) -> Iterator[_Result]:
+    """`map`, without the items that `convert` refuses."""
+    for item in items:
+        try:
+            result = convert(item)
+        except UdgraphError as error:
+            reject(error, on_invalid)
+        else:
+            yield result
+
+
+def reject(error: UdgraphError, on_invalid: OnInvalid | None) -> None:
+    if on_invalid is None:
+        raise error
+    on_invalid(error)
+
+
+def expect(value: object, types: Any, name: str, expected: str) -> None:
+    """Refuse an argument of a public function unless it has one of the types."""
+    if not isinstance(value, types):
+        raise wrong_type(value, name, expected)
+
+
+def wrong_type(value: object, name: str, expected: str) -> WrongTypeError:
+    found = "None" if value is None else type(value).__name__
+    return WrongTypeError(f"{name} must be {expected}, not {found}.")
 
 
 def warn(message: str) -> None:

@@ -2,17 +2,20 @@
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from udgraph.errors import UdgraphError
+from udgraph.errors import UdgraphError, warn
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _WAITING_PER_WORKER = 2
+_MOST_ON_WINDOWS = 61
+"""Its processes can wait on no more handles, and `ProcessPoolExecutor` refuses more."""
 
 
 def batched(
@@ -31,12 +34,15 @@ def batched(
         yield batch
 
 
-def in_order(submit: Callable[[_Item], Any], items: Iterable[_Item], workers: int) -> Iterator[Any]:
-    """The result of each item's future, with only a few submitted ahead."""
+def in_order(
+    submit: Callable[[_Item], Any], items: Iterable[_Item], workers: Callable[[], int]
+) -> Iterator[Any]:
+    """The result of each item's future, with a few submitted ahead for each worker there is now."""
     waiting: deque[Any] = deque()
     for item in items:
         waiting.append(submit(item))
-        if len(waiting) > workers * _WAITING_PER_WORKER:
+        ahead = workers() * _WAITING_PER_WORKER
+        while len(waiting) > ahead:
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
@@ -52,10 +58,11 @@ def parallel_map(
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import active_children
 
+    workers = usable_workers(workers, sys.platform)
     others = set(active_children())
     pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
-        yield from in_order(lambda item: pool.submit(job, item), items, workers)
+        yield from in_order(lambda item: pool.submit(job, item), items, lambda: workers)
     except BrokenExecutor as error:
         raise UdgraphError(
             "a worker died, perhaps for lack of memory. Run the command again with a lower -j."
@@ -64,6 +71,13 @@ def parallel_map(
         for process in set(active_children()) - others:
             process.kill()
         pool.shutdown(cancel_futures=True)
+
+
+def usable_workers(wanted: int, platform: str) -> int:
+    if platform == "win32" and wanted > _MOST_ON_WINDOWS:
+        warn(f"Windows allows {_MOST_ON_WINDOWS} workers, so that many are used.")
+        return _MOST_ON_WINDOWS
+    return wanted
 
 
 def _start_worker() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from udgraph.conllu import Sentence
+from udgraph.conllu.reader import sentences_in
 from udgraph.conllu.sentence import COLUMNS
 from udgraph.errors import require_extra
 from udgraph.evaluation.scorer import Evaluation
@@ -19,9 +20,10 @@ def to_pandas(source: Sentence | Iterable[Sentence] | Evaluation) -> Any:
     if isinstance(source, Evaluation):
         scores = {name: counts.to_json() for name, counts in source.metrics.items()}
         return pandas.DataFrame.from_dict(scores, orient="index")
+    sentences = sentences_in([source] if isinstance(source, Sentence) else source, "source")
     rows = [
         [sentence.sent_id or str(number), *(getattr(word, field) for field in _FIELDS)]
-        for number, sentence in enumerate([source] if isinstance(source, Sentence) else source, 1)
+        for number, sentence in enumerate(sentences, 1)
         for word in sentence.words
     ]
     return pandas.DataFrame(rows, columns=["sent_id", *_FIELDS])

@@ -6,7 +6,7 @@ from udgraph.conllu import Sentence, Word
 from udgraph.conllu.nodes import NO_HEAD
 from udgraph.enhancement.enhancer import enhance
 from udgraph.enhancement.profile import language_profile
-from udgraph.errors import require_extra
+from udgraph.errors import expect, require_extra
 from udgraph.files import StrPath
 
 
@@ -16,8 +16,10 @@ def enhance_stanza(document: Any, profile: StrPath | None = None) -> Any:
     The profile is that of the document's language by default.
     """
     require_extra("stanza", "enhance_stanza", "stanza")
+    from stanza.models.common.doc import Document
     from stanza.models.common.doc import Word as StanzaWord
 
+    expect(document, Document, "document", "a stanza.Document")
     trees = [Sentence([_word(word) for word in theirs.words]) for theirs in document.sentences]
     graphs = enhance(trees, profile or language_profile(document.lang))
     for theirs, graph in zip(document.sentences, graphs, strict=True):

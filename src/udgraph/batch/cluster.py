@@ -1,6 +1,7 @@
 """`map` on a Ray cluster. Only the driver reads and writes, so no shared disk is needed."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -12,7 +13,11 @@ _RETRIES = 3
 
 def cluster_map(job: Callable[[Any], Any], items: Iterable[Any], address: str) -> Iterator[Any]:
     require_extra("ray", "--ray", "ray")
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"  # For `--ray local`, which starts a cluster.
     import ray
+
+    def cores() -> int:
+        return max(int(ray.cluster_resources().get("CPU", 1)), 1)
 
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
@@ -22,7 +27,6 @@ def cluster_map(job: Callable[[Any], Any], items: Iterable[Any], address: str) -
         ) from error
     try:
         task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_call)
-        cores = max(int(ray.cluster_resources().get("CPU", 1)), 1)
         yield from in_order(lambda item: task.remote(job, item).future(), items, cores)
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)

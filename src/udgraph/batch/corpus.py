@@ -1,19 +1,21 @@
-"""Parses a corpus, to a stream or to a folder in which a stopped run can go on."""
+"""Parses a corpus to one stream of results, in which no two sentences share an ID."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 
 from udgraph.batch.documents import Fields, Part, read_parts
+from udgraph.batch.inventory import list_files
 from udgraph.batch.jobs import Document, ParseJob, Result
-from udgraph.batch.journal import Journal, files_digest
-from udgraph.conllu.writer import write_rendered
-from udgraph.enhancement.profile import language_profile, profile_folder
-from udgraph.errors import UdgraphError
+from udgraph.conllu import Sentence
+from udgraph.conllu.writer import Rendered
+from udgraph.errors import quote, warn
 from udgraph.parse.catalogue import choose
+from udgraph.parse.numbering import Prefixes, numbered
+from udgraph.parse.passages import Input
+from udgraph.parse.suspicions import warn_of_damage
 
-Work = Callable[[list[Document]], Result]
-Mapper = Callable[[Work, Iterable[list[Document]]], Iterator[Result]]
+Work = Callable[[list[Document]], list[Result]]
+Mapper = Callable[[Work, Iterable[list[Document]]], Iterator[list[Result]]]
 """`map`, on some cores or on a cluster."""
 
 
@@ -21,52 +23,44 @@ def parse_corpus(
     paths: Sequence[str], fields: Fields, job: ParseJob, mapper: Mapper
 ) -> Iterator[Result]:
     choose(job.model, job.language)
-    return (result for _, result in _run(read_parts(paths, fields, None), job, mapper))
+    parts = read_parts(list_files(paths, None), fields)
+    return (result for _, result in parse_parts(parts, job, mapper))
 
 
-def parse_corpus_into(
-    folder: Path, paths: Sequence[str], fields: Fields, job: ParseJob, mapper: Mapper
-) -> Iterator[Result]:
-    """Write each part that is still missing, and yield its result."""
-    settings = _settings(job, fields)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        journal = Journal(folder, settings)
-        due = (part for part in read_parts(paths, fields, folder) if not journal.is_finished(part))
-        for part, result in _run(due, job, mapper):
-            if result.sentences or not result.faults:
-                (folder / part.name).parent.mkdir(parents=True, exist_ok=True)
-                write_rendered(result.sentences, folder / part.name)
-            journal.record(part, bool(result.faults))
-            yield result
-        journal.close()
-    except OSError as error:
-        raise UdgraphError(
-            f"{folder}: cannot be written: {error.strerror}. Mend that, and run the same command."
-        ) from error
-
-
-def _run(parts: Iterable[Part], job: ParseJob, mapper: Mapper) -> Iterator[tuple[Part, Result]]:
+def parse_parts(
+    parts: Iterable[Part], job: ParseJob, mapper: Mapper, taken: Iterable[str] = ()
+) -> Iterator[tuple[Part, Result]]:
+    """`taken` holds the prefixes of the IDs that an earlier run gave."""
     waiting: deque[Part] = deque()
+    prefixes = Prefixes(taken)
+    given: set[str | None] = set()
 
     def documents() -> Iterator[list[Document]]:
         for part in parts:
             waiting.append(part)
+            for document in part.documents:
+                warn_of_damage(document.text, document.place)
             yield part.documents
 
-    for result in mapper(job.on_documents, documents()):
+    for results in mapper(job.on_documents, documents()):
         part = waiting.popleft()
-        yield part, result._replace(faults=part.faults + result.faults)
+        for document, result in zip(part.documents, results, strict=True):
+            if job.mode is Input.CONLLU:
+                _warn_of_repeated_ids(result.sentences, document, given)
+            elif result.sentences:
+                result.sentences[0].comments.insert(0, f"# newdoc id = {document.id}")
+                result.sentences[:] = numbered(result.sentences, prefixes.claim(document.id))
+        yield part, Result.joined([Result([], 0, [], part.faults), *results])
 
 
-def _settings(job: ParseJob, fields: Fields) -> dict[str, object]:
-    choice = choose(job.model, job.language)
-    profile = profile_folder(job.profile or language_profile(choice.language))
-    return {
-        "model": files_digest(choice.path),
-        "language": choice.language,
-        "profile": files_digest(profile) if job.enhance else None,
-        "--input": job.mode,
-        "--text-field": fields.text,
-        "--id-field": fields.id,
-    }
+def _warn_of_repeated_ids(
+    sentences: list[Rendered], document: Document, given: set[str | None]
+) -> None:
+    """IDs that came with the input are its owner's keys, and so are never changed."""
+    names = [Sentence([], sentence.comments).sent_id for sentence in sentences]
+    if repeated := [name for name in names if name and name in given]:
+        warn(
+            f"{document.place}: an earlier document also has the sent_id {quote(repeated[0])}. "
+            "Both keep it. Rename them in the input if they must differ."
+        )
+    given.update(names)

@@ -1,23 +1,23 @@
 """Reads a corpus, in folders or JSON Lines, as parts that each become one output file."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from unicodedata import normalize
 
+from udgraph.batch.inventory import is_json_lines, part_name
 from udgraph.batch.jobs import Document
-from udgraph.errors import UdgraphError, quote
-from udgraph.files import plain_name, read_lines
+from udgraph.errors import InputError, LimitError, UdgraphError, quote
+from udgraph.files import read_lines
+from udgraph.parse.suspicions import warn_of_json
 
 LONGEST_DOCUMENT = 10_000_000
 """In characters. A document is held whole, unlike a file that is named by itself."""
 
-_JSON_LINES = (".jsonl", ".ndjson")
-_DROPPED_SUFFIXES = (".txt", ".conllu", *_JSON_LINES)
 _PART_LINES = 100
 _PART_CHARACTERS = 1_000_000
-_TOO_LONG = f"a document may have {LONGEST_DOCUMENT:,} characters. Parse it as a file by itself."
+_TOO_LONG = f"a document may have {LONGEST_DOCUMENT:,} characters. Parse it alone, into one file."
 
 
 @dataclass
@@ -34,14 +34,10 @@ class Fields:
     id: str
 
 
-def is_corpus(paths: Sequence[str]) -> bool:
-    return any(Path(path).is_dir() or _is_json_lines(path) for path in paths)
-
-
-def read_parts(paths: Sequence[str], fields: Fields, output: Path | None) -> Iterator[Part]:
-    """`output` is left out, should it lie within the corpus."""
-    for name, file in _files(paths, output).items():
-        if _is_json_lines(file):
+def read_parts(files: dict[str, Path], fields: Fields) -> Iterator[Part]:
+    """`files` has each input by the stem of its output."""
+    for name, file in files.items():
+        if is_json_lines(file):
             yield from json_parts(read_lines(file, LONGEST_DOCUMENT + 1, check=False), name, fields)
         else:
             yield _text_part(file, name)
@@ -49,28 +45,31 @@ def read_parts(paths: Sequence[str], fields: Fields, output: Path | None) -> Ite
 
 def json_parts(lines: Iterable[str], name: str, fields: Fields) -> Iterator[Part]:
     count = number = size = 0
-    part, within_line = Part(f"{name}-{count:06}.conllu"), False
-    for line in lines:
-        continues, within_line = within_line, not line.endswith("\n")
-        if continues:
-            continue
-        number, size = number + 1, size + len(line)
-        place = f"{name}, line {number}"
-        try:
-            if line.strip():
-                part.documents.append(_json_document(line, fields, f"{name}-{number}", place))
-        except ValueError as fault:
-            part.faults.append(f"{place}: {fault}")
-        if number % _PART_LINES == 0 or size > _PART_CHARACTERS:
-            yield part
-            count, size = count + 1, 0
-            part = Part(f"{name}-{count:06}.conllu")
+    part, within_line = Part(part_name(name, count)), False
+    try:
+        for line in lines:
+            continues, within_line = within_line, not line.endswith("\n")
+            if continues:
+                continue
+            number, size = number + 1, size + len(line)
+            place = f"{name}, line {number}"
+            try:
+                if line.strip():
+                    part.documents.append(_json_document(line, fields, f"{name}-{number}", place))
+            except ValueError as fault:
+                part.faults.append(f"{place}: {fault}")
+            if number % _PART_LINES == 0 or size > _PART_CHARACTERS:
+                yield part
+                count, size = count + 1, 0
+                part = Part(part_name(name, count))
+    except InputError as error:
+        part.faults.append(f"all after line {number} of {error}" if number else str(error))
     if part.documents or part.faults:
         yield part
 
 
 def _json_document(line: str, fields: Fields, default_id: str, place: str) -> Document:
-    if len(line) > LONGEST_DOCUMENT:
+    if len(line.rstrip("\n")) > LONGEST_DOCUMENT:
         raise ValueError(_TOO_LONG)
     try:
         record = json.loads(line)
@@ -88,12 +87,13 @@ def _json_document(line: str, fields: Fields, default_id: str, place: str) -> Do
 
 
 def _text_part(file: Path, name: str) -> Part:
-    part, lines, size = Part(f"{name}.conllu"), [], 0
+    part, lines, size = Part(part_name(name)), [], 0
     try:
         for line in read_lines(file, LONGEST_DOCUMENT):
             lines.append(line)
             if (size := size + len(line)) > LONGEST_DOCUMENT:
-                raise UdgraphError(f"{file}: {_TOO_LONG}")
+                raise LimitError(f"{file}: {_TOO_LONG}")
+        warn_of_json(next((line for line in lines if line.strip()), ""), str(file))
         printable = name.encode(errors="replace").decode()
         part.documents.append(Document(_tidy_id(printable), "".join(lines), str(file)))
     except UdgraphError as error:
@@ -103,43 +103,3 @@ def _text_part(file: Path, name: str) -> Part:
 
 def _tidy_id(name: str) -> str:
     return normalize("NFC", " ".join(name.replace("\0", " ").split()))
-
-
-def _files(paths: Sequence[str], output: Path | None) -> dict[str, Path]:
-    """Each input file, by the stem of its output."""
-    files: dict[str, Path] = {}
-    for path in map(Path, paths):
-        if not path.exists():
-            raise UdgraphError(f"{path}: no such file or folder. Check the path.")
-        for file, relative in _within(path, output) if path.is_dir() else [(path, Path(path.name))]:
-            if path.is_dir() and len(paths) > 1:
-                relative = path.resolve().name / relative
-            plain = relative.with_name(plain_name(relative))
-            name = (
-                plain.with_suffix("") if plain.suffix in _DROPPED_SUFFIXES else plain
-            ).as_posix()
-            if name in files:
-                raise UdgraphError(f"{files[name]} and {file} would share an output. Rename one.")
-            files[name] = file
-    return files
-
-
-def _within(folder: Path, output: Path | None) -> Iterator[tuple[Path, Path]]:
-    if output and folder.resolve() == output.resolve():
-        raise UdgraphError(f"{output}: this is the input folder. Give -o another one.")
-    nested = (
-        output.resolve() if output and output.resolve().is_relative_to(folder.resolve()) else None
-    )
-    for file in sorted(folder.rglob("*")):
-        relative = file.relative_to(folder)
-        hidden = any(part.startswith(".") for part in relative.parts)
-        if (
-            not hidden
-            and not file.is_dir()
-            and not (nested and file.resolve().is_relative_to(nested))
-        ):
-            yield file, relative
-
-
-def _is_json_lines(path: str | Path) -> bool:
-    return plain_name(path).lower().endswith(_JSON_LINES)

@@ -1,31 +1,46 @@
 """The work that a process does on a batch. A job is small to send, and loads its model once."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from udgraph.conllu import Sentence
-from udgraph.conllu.reader import Block, parse_block, parse_tree
+from udgraph.conllu.blocks import Block
+from udgraph.conllu.reader import parse_block, parse_tree
 from udgraph.conllu.writer import Rendered, render
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.profile import load_profile
-from udgraph.errors import UdgraphError
+from udgraph.errors import OnInvalid, UdgraphError, skipping
+from udgraph.parse.numbering import UNNUMBERED
 from udgraph.parse.parser import Parser, load
 from udgraph.parse.passages import Input, Passage
-from udgraph.parse.spacing import UNNUMBERED
 
 
 class Result(NamedTuple):
     sentences: list[Rendered]
     words: int
+    skipped: list[str]
+    """A message for each sentence that `--skip-invalid` passed over."""
     faults: list[str]
-    """A message for each sentence or document that was passed over."""
+    """A message for each document that is left out, which fails the run."""
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence], faults: list[str]) -> "Result":
-        return cls([render(s) for s in sentences], sum(len(s.words) for s in sentences), faults)
+    def of(cls, sentences: Iterable[Sentence], skipped: list[str]) -> "Result":
+        rendered, words = [], 0
+        for sentence in sentences:
+            rendered.append(render(sentence))
+            words += len(sentence.words)
+        return cls(rendered, words, skipped, [])
+
+    @classmethod
+    def joined(cls, results: Sequence["Result"]) -> "Result":
+        return cls(
+            [sentence for result in results for sentence in result.sentences],
+            sum(result.words for result in results),
+            [message for result in results for message in result.skipped],
+            [message for result in results for message in result.faults],
+        )
 
 
 class Document(NamedTuple):
@@ -37,16 +52,17 @@ class Document(NamedTuple):
 @dataclass(frozen=True)
 class EnhanceJob:
     profile: str
-    only: tuple[str, ...] | None
+    only: str | None
     threshold: float | None
     rules_only: bool
     explain: bool
     skip_invalid: bool
 
     def __call__(self, blocks: list[Block]) -> Result:
-        sentences, faults = _parse_blocks(blocks, self.skip_invalid, parse_tree)
+        skipped, on_invalid = _listener(self.skip_invalid)
+        sentences = list(skipping(parse_tree, blocks, on_invalid))
         self.enhancer().enhance_checked(sentences)
-        return Result.of(sentences, faults)
+        return Result.of(sentences, skipped)
 
     @lru_cache(maxsize=1)  # noqa: B019
     def enhancer(self) -> Enhancer:
@@ -64,59 +80,36 @@ class ParseJob:
     skip_invalid: bool
 
     def on_passages(self, passages: list[Passage]) -> Result:
-        return Result.of(self._parser()._parse_passages(passages, self.mode), [])
+        skipped, on_invalid = _listener(self.skip_invalid)
+        return Result.of(self._parser()._parse_passages(passages, self.mode, on_invalid), skipped)
 
     def on_blocks(self, blocks: list[Block]) -> Result:
-        sentences, faults = _parse_blocks(blocks, self.skip_invalid, parse_block)
+        skipped, on_invalid = _listener(self.skip_invalid)
+        sentences = list(skipping(parse_block, blocks, on_invalid))
         for sentence in sentences:
             if sentence.comment("text") is None:
                 sentence.comments.append(f"# text = {sentence.spelled_text()}")
             if sentence.sent_id is None:
                 sentence.comments.insert(-1, UNNUMBERED)
-        return Result.of(self._parser().reparse(sentences), faults)
+        return Result.of(self._parser()._parse_again(sentences, on_invalid), skipped)
 
-    def on_documents(self, documents: list[Document]) -> Result:
-        parser, total = self._parser(), Result([], 0, [])
+    def on_documents(self, documents: list[Document]) -> list[Result]:
+        parser, results = self._parser(), []
         for document in documents:
+            skipped, on_invalid = _listener(self.skip_invalid, f"{document.place}: ")
             try:
-                sentences = parser(document.text, self.mode)
+                sentences = parser._parse_text(document.text, self.mode, on_invalid)
+                results.append(Result.of(sentences, skipped))
             except UdgraphError as error:
-                total.faults.append(f"{document.place}: {error}")
-                continue
-            if self.mode is not Input.CONLLU:
-                _name_sentences(sentences, document.id)
-            result = Result.of(sentences, [])
-            total.sentences.extend(result.sentences)
-            total = total._replace(words=total.words + result.words)
-        return total
+                results.append(Result([], 0, [], [f"{document.place}: {error}"]))
+        return results
 
     @lru_cache(maxsize=1)  # noqa: B019
     def _parser(self) -> Parser:
         return load(self.model, language=self.language, profile=self.profile, enhance=self.enhance)
 
 
-def numbered(sentences: Iterable[Rendered]) -> Iterator[Rendered]:
-    for number, (columns, text) in enumerate(sentences, 1):
-        yield columns, text.replace(f"{UNNUMBERED}\n", f"# sent_id = {number}\n", 1)
-
-
-def _name_sentences(sentences: list[Sentence], document: str) -> None:
-    name = re.sub(r"[\s/]", "_", document)  # The format gives a slash a meaning of its own.
-    for number, sentence in enumerate(sentences, 1):
-        sentence.comments[-2] = f"# sent_id = {name}-{number}"
-    if sentences:
-        sentences[0].comments.insert(0, f"# newdoc id = {document}")
-
-
-def _parse_blocks(
-    blocks: list[Block], skip_invalid: bool, parse: Callable[[Block], Sentence]
-) -> tuple[list[Sentence], list[str]]:
-    sentences, faults = [], []
-    for block in blocks:
-        try:
-            sentences.append(parse(block))
-        except UdgraphError as error:
-            if not skip_invalid:
-                raise
-            faults.append(str(error))
-    return sentences, faults
+def _listener(skip_invalid: bool, place: str = "") -> tuple[list[str], OnInvalid | None]:
+    """A list of messages for the main process to show, and what fills it."""
+    messages: list[str] = []
+    return messages, (lambda error: messages.append(f"{place}{error}")) if skip_invalid else None

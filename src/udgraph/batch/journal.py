@@ -2,40 +2,63 @@
 
 import hashlib
 import json
+import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from udgraph.batch.documents import Part
-from udgraph.errors import UdgraphError
-from udgraph.files import open_output
+from udgraph.errors import InputError, UdgraphError, warn
+from udgraph.files import open_output, remove_scratch
 
 _FILE = ".udgraph-journal.jsonl"
 _REMEDY = "Give -o another folder, or delete this one to start afresh."
+_FIRST_ID = re.compile(rb"^# sent_id = (.*-)1$", re.MULTILINE)
 
 
 class Journal:
-    """The run's settings on the first line, then a line for each part that is finished."""
+    """The run's settings on the first line, then a line for each part that is finished.
+
+    It writes nothing until `open`.
+    """
 
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         self._folder, self._path, self._settings = folder, folder / _FILE, settings
         self._entries: dict[str, dict[str, Any]] = {}
         self._seen: list[str] = []
+        self._present: set[str] = set()
+        self.prefixes: list[str] = []
+        """Of the `sent_id`s in the parts that will stay as they are."""
         if self._path.exists():
             self._resume()
+
+    def open(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        remove_scratch(self._folder)
         self._rewrite(list(self._entries))
 
     def is_finished(self, part: Part) -> bool:
         self._seen.append(part.name)
         entry = self._entries.get(part.name)
-        if entry is None:
-            return False
         # A part with a bad document is tried again, since its input may have been mended.
-        if not entry["had_faults"] and entry["input"] != _digest(part):
-            raise UdgraphError(f"{self._folder}: the input of {part.name} has changed. {_REMEDY}")
-        return not entry["had_faults"] and (self._folder / part.name).exists()
+        if entry is None or entry["had_faults"]:
+            return False
+        if entry["input"] != _digest(part):
+            raise InputError(f"{self._folder}: the input of {part.name} has changed. {_REMEDY}")
+        return part.name in self._present
 
-    def record(self, part: Part, had_faults: bool) -> None:
-        entry = {"part": part.name, "input": _digest(part), "had_faults": had_faults}
+    def written(self, name: str) -> str | None:
+        """The digest of what was last written under a name, if anything was."""
+        return self._entries.get(name, {}).get("output")
+
+    def record(self, part: Part, had_faults: bool, output: str | None) -> None:
+        entry = {
+            "part": part.name,
+            "input": _digest(part),
+            "had_faults": had_faults,
+            "output": output or self.written(part.name),
+        }
         self._entries[part.name] = entry
         with self._path.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(entry) + "\n")
@@ -44,8 +67,8 @@ class Journal:
         """End a whole run, with the journal as an undisturbed run would have left it."""
         seen = set(self._seen)
         gone = [name for name in self._entries if name not in seen]
-        if stale := [name for name in gone if (self._folder / name).exists()]:
-            raise UdgraphError(
+        if stale := [name for name in gone if os.path.exists(self._folder / name)]:
+            raise InputError(
                 f"{self._folder}: the input has changed: nothing in it gives {stale[0]} any more. "
                 f"Delete that file. Or: {_REMEDY}"
             )
@@ -57,15 +80,34 @@ class Journal:
             earlier, *entries = map(json.loads, whole_lines)
             changed = [key for key, value in self._settings.items() if earlier[key] != value]
             self._entries = {entry["part"]: entry for entry in entries}
+            for name, entry in self._entries.items() if not changed else ():
+                self._inspect(name, entry)
         except (ValueError, KeyError, TypeError) as error:
-            raise UdgraphError(f"{self._path}: this journal is damaged. {_REMEDY}") from error
+            raise InputError(f"{self._path}: this journal is damaged. {_REMEDY}") from error
         if changed:
             raise UdgraphError(
                 f"{self._folder} was begun with another {' and '.join(changed)}. "
                 f"Repeat that run's options to finish it. Or: {_REMEDY}"
             )
-        for scratch in self._folder.rglob(".*.partial"):
-            scratch.unlink()
+
+    def _inspect(self, name: str, entry: dict[str, Any]) -> None:
+        """Compare a part's file with its entry."""
+        file = self._folder / name
+        if not os.path.isfile(file):
+            entry.setdefault("output", None)
+            return
+        content = file.read_bytes()
+        found = digest_of([content])
+        # The first journals noted no output. Whatever is there is taken for it.
+        is_intact = entry.setdefault("output", found if content else None) == found
+        if entry["had_faults"] or not (content or is_intact):
+            return
+        if not is_intact:
+            warn(
+                f"{file}: this has changed since it was written, and is kept. Delete it to redo it."
+            )
+        self._present.add(name)
+        self.prefixes += (prefix.decode(errors="replace") for prefix in _FIRST_ID.findall(content))
 
     def _rewrite(self, names: list[str]) -> None:
         with open_output(self._path) as stream:
@@ -73,14 +115,18 @@ class Journal:
                 stream.write(json.dumps(line) + "\n")
 
 
-def files_digest(path: Path) -> str:
-    """Of a model or a profile, wherever it lies."""
+def digest_of(chunks: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
-    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-        if file.is_file():
-            digest.update(file.read_bytes())
+    for chunk in chunks:
+        digest.update(chunk)
     return digest.hexdigest()
 
 
+def files_digest(path: Path) -> str:
+    """Of a model or a profile, wherever it lies."""
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return digest_of(file.read_bytes() for file in files if file.is_file())
+
+
 def _digest(part: Part) -> str:
-    return hashlib.sha256(json.dumps([d[:2] for d in part.documents]).encode()).hexdigest()
+    return digest_of([json.dumps([d[:2] for d in part.documents]).encode()])

@@ -18,7 +18,7 @@ _ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 1_000_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _UNUSED_BY_US = ("pandas", "sklearn", "dask")
 """LightGBM imports these where they are installed, which would double the time to start."""
 
@@ -66,7 +66,7 @@ def _before_any_command(
 
 
 def main() -> None:
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)  # Words are many, and form no cycles.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)  # Words are many, and few form cycles.
     if sys.argv[1:2] != ["train"]:
         sys.modules.update(dict.fromkeys(_UNUSED_BY_US))  # type: ignore[arg-type]
     show_warnings_plainly()

@@ -7,8 +7,9 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from udgraph.errors import UdgraphError, UdgraphWarning, visible
+from udgraph.errors import OnInvalid, UdgraphError, UdgraphWarning, skipping, visible
 from udgraph.files import STANDARD_STREAM, open_output
+from udgraph.outputs import is_among
 
 if TYPE_CHECKING:
     from udgraph.batch.jobs import Result
@@ -48,34 +49,52 @@ def inputs(files: list[str] | None) -> list[str]:
     return files or [STANDARD_STREAM]
 
 
-def read_trees(files: list[str] | None, skip_invalid: bool) -> Iterator["Sentence"]:
-    from udgraph.conllu.reader import parse_tree, read_blocks
+def list_skipped(error: UdgraphError | str) -> None:
+    say(f"skipped {error}")
 
+
+def when_invalid(skip_invalid: bool) -> OnInvalid | None:
+    return list_skipped if skip_invalid else None
+
+
+def read_trees(
+    files: list[str] | None, skip_invalid: bool, with_graphs: bool = False
+) -> Iterator["Sentence"]:
+    """`with_graphs` is for a command that reads DEPS too, and so must skip what is wrong there."""
+    from udgraph.conllu.blocks import read_blocks
+    from udgraph.conllu.reader import parse_graph, parse_tree
+
+    parse = parse_graph if with_graphs and skip_invalid else parse_tree
     for path in inputs(files):
-        for block in read_blocks(path):
-            try:
-                yield parse_tree(block)
-            except UdgraphError as error:
-                if not skip_invalid:
-                    raise
-                say(f"skipped {error}")
+        yield from skipping(parse, read_blocks(path), when_invalid(skip_invalid))
 
 
 class Progress:
     """Follows a stream of results: lists what was skipped, and shows the rate on a terminal."""
 
-    def __init__(self) -> None:
+    def __init__(self, paths: list[str], output: str) -> None:
+        self._paths, self._output = paths, output
+        self._has_skipped = False
         self.faults = 0
 
-    def follow(self, results: Iterable["Result"], prints_results: bool) -> Iterator["Rendered"]:
-        shares_screen = prints_results and sys.stdout.isatty()
+    def skip(self, error: UdgraphError | str) -> None:
+        self._has_skipped = True
+        list_skipped(error)
+
+    def follow(self, results: Iterable["Result"]) -> Iterator["Rendered"]:
+        shares_screen = self._output == STANDARD_STREAM and sys.stdout.isatty()
         if sys.stderr.isatty() and not shares_screen:
             results = _with_bar(results)
         for result in results:
-            for fault in result.faults:
-                self.faults += 1
-                say(f"skipped {fault}")
+            self.faults += len(result.faults)
+            for message in (*result.faults, *result.skipped):
+                self.skip(message)
             yield from result.sentences
+        if self._has_skipped and is_among(self._output, self._paths):
+            raise UdgraphError(
+                f"{self._output}: this is the input too, and would lose what was skipped. "
+                "It is left as it was. Give -o another name."
+            )
 
 
 def _with_bar(results: Iterable["Result"]) -> Iterator["Result"]:

@@ -4,9 +4,11 @@ from typing import Annotated
 from typer import Option
 
 from udgraph.cli.console import read_trees, say
+from udgraph.cli.licences import note_profile
 from udgraph.cli.options import Files, Output, Profile, Seed, SkipInvalid
-from udgraph.errors import UdgraphError
+from udgraph.errors import InputError, UdgraphError
 from udgraph.files import STANDARD_STREAM
+from udgraph.outputs import Format, is_among, prepare_file
 
 
 def deepen(
@@ -26,10 +28,14 @@ def deepen(
     from udgraph.enhancement.enhancer import with_graphs
     from udgraph.structure import deepening
 
-    sentences = list(with_graphs(read_trees(files, skip_invalid), profile))
+    if is_among(output, files or ()):
+        raise UdgraphError(f"{output}: this is the input, and would be lost. Give -o another name.")
+    prepare_file(output, Format.CONLLU)
+    note_profile(profile)
+    sentences = list(with_graphs(read_trees(files, skip_invalid, with_graphs=True), profile))
     made = list(islice(deepening.deepen(sentences, depth, seed), count))
     if not made:
-        raise UdgraphError(f"these clauses cannot be nested {depth} deep. Give a larger treebank.")
+        raise InputError(f"these clauses cannot be nested {depth} deep. Give a larger treebank.")
     write(made, output)
     if len(made) < count:
         say(f"too few clauses for --count {count}: only {len(made)} distinct sentences were made.")

@@ -3,9 +3,11 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 from udgraph.cli.console import Progress, inputs
+from udgraph.cli.licences import note_profile
 from udgraph.cli.options import Files, Jobs, Output, Profile, SkipInvalid
 from udgraph.errors import UdgraphError
 from udgraph.files import STANDARD_STREAM
+from udgraph.outputs import Format, prepare_file
 
 
 def enhance(
@@ -38,11 +40,12 @@ def enhance(
     from udgraph.conllu.writer import write_rendered
     from udgraph.enhancement.enhancer import check_enhancements
 
-    chosen = None if only is None else tuple(only.replace(",", " ").split())
     try:
-        check_enhancements(chosen or ())
+        check_enhancements(only or ())
     except UdgraphError as error:
         raise BadParameter(str(error), param_hint="--only") from error
-    job = EnhanceJob(profile, chosen, threshold, rules_only, explain, skip_invalid)
+    prepare_file(output, Format.CONLLU)
+    note_profile(profile)
+    job = EnhanceJob(profile, only, threshold, rules_only, explain, skip_invalid)
     results = enhance_files(inputs(files), job, jobs)
-    write_rendered(Progress().follow(results, output == STANDARD_STREAM), output)
+    write_rendered(Progress(inputs(files), output).follow(results), output)

@@ -2,9 +2,10 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from udgraph.cli.console import put, put_json, say
+from udgraph.cli.console import put, put_json, say, when_invalid
 from udgraph.cli.options import ExactRelations, Json, SameSegmentation, Seed, SkipInvalid
 from udgraph.files import STANDARD_STREAM
+from udgraph.outputs import Format, prepare_file
 
 
 def evaluate(
@@ -43,10 +44,11 @@ def evaluate(
         raise BadParameter("standard input can be read only once. Give a file in its place.")
     chains = ChainOptions(exact_relations, same_segmentation, strict_chains, every_clause)
     settings = Settings(chains, like_udeval, resamples, seed)
-    on_invalid = (lambda error: say(f"skipped {error}")) if skip_invalid else None
+    on_invalid = when_invalid(skip_invalid)
     if report:
         from udgraph.report.explorer import Exhibits, report_page
 
+        prepare_file(report, Format.HTML)
         exhibits = [Exhibits(len(systems)) for _ in systems]
         comparison = compare(gold, systems, settings, on_invalid, [e.add for e in exhibits])
         put(report_page(comparison, exhibits), report)

@@ -3,7 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
+from udgraph import outputs
 from udgraph.cli.console import read_trees
+from udgraph.cli.licences import note_profile
 from udgraph.cli.options import Files, Output, Profile, SkipInvalid
 from udgraph.files import STANDARD_STREAM, open_output, plain_name
 
@@ -29,13 +31,17 @@ def frames(
     """
     from udgraph.conllu.treebanks import find_files
     from udgraph.enhancement.enhancer import with_graphs
-    from udgraph.report.frame_formats import FORMATS, TSV_HEADER, as_text, as_tsv
+    from udgraph.report.frame_formats import FORMATS, TSV_HEADER, as_json, as_text, as_tsv
     from udgraph.structure.frames import frames as frames_of
 
     formatter = FORMATS.get(chosen or plain_name(output).rpartition(".")[2], as_text)
+    contents = {as_tsv: outputs.Format.TSV, as_json: outputs.Format.JSON}
+    outputs.prepare_file(output, contents.get(formatter, outputs.Format.TEXT))
+    note_profile(profile)
     paths = [str(file) for path in files or () for file in find_files(path)]
+    sentences = with_graphs(read_trees(paths, skip_invalid, with_graphs=True), profile)
     with open_output(output) as stream:
-        for number, sentence in enumerate(with_graphs(read_trees(paths, skip_invalid), profile), 1):
+        for number, sentence in enumerate(sentences, 1):
             if number == 1 and formatter is as_tsv:
                 stream.write(TSV_HEADER)
             name = sentence.sent_id or str(number)

@@ -30,7 +30,7 @@ Profile = Annotated[
     ),
 ]
 SkipInvalid = Annotated[
-    bool, Option("--skip-invalid", help="Pass over bad sentences, and list them.")
+    bool, Option("--skip-invalid", help="Pass over bad and overlong sentences, and list them.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Seed = Annotated[int, Option(min=0, max=2**31, metavar="N", help="The seed of random choices.")]

@@ -5,8 +5,11 @@ from typing import Annotated
 from typer import BadParameter, Exit, Option
 
 from udgraph.cli.console import Progress, inputs, say
-from udgraph.cli.options import Files, Jobs, Output, SkipInvalid
+from udgraph.cli.licences import note_parser
+from udgraph.cli.options import Files, Jobs, SkipInvalid
+from udgraph.errors import UdgraphError, warn
 from udgraph.files import STANDARD_STREAM, plain_name
+from udgraph.outputs import Format, format_named, names_folder, prepare_file
 from udgraph.parse.passages import Input
 
 
@@ -34,7 +37,16 @@ def parse(
     ] = Input.TEXT,
     no_enhance: Annotated[bool, Option("--no-enhance", help="Give basic trees only.")] = False,
     jobs: Jobs = 1,
-    output: Output = STANDARD_STREAM,
+    output: Annotated[
+        str,
+        Option(
+            "-o",
+            "--output",
+            metavar="FILE.conllu|FOLDER/",
+            help="In place of standard output.",
+            show_default=False,
+        ),
+    ] = STANDARD_STREAM,
     skip_invalid: SkipInvalid = False,
     text_field: Annotated[str, Option(metavar="NAME", help="In JSON Lines.")] = "text",
     id_field: Annotated[str, Option(metavar="NAME", help="In JSON Lines.")] = "id",
@@ -44,32 +56,50 @@ def parse(
 ) -> None:
     """Parse text into Enhanced UD graphs.
 
-    A folder or a .jsonl file is a corpus. With -o FOLDER, the same command resumes it.
+    A folder or a .jsonl file is a corpus. With -o FOLDER/, the same command resumes it.
     """
-    from udgraph.batch import cluster, corpus, documents, streams
-    from udgraph.batch.jobs import ParseJob, numbered
+    from udgraph.batch import cluster, corpus, folders, inventory, streams
+    from udgraph.batch.documents import Fields
+    from udgraph.batch.jobs import ParseJob
     from udgraph.conllu.writer import write_rendered
     from udgraph.parallel import parallel_map
+    from udgraph.parse.numbering import numbered
 
-    paths, progress = inputs(files), Progress()
+    paths, fields = inputs(files), Fields(text_field, id_field)
+    is_corpus = inventory.is_corpus(paths)
+    to_folder = _prepare_output(output, paths, is_corpus)
+    if ray and not (is_corpus or to_folder):
+        raise BadParameter("--ray takes a corpus: a folder or a .jsonl file.")
+    note_parser(model, language, profile, not no_enhance)
     job = ParseJob(model, language, profile, mode, not no_enhance, skip_invalid)
-    if not documents.is_corpus(paths):
-        if ray:
-            raise BadParameter("--ray takes a corpus: a folder or a .jsonl file.")
-        results = streams.parse_files(paths, job, jobs)
-        write_rendered(numbered(progress.follow(results, output == STANDARD_STREAM)), output)
-        return
-    fields = documents.Fields(text_field, id_field)
+    progress = Progress(paths, output)
     mapper = (
         partial(cluster.cluster_map, address=ray) if ray else partial(parallel_map, workers=jobs)
     )
-    if output == STANDARD_STREAM or plain_name(output).endswith(".conllu"):
-        results = corpus.parse_corpus(paths, fields, job, mapper)
-        write_rendered(progress.follow(results, output == STANDARD_STREAM), output)
-    else:
-        results = corpus.parse_corpus_into(Path(output), paths, fields, job, mapper)
-        for _ in progress.follow(results, prints_results=False):
+    if to_folder:
+        results = folders.parse_corpus_into(Path(output), paths, fields, job, mapper)
+        for _ in progress.follow(results):
             pass
+    elif is_corpus:
+        write_rendered(progress.follow(corpus.parse_corpus(paths, fields, job, mapper)), output)
+    else:
+        results = streams.parse_files(paths, job, jobs, progress.skip if skip_invalid else None)
+        write_rendered(numbered(progress.follow(results)), output)
     if progress.faults:
         say(f"bad documents skipped: {progress.faults}. The rest is done.")
         raise Exit(1)
+
+
+def _prepare_output(output: str, paths: list[str], is_corpus: bool) -> bool:
+    """Whether `-o` is a folder: if it is spelled as one or is one, or gets a corpus."""
+    is_conllu = output == STANDARD_STREAM or plain_name(output).endswith(".conllu")
+    if not names_folder(output) and (is_conllu or not is_corpus):
+        prepare_file(output, Format.CONLLU)
+        return False
+    if STANDARD_STREAM in paths:
+        raise UdgraphError(
+            f"{output}: a folder gets the output of files. Name them, or a file for -o."
+        )
+    if not names_folder(output) and format_named(output):
+        warn(f"{output}: this becomes a folder of CoNLL-U files. For one file, end it in .conllu.")
+    return True

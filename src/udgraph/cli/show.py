@@ -1,13 +1,13 @@
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
-from udgraph.cli.console import put, read_trees
+from udgraph.cli.console import put, read_trees, when_invalid
 from udgraph.cli.options import Files, SkipInvalid
-from udgraph.errors import UdgraphError, quote
-from udgraph.files import STANDARD_STREAM, plain_name
+from udgraph.errors import InputError, quote, skipping
+from udgraph.files import STANDARD_STREAM
+from udgraph.outputs import Format, format_named, prepare_file
 
 if TYPE_CHECKING:
     from udgraph.conllu import Sentence
@@ -25,25 +25,29 @@ def show(
     from rich.console import Console
 
     from udgraph.report import pages, svg, terminal, tikz
+    from udgraph.report.diagram import drawable
 
-    sentences = read_trees(files, skip_invalid)
+    content = format_named(output)
+    if output != STANDARD_STREAM:
+        if content not in (Format.SVG, Format.HTML, Format.TIKZ):
+            raise BadParameter("end the name in .svg, .html or .tex.", param_hint="-o")
+        prepare_file(output, content)
+    sentences = read_trees(files, skip_invalid, with_graphs=True)
     if sent_id is not None:
         sentences = _with_id(sentences, sent_id)
-    suffix = Path(plain_name(output)).suffix.lower()
-    if output == STANDARD_STREAM:
+    sentences = skipping(drawable, sentences, when_invalid(skip_invalid))
+    if content is Format.SVG:
+        put(svg.sentence_svg(*sentences), output)
+    elif content is Format.HTML:
+        put(pages.sentences_page(sentences), output)
+    elif content is Format.TIKZ:
+        put(tikz.tikz_document(sentences), output)
+    else:
         console = Console(soft_wrap=True)
         for sentence in sentences:
             with console.capture() as drawing:
                 console.print(terminal.sentence_text(sentence))
             put(drawing.get())
-    elif suffix == ".svg":
-        put(svg.sentence_svg(*sentences), output)
-    elif suffix == ".html":
-        put(pages.sentences_page(sentences), output)
-    elif suffix == ".tex":
-        put(tikz.tikz_document(sentences), output)
-    else:
-        raise BadParameter("end the name in .svg, .html or .tex.", param_hint="-o")
 
 
 def _with_id(sentences: Iterable["Sentence"], sent_id: str) -> Iterator["Sentence"]:
@@ -52,4 +56,4 @@ def _with_id(sentences: Iterable["Sentence"], sent_id: str) -> Iterator["Sentenc
         if (sentence.sent_id or str(number)) == sent_id:
             yield sentence
             return
-    raise UdgraphError(f"no sentence has the ID {quote(sent_id)}. Copy one from a # sent_id line.")
+    raise InputError(f"no sentence has the ID {quote(sent_id)}. Copy one from a # sent_id line.")

@@ -5,6 +5,8 @@ from typer import Argument, Exit, Option
 
 from udgraph.cli.console import read_trees, say
 from udgraph.cli.options import ExactRelations, SameSegmentation
+from udgraph.errors import UdgraphError
+from udgraph.outputs import check_folder, is_among
 
 
 def study(
@@ -27,9 +29,12 @@ def study(
     from udgraph.evaluation.comparison import Settings
     from udgraph.evaluation.study import run_study
     from udgraph.manifest import prepare_folder
-    from udgraph.report.study_folder import PAGE, write_study
+    from udgraph.report.study_folder import PAGE, STUDY_FILES, write_study
     from udgraph.structure.census import by_treebank, count_chains
 
+    check_folder(output, STUDY_FILES)
+    if word_order and is_among(word_order, [output / "word-order.tsv"]):
+        raise UdgraphError(f"{word_order}: the study would replace this. Give -o another folder.")
     files = map(str, find_files(treebanks) if treebanks else ())
     counts = {file: count_chains(read_trees([file], False), exact_relations) for file in files}
     options = ChainOptions(exact_relations, same_segmentation)

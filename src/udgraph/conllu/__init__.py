@@ -1,6 +1,7 @@
 """The data model, and CoNLL-U in and out."""
 
 from udgraph.conllu.graph import ROOT, Edge, Graph
+from udgraph.conllu.navigation import Dependency
 from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, NodeId, Word
 from udgraph.conllu.reader import read
 from udgraph.conllu.sentence import Sentence
@@ -10,6 +11,7 @@ from udgraph.conllu.writer import to_conllu, write
 __all__ = [
     "NO_HEAD",
     "ROOT",
+    "Dependency",
     "Edge",
     "EmptyNode",
     "Graph",

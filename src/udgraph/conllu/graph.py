@@ -81,13 +81,23 @@ def enhanced_edges(sentence: Sentence) -> list[Edge]:
 
 def store_edges(sentence: Sentence, edges: Iterable[Edge]) -> None:
     """Replace a sentence's DEPS column, in the order that the format prescribes."""
-    cells: dict[NodeId, str] = {}
-    for head, dependent, label in sorted(set(edges)):
-        item = f"{format_id(head)}:{label}"
-        cells[dependent] = f"{cells[dependent]}|{item}" if dependent in cells else item
+    incoming: dict[NodeId, list[tuple[NodeId, str]]] = defaultdict(list)
+    for head, dependent, label in edges:
+        incoming[dependent].append((head, label))
     for node_id, node in sentence.nodes():
-        node.deps = cells.get(node_id, "_")
+        node.deps = deps_cell(incoming[node_id])
     sentence.add_columns("DEPS")
+
+
+def deps_cell(incoming: list[tuple[NodeId, str]]) -> str:
+    """The DEPS of a node with these heads and labels: sorted, and each edge once."""
+    if len(incoming) == 1:  # As for most words, which makes this worth a path of its own.
+        return _dependency(*incoming[0])
+    return "|".join([_dependency(*edge) for edge in sorted(set(incoming))]) or "_"
+
+
+def _dependency(head: NodeId, label: str) -> str:
+    return f"{format_id(head)}:{label}"
 
 
 @lru_cache(maxsize=20_000)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from udgraph.conllu.navigation import GraphNode
+from udgraph.errors import expect
+
 NodeId = tuple[int, int]
 """`(5, 0)` is word 5, and `(5, 1)` is the empty node 5.1."""
 
@@ -11,7 +14,7 @@ NO_HEAD = -1
 
 
 @dataclass(slots=True)
-class Word:
+class Word(GraphNode):
     """A syntactic word. `extra` holds the cells of a CoNLL-U Plus file's own columns."""
 
     id: int
@@ -28,11 +31,30 @@ class Word:
 
     def feature(self, name: str) -> str:
         """The value of a morphological feature, or the empty string."""
+        expect(name, str, "name", "a feature's name, such as 'Case'")
         return attribute(self.feats, name)
+
+    @property
+    def parent(self) -> "Word | None":
+        """The word above this one in the tree. The root has none, nor has an unparsed word."""
+        words = self._home().words
+        return words[self.head - 1] if self.head > 0 else None
+
+    @property
+    def children(self) -> list["Word"]:
+        """The words that hang from this one in the tree, in the order of the sentence."""
+        return [word for word in self._home().words if word.head == self.id]
+
+    @property
+    def subtree(self) -> list["Word"]:
+        """This word and all below it in the tree, in the order of the sentence."""
+        from udgraph.conllu.tree import children_of, subtree
+
+        return sorted(subtree(self, children_of(self._home())), key=lambda word: word.id)
 
 
 @dataclass(slots=True)
-class EmptyNode:
+class EmptyNode(GraphNode):
     """An elided word, which exists only in the enhanced graph."""
 
     id: NodeId

@@ -1,90 +1,52 @@
 """Reads CoNLL-U, one sentence at a time."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from udgraph.conllu import dialects
+from udgraph.conllu.blocks import MAX_SENTENCE_LINES, Block, read_blocks
+from udgraph.conllu.graph import enhanced_edges
 from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, Word
 from udgraph.conllu.sentence import COLUMNS, Sentence
 from udgraph.conllu.tree import check_tree
-from udgraph.errors import UdgraphError, error_at, quote
-from udgraph.files import StrPath, display_name, read_lines
-
-MAX_LINE_LENGTH = 1_000_000
-MAX_SENTENCE_LINES = 20_000
+from udgraph.errors import OnInvalid, error_at, expect, quote, skipping, wrong_type
+from udgraph.files import PATH_TYPES, StrPath
 
 _COMPOUND_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
 _HEADS = {"_": NO_HEAD} | {str(head): head for head in range(MAX_SENTENCE_LINES + 1)}
 
 
-class Block(NamedTuple):
-    """The lines of one sentence, not yet parsed, which are cheap to hand to another process."""
-
-    lines: list[str]
-    source: str
-    line: int
-    columns: tuple[str, ...] | None
-
-
-def read(
-    path: StrPath, *, on_invalid: Callable[[UdgraphError], None] | None = None
-) -> Iterator[Sentence]:
+def read(path: StrPath, *, on_invalid: OnInvalid | None = None) -> Iterator[Sentence]:
     """Stream the sentences of a CoNLL-U, CoNLL-U Plus or CoNLL-X file; `-` is standard input.
 
-    A malformed sentence raises `UdgraphError`, or is passed to `on_invalid` and skipped.
+    A sentence that is malformed or past a limit raises `UdgraphError`, or is passed to
+    `on_invalid` and skipped.
     """
-    for block in read_blocks(path):
-        try:
-            yield parse_block(block)
-        except UdgraphError as error:
-            if on_invalid is None:
-                raise
-            on_invalid(error)
+    expect(path, PATH_TYPES, "path", "a path")
+    if on_invalid is not None and not callable(on_invalid):
+        raise wrong_type(on_invalid, "on_invalid", "a function")
+    return (sentence.linked() for sentence in skipping(parse_block, read_blocks(path), on_invalid))
 
 
-def read_blocks(path: StrPath) -> Iterator[Block]:
-    return split_blocks(read_lines(path, MAX_LINE_LENGTH + 1), display_name(path))
+def sentences_in(source: StrPath | Iterable[Sentence], name: str) -> Iterator[Sentence]:
+    """The sentences that the argument `name` of a public function stands for."""
+    if isinstance(source, PATH_TYPES):
+        return map(parse_block, read_blocks(source))
+    try:
+        items = iter(source)
+    except TypeError:
+        raise wrong_type(source, name, "a path, or a list or stream of Sentences") from None
 
+    def checked(item: Sentence) -> Sentence:
+        expect(item, Sentence, f"each item of {name}", "a Sentence")
+        return item
 
-def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
-    """Cut lines into sentences. Comments that stand alone belong to the next sentence."""
-    pending: list[str] = []
-    columns = None
-    start = 0
-    has_rows = False
-    for number, line in enumerate(lines, 1):
-        if len(line) > MAX_LINE_LENGTH or len(pending) > MAX_SENTENCE_LINES:
-            raise error_at(
-                source,
-                number,
-                f"a line may have {MAX_LINE_LENGTH:,} characters and a sentence "
-                f"{MAX_SENTENCE_LINES:,} lines. Put empty lines between sentences.",
-            )
-        line = line.rstrip("\n")
-        if line[:1].isdigit():
-            has_rows = True
-        else:
-            line = line.lstrip("\ufeff")  # Files joined with `cat` keep their marks.
-            if not line.strip():
-                if has_rows:
-                    yield Block(pending, source, start, columns)
-                    pending, has_rows = [], False
-                continue
-            if declared := dialects.declared_columns(line, source, number):
-                columns = declared
-                continue
-            has_rows = has_rows or not line.startswith(dialects.COMMENT_OPENINGS)
-        if not pending:
-            start = number
-        pending.append(line)
-    if has_rows:
-        yield Block(pending, source, start, columns)
-    elif pending:
-        raise error_at(source, start, "no sentence follows this comment. Add one, or remove it.")
+    return map(checked, items)
 
 
 def parse_block(block: Block) -> Sentence:
+    if block.fault:
+        raise block.fault
     lines = dialects.undo_spreadsheet(block.lines)
     sentence = Sentence([], columns=block.columns, source=block.source, line=block.line)
     words = sentence.words
@@ -116,6 +78,13 @@ def parse_block(block: Block) -> Sentence:
 def parse_tree(block: Block) -> Sentence:
     sentence = parse_block(block)
     check_tree(sentence)
+    return sentence
+
+
+def parse_graph(block: Block) -> Sentence:
+    """A checked tree whose DEPS column, if it has one, can be read too."""
+    sentence = parse_tree(block)
+    enhanced_edges(sentence)
     return sentence
 
 

@@ -1,12 +1,12 @@
 """A sentence: its words, empty nodes, multiword tokens and comments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 
 from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute
-from udgraph.errors import UdgraphError, error_at, quote
+from udgraph.errors import InputError, UdgraphError, error_at, expect, quote
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
@@ -26,8 +26,15 @@ class Sentence:
     source: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
 
+    def __post_init__(self) -> None:
+        expect(self.words, Sequence, "words", "a list of Words")
+        for word in self.words:
+            expect(word, Word, "each of words", "a Word")
+        self.linked()
+
     @property
     def sent_id(self) -> str | None:
+        """The value of `# sent_id`, if there is one."""
         return self.comment("sent_id")
 
     @property
@@ -37,6 +44,7 @@ class Sentence:
 
     @property
     def starts_paragraph(self) -> bool:
+        """Whether it has `# newpar` or `# newdoc`."""
         return any(line[1:].lstrip().startswith(("newpar", "newdoc")) for line in self.comments)
 
     def comment(self, key: str) -> str | None:
@@ -59,6 +67,7 @@ class Sentence:
                 yield word, [word]
 
     def spelled_text(self) -> str:
+        """The tokens, with a space after each that has no `SpaceAfter=No`."""
         return "".join(
             token.form + " " * has_space_after(token) for token, _ in self.tokens()
         ).rstrip()
@@ -81,6 +90,23 @@ class Sentence:
             empty_nodes=[copy(node) for node in self.empty_nodes],
         )
 
+    def to_conllu(self) -> str:
+        """Its lines of CoNLL-U, with the empty line that ends them."""
+        from udgraph.conllu.writer import to_conllu
+
+        return to_conllu(self)
+
+    def linked(self) -> "Sentence":
+        """This sentence, once each of its nodes can find its neighbours through it.
+
+        Public functions do this last. Streams do without, since only the collector frees a cycle.
+        """
+        for word in self.words:
+            word._sentence = self
+        for node in self.empty_nodes:
+            node._sentence = self
+        return self
+
     def add_columns(self, *names: str) -> None:
         """Make sure that a CoNLL-U Plus sentence is written with these standard columns."""
         if self.columns:
@@ -95,10 +121,12 @@ class Sentence:
             line += sum(node.id[0] < word for node in self.empty_nodes)
         return line
 
-    def error(self, message: str, word: int = 0) -> UdgraphError:
+    def error(
+        self, message: str, word: int = 0, kind: type[UdgraphError] = InputError
+    ) -> UdgraphError:
         """An error that names this sentence, at the line of one of its words if given."""
         name = self.sent_id or self.text
-        return error_at(self.source, self.line_of(word), f"sentence {quote(name)}: {message}")
+        return error_at(self.source, self.line_of(word), f"sentence {quote(name)}: {message}", kind)
 
     def _repr_svg_(self) -> str:
         from udgraph.report.svg import sentence_svg

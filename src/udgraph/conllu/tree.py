@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from udgraph.conllu.nodes import NO_HEAD, Word
 from udgraph.conllu.sentence import Sentence
-from udgraph.errors import quote
+from udgraph.errors import expect, quote
 
 RELATIONS = frozenset(
     """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
@@ -27,7 +27,8 @@ def children_of(sentence: Sentence) -> list[list[Word]]:
     """The dependents of each word, by its id. Entry 0 holds the root."""
     children: list[list[Word]] = [[] for _ in range(len(sentence.words) + 1)]
     for word in sentence.words:
-        children[word.head].append(word)
+        if word.head != NO_HEAD:
+            children[word.head].append(word)
     return children
 
 
@@ -35,7 +36,7 @@ def subtree(word: Word, children: list[list[Word]]) -> list[Word]:
     """A word and all below it, each head before its dependents."""
     words = [word]
     for member in words:
-        words.extend(children[member.id])
+        words += [child for child in children[member.id] if child is not word]  # Ends a cycle.
     return words
 
 
@@ -57,6 +58,7 @@ def find_cycle(heads: Sequence[int]) -> list[int]:
 
 def check_tree(sentence: Sentence) -> None:
     """Refuse a sentence that is not one tree with UD 2 relations."""
+    expect(sentence, Sentence, "sentence", "one Sentence")
     heads = [word.head for word in sentence.words]
     for word in sentence.words:
         if not 0 <= word.head <= len(heads) or universal(word.deprel) not in RELATIONS:

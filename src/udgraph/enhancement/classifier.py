@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from udgraph.errors import UdgraphError
+
 Row = tuple[Any, ...]
 Vocabularies = list[dict[str, int] | None]
 """For each column, the code of each name that it knows, or None if it holds numbers."""
@@ -23,15 +25,27 @@ class Classifier:
 
     @cached_property
     def booster(self) -> Any:
-        import lightgbm  # Slow to import, and many a short input needs no decision.
-
-        return lightgbm.Booster(model_str=self.trees)
+        return import_lightgbm().Booster(model_str=self.trees)
 
     def predict(self, rows: Sequence[Row]) -> list[float]:
         """For each row, the probability that it is right."""
         if not rows:
             return []
         return list(self.booster.predict(encode(rows, self.vocabularies), num_threads=1).tolist())
+
+
+def import_lightgbm() -> Any:
+    """Only when needed: it is slow to import, and many a short input needs no decision."""
+    try:
+        import lightgbm
+    except OSError as error:  # Its wheels link to the system's OpenMP, and do not bring one.
+        cause = str(error).strip().partition("\n")[0]
+        raise UdgraphError(
+            f"LightGBM cannot be loaded ({cause}). It needs the OpenMP library. Install it: "
+            "`apt install libgomp1` or `dnf install libgomp` on Linux, `brew install libomp` on "
+            "macOS, or the Visual C++ Redistributable on Windows."
+        ) from error
+    return lightgbm
 
 
 def encode(rows: Sequence[Row], vocabularies: Vocabularies) -> NDArray[np.float32]:

@@ -1,11 +1,14 @@
 """Gives sentences their enhanced graphs."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
+from typing import SupportsFloat
 
-from udgraph.conllu import EmptyNode, Sentence, check_tree
-from udgraph.conllu.graph import has_graph
+from udgraph.conllu import EmptyNode, NodeId, Sentence, check_tree
+from udgraph.conllu.graph import deps_cell, has_graph
 from udgraph.conllu.nodes import format_id, with_attribute
+from udgraph.conllu.reader import sentences_in
 from udgraph.enhancement.classifier import Row
 from udgraph.enhancement.draft import TREE, Draft, Link, Node
 from udgraph.enhancement.features import edge_features, label_context, label_features
@@ -14,7 +17,7 @@ from udgraph.enhancement.labels import Labeller, Question, question
 from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile
 from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.control import outvoted_controllers
-from udgraph.errors import UdgraphError, quote
+from udgraph.errors import InputError, expect, quote
 from udgraph.files import StrPath
 from udgraph.parallel import batched
 
@@ -25,17 +28,22 @@ _REMEMBERED_LABELS = 15_000
 
 
 def enhance(
-    sentences: Iterable[Sentence],
+    sentences: StrPath | Iterable[Sentence],
     profile: StrPath = UNIVERSAL,
     *,
-    only: Collection[str] | None = None,
+    only: str | Collection[str] | None = None,
     threshold: float | None = None,
     rules_only: bool = False,
     explain: bool = False,
 ) -> list[Sentence]:
-    """Copies of the sentences, with an enhanced graph in place of any that they had."""
+    """Copies of the sentences, or a file's, with an enhanced graph in place of any that they had.
+
+    `only` names the enhancements to make, in a list or in one string with commas.
+    """
+    trees = sentences_in(sentences, "sentences")
+    expect(threshold, SupportsFloat | None, "threshold", "a number from 0 to 1")
     enhancer = Enhancer(load_profile(profile), only, threshold, rules_only, explain)
-    return list(enhancer.enhance(sentence.copy() for sentence in sentences))
+    return [graph.linked() for graph in enhancer.enhance(tree.copy() for tree in trees)]
 
 
 def with_graphs(sentences: Iterable[Sentence], profile: StrPath) -> Iterator[Sentence]:
@@ -50,7 +58,7 @@ class Enhancer:
     def __init__(
         self,
         profile: Profile,
-        only: Collection[str] | None = None,
+        only: str | Collection[str] | None = None,
         threshold: float | None = None,
         rules_only: bool = False,
         explain: bool = False,
@@ -106,14 +114,15 @@ class Enhancer:
                 key = label_context(link, asked, self._name), asked
                 undecided.setdefault(key, []).append(link)
         if len(self._chosen) > _REMEMBERED_LABELS:
-            self._chosen.clear()
-        self._choose([key for key in undecided if key not in self._chosen])
+            self._chosen = {}  # Not cleared: another thread may be reading the old one.
+        chosen = self._chosen
+        chosen.update(self._choose([key for key in undecided if key not in chosen]))
         for key, alike in undecided.items():
-            label = self._chosen[key]
+            label = chosen[key]
             for link in alike:
                 link.label = label
 
-    def _choose(self, keys: list[tuple[Row, Question]]) -> None:
+    def _choose(self, keys: list[tuple[Row, Question]]) -> dict[tuple[Row, Question], str]:
         rivals = [self._labeller.options(asked) for _, asked in keys]
         rows = [
             label_features(context, option, rank)
@@ -121,14 +130,19 @@ class Enhancer:
             for rank, option in enumerate(options)
         ]
         scores = iter(self._labels.predict(rows) if self._labels else ())
-        for key, options in zip(keys, rivals, strict=True):
-            self._chosen[key] = max(options, key=lambda _: next(scores)).label
+        return {
+            key: max(options, key=lambda _: next(scores)).label
+            for key, options in zip(keys, rivals, strict=True)
+        }
 
 
-def check_enhancements(names: Collection[str]) -> frozenset[str]:
+def check_enhancements(only: str | Collection[str]) -> frozenset[str]:
+    expect(only, Iterable, "only", "an enhancement's name, or a list of them")
+    names = only.replace(",", " ").split() if isinstance(only, str) else list(only)
     for name in names:
+        expect(name, str, "each item of only", "an enhancement's name")
         if name not in ENHANCEMENTS:
-            raise UdgraphError(
+            raise InputError(
                 f"{quote(name)} is not an enhancement. Choose from: {', '.join(ENHANCEMENTS)}."
             )
     return frozenset(names)
@@ -140,20 +154,15 @@ def _store(draft: Draft, explain: bool) -> None:
         n.word for n in nodes[len(sentence.words) + 1 :] if isinstance(n.word, EmptyNode)
     ]
     sentence.empty_nodes = sorted(empty_nodes, key=lambda node: node.id)
-    first: dict[Node, Link] = {}
-    several: dict[Node, list[Link]] = {}
+    incoming: dict[Node, list[tuple[NodeId, str]]] = defaultdict(list)
     for link in draft.links:
-        if (earlier := first.setdefault(link.dependent, link)) is not link:
-            several.setdefault(link.dependent, [earlier]).append(link)
-    for node, link in first.items():
-        word, head = node.word, link.head.id
-        word.deps = f"{format_id(head) if head[1] else head[0]}:{link.label}"
+        incoming[link.dependent].append((link.head.id, link.label))
+    records = _explanations(draft.links) if explain else {}
+    for node, edges in incoming.items():
+        word = node.word
+        word.deps = deps_cell(edges)
         if explain or EXPLANATION in word.misc:
-            record = ",".join(_explanations(several.get(node, [link]))) if explain else ""
-            word.misc = with_attribute(word.misc, EXPLANATION, record)
-    for node, links in several.items():
-        edges = sorted({(link.head.id, link.label) for link in links})
-        node.word.deps = "|".join([f"{format_id(head)}:{label}" for head, label in edges])
+            word.misc = with_attribute(word.misc, EXPLANATION, ",".join(records.get(node, ())))
     for node in nodes:
         del node.head  # Without cycles, a draft is freed at once and the collector stays idle.
         if node.antecedent or node.original:
@@ -162,8 +171,11 @@ def _store(draft: Draft, explain: bool) -> None:
         sentence.add_columns("DEPS", *["MISC"] * explain)
 
 
-def _explanations(links: list[Link]) -> Iterator[str]:
+def _explanations(links: list[Link]) -> dict[Node, list[str]]:
+    records = defaultdict(list)
     for link in sorted(links, key=lambda link: (link.head.id, link.label)):
         if link.rule != TREE or link.label != link.deprel:
             rule = "case" if link.rule == TREE else link.rule
-            yield f"{format_id(link.head.id)}:{link.label}/{rule}/{link.probability:.2f}"
+            edge = f"{format_id(link.head.id)}:{link.label}"
+            records[link.dependent].append(f"{edge}/{rule}/{link.probability:.2f}")
+    return records

@@ -8,8 +8,8 @@ from pathlib import Path
 from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.remnants import Matcher
-from udgraph.errors import UdgraphError, quote
-from udgraph.files import StrPath, open_output, read_packed
+from udgraph.errors import ModelError, expect, quote
+from udgraph.files import PATH_TYPES, StrPath, open_output, read_packed
 from udgraph.manifest import Manifest, bundled, reading
 
 UNIVERSAL = "universal"
@@ -67,12 +67,13 @@ def language_profile(language: str | None) -> str:
 
 
 def profile_folder(name: StrPath) -> Path:
+    expect(name, PATH_TYPES, "profile", "a name or a path")
     names = profile_names()
     if isinstance(name, str) and name in names:
         return names[name]
     if Path(name).is_dir():
         return Path(name)
-    raise UdgraphError(
+    raise ModelError(
         f"there is no profile {quote(str(name))}. Use {UNIVERSAL} for any language, a folder from "
         f"`udgraph train enhancer`, or one of these: {', '.join(sorted(names))}."
     )

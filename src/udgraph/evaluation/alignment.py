@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from udgraph.conllu import Sentence, check_tree
-from udgraph.errors import UdgraphError, quote
+from udgraph.errors import InputError, LimitError, UdgraphError, quote
 from udgraph.evaluation.scores import Triple
 from udgraph.structure.compchains import embedding_depths
 
@@ -135,7 +135,7 @@ def _read_to_common_end(
         shared = min(map(len, unread))
         if unread[0][:shared] != unread[1][:shared]:
             same = len(os.path.commonprefix(unread))
-            raise UdgraphError(
+            raise InputError(
                 "the two texts differ. Score the system on the text of this gold file.\n"
                 f"  gold    {_describe_place(gold[-1], len(unread[0]) - same)}\n"
                 f"  system  {_describe_place(system[-1], len(unread[1]) - same)}"
@@ -210,7 +210,7 @@ def _multiword_region(left: list[Span], right: list[Span], i: int, j: int) -> tu
 
 def _common_subsequence(left: list[str], right: list[str]) -> Iterator[tuple[int, int]]:
     if len(left) * len(right) > _LARGEST_COMPARISON:
-        raise UdgraphError(
+        raise LimitError(
             f"the multiword tokens from {quote(left[0])} on overlap for {len(left):,} words, "
             "which is too many to align. Check their ranges."
         )

@@ -1,22 +1,23 @@
 """Several system files against one gold file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import zip_longest
+from itertools import count, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from udgraph import __version__
-from udgraph.conllu import Sentence, read
-from udgraph.conllu.reader import parse_tree, read_blocks
-from udgraph.errors import UdgraphError
+from udgraph.conllu import Sentence
+from udgraph.conllu.blocks import Block, read_blocks
+from udgraph.conllu.reader import parse_block, parse_tree
+from udgraph.errors import InputError, OnInvalid, skipping
 from udgraph.evaluation.alignment import Stretch, align
 from udgraph.evaluation.chains import ChainOptions
+from udgraph.evaluation.graphs import collapse
 from udgraph.evaluation.scorer import Evaluation, Findings, Scorer
 
 if TYPE_CHECKING:
     from udgraph.evaluation.significance import Estimate
 
-OnInvalid = Callable[[UdgraphError], None]
 Observer = Callable[[Stretch, Findings], None]
 
 
@@ -90,28 +91,30 @@ def compare(
 
 def _invalid_places(paths: Sequence[str], on_invalid: OnInvalid) -> set[int]:
     """The numbers of the sentences that are bad in any file, to be left out of them all."""
-    places, lengths = set(), set()
+    places: set[int] = set()
+    lengths = set()
     for path in dict.fromkeys(paths):
         if path == "-":
-            raise UdgraphError("--skip-invalid reads each file twice. Give a file in place of -.")
-        place = -1
-        for place, block in enumerate(read_blocks(path)):
-            try:
-                parse_tree(block)
-            except UdgraphError as error:
-                on_invalid(error)
-                places.add(place)
-        lengths.add(place)
+            raise InputError("--skip-invalid reads each file twice. Give a file in place of -.")
+        numbers = count()
+        sound = set(
+            skipping(_sound_place, zip(read_blocks(path), numbers, strict=False), on_invalid)
+        )
+        length = next(numbers)
+        places |= set(range(length)) - sound
+        lengths.add(length)
     if places and len(lengths) > 1:
-        raise UdgraphError(
+        raise InputError(
             "the files differ in their sentences, so a bad one cannot be left out of all. Mend it."
         )
     return places
 
 
-def _read(path: str, left_out: set[int]) -> Iterable[Sentence]:
-    return _without(path, left_out) if left_out else read(path)
+def _sound_place(numbered: tuple[Block, int]) -> int:
+    block, place = numbered
+    collapse(parse_tree(block))
+    return place
 
 
-def _without(path: str, left_out: set[int]) -> Iterator[Sentence]:
-    return (parse_tree(b) for place, b in enumerate(read_blocks(path)) if place not in left_out)
+def _read(path: str, left_out: set[int]) -> Iterator[Sentence]:
+    return (parse_block(b) for place, b in enumerate(read_blocks(path)) if place not in left_out)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from udgraph.conllu import Graph, Sentence, universal
 from udgraph.conllu.graph import enhanced_edges, has_graph
+from udgraph.errors import LimitError
 from udgraph.evaluation.alignment import Side, Stretch, align
 from udgraph.evaluation.scores import Counts, Triple
 
@@ -91,7 +92,8 @@ def collapse(sentence: Sentence) -> list[Arc]:
     paths = [(edge, frozenset({edge.head})) for edge in graph.edges if not edge.dependent[1]]
     for edge, passed in paths:
         if len(paths) > _MOST_PATHS:
-            raise sentence.error("too many paths run through its empty nodes. Check their edges.")
+            message = "too many paths run through its empty nodes. Check their edges."
+            raise sentence.error(message, kind=LimitError)
         for above in graph.incoming(edge.head) if edge.head[1] else ():
             if above.head not in passed:
                 longer = edge._replace(head=above.head, label=f"{above.label}>{edge.label}")

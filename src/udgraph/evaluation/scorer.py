@@ -1,13 +1,13 @@
 """Scores a system against gold data in one pass over both."""
 
-import os
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
 
-from udgraph.conllu import Sentence, read
+from udgraph.conllu import Sentence
+from udgraph.conllu.reader import sentences_in
 from udgraph.evaluation.alignment import Stretch, align
 from udgraph.evaluation.breakdowns import ARGUMENT_DEPTH, ENHANCEMENT, LAS_TABLES, Breakdowns
 from udgraph.evaluation.chains import ChainOptions, ChainScores, Verdict, judge_chains
@@ -56,6 +56,7 @@ class Evaluation:
         return sum(self.arguments_by_depth.values(), Counts())
 
     def to_json(self) -> dict[str, Any]:
+        """All the scores, as `udgraph evaluate --json` gives them for one system."""
         return {
             "metrics": {name: counts.to_json() for name, counts in self.metrics.items()},
             "enhancements": _table_json(self.enhancements),
@@ -86,7 +87,7 @@ def evaluate(
     """Score a system's file or sentences against gold ones of the same text."""
     options = ChainOptions(exact_relations, same_segmentation, strict_chains, every_clause)
     scorer = Scorer(options, like_udeval)
-    for stretch in align(_sentences(gold), _sentences(system)):
+    for stretch in align(sentences_in(gold, "gold"), sentences_in(system, "system")):
         scorer.add(stretch)
     return scorer.evaluation()
 
@@ -141,10 +142,6 @@ class Scorer:
             breakdowns.graph_errors_from_trees / errors if errors and not lacking else None,
             notes,
         )
-
-
-def _sentences(source: Source) -> Iterable[Sentence]:
-    return read(source) if isinstance(source, str | os.PathLike) else source
 
 
 def _table_json(rows: dict[str, Counts]) -> dict[str, Any]:

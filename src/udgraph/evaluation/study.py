@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from udgraph.conllu import Sentence, read, universal
+from udgraph.conllu import Sentence, universal
+from udgraph.conllu.reader import sentences_in
 from udgraph.conllu.treebanks import find_files, treebank_and_split
-from udgraph.errors import UdgraphError, error_at, quote
+from udgraph.errors import InputError, UdgraphError, error_at, quote, warn
 from udgraph.evaluation.chains import ChainOptions
 from udgraph.evaluation.scorer import Evaluation, evaluate
 from udgraph.evaluation.statistics import LengthEffect, length_effect
@@ -47,11 +48,18 @@ def run_study(gold: Path, system: Path, options: ChainOptions, word_order: Path 
     orders = read_word_orders(word_order) if word_order else {}
     pairs, unpaired = _pair(find_files(gold), find_files(system))
     study = Study([], [f"{path} has no partner of the same treebank." for path in unpaired], [])
+    if strangers := [name for name in orders if name not in pairs]:
+        warn(
+            f"{word_order}: no treebank of the study is called {', '.join(map(quote, strangers))}. "
+            "Use the files' names, such as en_ewt. A treebank not listed has its order measured."
+        )
     for name, (gold_file, system_file) in pairs.items():
         votes: Counter[str] = Counter()
         try:
             scores = evaluate(
-                _counting_orders(read(gold_file), votes), system_file, **asdict(options)
+                _counting_orders(sentences_in(gold_file, "gold"), votes),
+                system_file,
+                **asdict(options),
             )
         except UdgraphError as error:
             study.faults.append(str(error))
@@ -62,7 +70,7 @@ def run_study(gold: Path, system: Path, options: ChainOptions, word_order: Path 
         study.runs.append(Run(name, scores, order, effect))
     if not study.runs:
         cause = study.faults[0] if study.faults else "Give gold and system files the same names."
-        raise UdgraphError(f"no file of {system} could be scored against one of {gold}. {cause}")
+        raise InputError(f"no file of {system} could be scored against one of {gold}. {cause}")
     return study
 
 
@@ -81,7 +89,7 @@ def read_word_orders(path: Path) -> dict[str, str]:
             message = f"{quote(line.strip())}: write a treebank, then VO or OV."
             raise error_at(str(path), number, message)
     if not orders:
-        raise UdgraphError(f"{path}: no word orders here. Write a treebank, then VO or OV, a line.")
+        raise InputError(f"{path}: no word orders here. Write a treebank, then VO or OV, a line.")
     return orders
 
 

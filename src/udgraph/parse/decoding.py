@@ -1,17 +1,26 @@
 """Finds the best tree for a matrix of arc scores."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
-from ufal.chu_liu_edmonds import chu_liu_edmonds
+from numpy.typing import NDArray
 
 from udgraph.conllu.tree import find_cycle
-from udgraph.parse.encoding import Array
-
-_LONGEST_EXACT = 300
-"""With all arcs, the search can take time cubic in the length."""
-_HEADS_KEPT = 16
 
 
-def best_tree(scores: Array) -> list[int]:
+class _Contraction(NamedTuple):
+    """A cycle whose first node now stands for all of it."""
+
+    cycle: list[int]
+    heads: NDArray[np.intp]
+    """Of the cycle's nodes, within the cycle."""
+    entries: NDArray[np.unsignedinteger[Any]]
+    """For each head outside, the place in the cycle of the node that it would take."""
+    exits: NDArray[np.unsignedinteger[Any]]
+    """For each dependent outside, the place in the cycle of its best head."""
+
+
+def best_tree(scores: NDArray[Any]) -> list[int]:
     """The heads of words 1 to N in the maximum spanning tree with one root.
 
     `scores[d, h]`, [N + 1, N + 1], is the score of the arc from `h` to `d`; 0 is the root.
@@ -22,16 +31,43 @@ def best_tree(scores: Array) -> list[int]:
     matrix = scores.astype(np.float64)
     # Every tree pays this toll once; no gain elsewhere could make up for paying it twice.
     matrix[:, 0] -= len(matrix) * (np.ptp(matrix) + 1)
-    if len(matrix) > _LONGEST_EXACT:
-        matrix[~_promising(scores)] = np.nan
-    np.fill_diagonal(matrix, np.nan)
-    return list(chu_liu_edmonds(matrix)[0][1:])
+    np.fill_diagonal(matrix, -np.inf)
+    return _chu_liu_edmonds(matrix)
 
 
-def _promising(scores: Array) -> Array:
-    """Each word's best heads, with its neighbours and the root so that some tree remains."""
-    kept = np.eye(len(scores), k=1, dtype=bool) | np.eye(len(scores), k=-1, dtype=bool)
-    kept[:, 0] = True
-    best = np.argpartition(scores, -_HEADS_KEPT, axis=1)[:, -_HEADS_KEPT:]
-    np.put_along_axis(kept, best, True, axis=1)
-    return kept
+def _chu_liu_edmonds(matrix: NDArray[np.float64]) -> list[int]:
+    """Follows best heads toward the root and contracts each cycle met, in quadratic time."""
+    heads = np.zeros(len(matrix), np.intp)
+    contractions = []
+    settled = {0}
+    for start in range(1, len(matrix)):
+        path: dict[int, None] = {}  # An ordered set.
+        node = start
+        while node not in settled:
+            if node in path:
+                cycle: list[int] = []
+                while node in path:
+                    cycle.insert(0, path.popitem()[0])
+                contractions.append(_contract(matrix, cycle, heads[cycle]))
+                settled.update(cycle[1:])
+            path[node] = None
+            heads[node] = node = int(matrix[node].argmax())
+        settled.update(path)
+    for cycle, inner_heads, entries, exits in reversed(contractions):
+        above, below = heads[cycle[0]], np.flatnonzero(heads == cycle[0])
+        heads[below] = np.array(cycle)[exits[below]]
+        heads[cycle] = inner_heads
+        heads[cycle[entries[above]]] = above
+    return list(heads[1:].tolist())
+
+
+def _contract(
+    matrix: NDArray[np.float64], cycle: list[int], heads: NDArray[np.intp]
+) -> _Contraction:
+    gains, outward = matrix[cycle] - matrix[cycle, heads][:, None], matrix[:, cycle]
+    small = np.min_scalar_type(len(cycle))
+    entries, exits = gains.argmax(axis=0).astype(small), outward.argmax(axis=1).astype(small)
+    matrix[:, cycle[1:]] = -np.inf
+    matrix[cycle[0]], matrix[:, cycle[0]] = gains.max(axis=0), outward.max(axis=1)
+    matrix[cycle[0], cycle] = -np.inf
+    return _Contraction(cycle, heads, entries, exits)

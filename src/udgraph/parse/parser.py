@@ -3,18 +3,31 @@
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 from udgraph.conllu import Sentence, Word
-from udgraph.conllu.reader import parse_block, split_blocks
+from udgraph.conllu.blocks import split_blocks
+from udgraph.conllu.reader import parse_block, sentences_in
 from udgraph.enhancement.enhancer import Enhancer
-from udgraph.enhancement.profile import language_profile, load_profile
-from udgraph.errors import UdgraphError, error_at
-from udgraph.files import StrPath
+from udgraph.enhancement.profile import language_profile, load_profile, profile_folder
+from udgraph.errors import (
+    InputError,
+    LimitError,
+    OnInvalid,
+    UdgraphError,
+    error_at,
+    expect,
+    skipping,
+)
+from udgraph.files import PATH_TYPES, StrPath
 from udgraph.parallel import batched
 from udgraph.parse.catalogue import Choice, choose
+from udgraph.parse.numbering import numbered
 from udgraph.parse.passages import LONGEST_PASSAGE, Input, Passage, split_passages
-from udgraph.parse.spacing import UNNUMBERED, record_spacing
+from udgraph.parse.spacing import record_spacing
+from udgraph.parse.suspicions import warn_of_damage
 
 LONGEST_SENTENCE = 4000
 """In words. Time and memory grow with the square of a sentence's length."""
@@ -34,54 +47,84 @@ class Backend(Protocol):
         """Tag, lemmatise and parse in place."""
 
 
+class _Origin(NamedTuple):
+    """The arguments of `load`, in a form that means the same in any working directory."""
+
+    model: StrPath | None
+    language: str | None
+    profile: StrPath | None
+    enhance: bool
+
+
 class Parser:
-    """Call it on text. Get one from `udgraph.load`."""
+    """Call it on text. Get one from `udgraph.load`.
+
+    Threads may share it. A pickle holds only the arguments of `load`, so the process that opens
+    it needs the same model.
+    """
 
     def __init__(self, backend: Backend, enhancer: Enhancer | None) -> None:
         self._backend, self._enhancer = backend, enhancer
+        self._origin: _Origin | None = None
 
     def __call__(self, text: str, input: str = "text") -> list[Sentence]:
         """Parse running `text`, sentences as `lines`, lines of `words`, or `conllu`."""
+        expect(text, str, "text", "a string")
+        expect(input, str, "input", "a string")
         if input not in list(Input):
-            raise UdgraphError(f"there is no input {input!r}. Choose from: {', '.join(Input)}.")
-        if _NOT_TEXT.search(text):
-            raise UdgraphError("the text holds a NUL or a lone surrogate. Remove it.")
-        mode, lines = Input(input), io.StringIO(text.removeprefix("\ufeff"), newline=None)
-        if mode is Input.CONLLU:
-            return self.reparse(map(parse_block, split_blocks(lines)))
-        batches = passage_batches(split_passages(lines, mode))
-        sentences = [s for batch in batches for s in self._parse_passages(batch, mode)]
-        for number, sentence in enumerate(sentences, 1):
-            sentence.comments[sentence.comments.index(UNNUMBERED)] = f"# sent_id = {number}"
-        return sentences
+            raise InputError(f"there is no input {input!r}. Choose from: {', '.join(Input)}.")
+        warn_of_damage(text, "the text")
+        sentences = self._parse_text(text, Input(input))
+        return [s.linked() for s in (sentences if input == Input.CONLLU else numbered(sentences))]
 
-    def reparse(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+    def reparse(self, sentences: StrPath | Iterable[Sentence]) -> list[Sentence]:
         """Copies that keep their words, comments and MISC, and are annotated afresh."""
-        copies = [sentence.copy() for sentence in sentences]
-        for sentence in copies:
-            _check_length(sentence, sentence.source, sentence.line)
-            sentence.empty_nodes = []
-            sentence.add_columns("LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
-            for word in sentence.words:
-                word.deps = "_"
-        for batch in batched(copies, lambda sentence: len(sentence.words), _BATCH_WORDS):
-            self._backend.annotate(batch)
-            self._enhance(batch)
-        return copies
+        copies = (sentence.copy() for sentence in sentences_in(sentences, "sentences"))
+        return [sentence.linked() for sentence in self._parse_again(copies)]
 
-    def _parse_passages(self, passages: Sequence[Passage], mode: Input) -> list[Sentence]:
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._origin is None:
+            raise UdgraphError("only a Parser from udgraph.load can be pickled. Use that.")
+        return _unpickle, tuple(self._origin)
+
+    def _parse_text(
+        self, text: str, mode: Input, on_invalid: OnInvalid | None = None
+    ) -> Iterator[Sentence]:
+        if _NOT_TEXT.search(text):
+            raise InputError("the text holds a NUL or a lone surrogate. Remove it.")
+        lines = io.StringIO(text.removeprefix("\ufeff"), newline=None)
+        if mode is Input.CONLLU:
+            given = skipping(parse_block, split_blocks(lines), on_invalid)
+            return self._parse_again(given, on_invalid)
+        batches = passage_batches(split_passages(lines, mode, on_invalid=on_invalid))
+        return (s for batch in batches for s in self._parse_passages(batch, mode, on_invalid))
+
+    def _parse_again(
+        self, sentences: Iterable[Sentence], on_invalid: OnInvalid | None = None
+    ) -> Iterator[Sentence]:
+        accepted = list(skipping(_within_limit, sentences, on_invalid))  # Refuses before any work.
+        for batch in batched(accepted, lambda sentence: len(sentence.words), _BATCH_WORDS):
+            for sentence in batch:
+                sentence.empty_nodes = []
+                sentence.add_columns("LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
+                for word in sentence.words:
+                    word.deps = "_"
+            self._backend.annotate(batch)
+            yield from self._enhance(batch)
+
+    def _parse_passages(
+        self, passages: Sequence[Passage], mode: Input, on_invalid: OnInvalid | None = None
+    ) -> list[Sentence]:
         texts = [passage.text for passage in passages]
         if mode is Input.TEXT:
-            parsed = self._backend.parse_running(texts)
+            parsed = list(zip(passages, self._backend.parse_running(texts), strict=True))
         else:
             lines = self._backend.tokenize(texts) if mode is Input.LINES else _split_words(texts)
-            for passage, sentence in zip(passages, lines, strict=True):
-                _check_length(sentence, passage.source, passage.line)
-            self._backend.annotate(lines)
-            parsed = [[sentence] for sentence in lines]
-        for passage, sentences in zip(passages, parsed, strict=True):
+            parsed = list(skipping(_short_line, zip(passages, lines, strict=True), on_invalid))
+            self._backend.annotate([sentence for _, (sentence,) in parsed])
+        for passage, sentences in parsed:
             record_spacing(passage, sentences)
-        return self._enhance([sentence for sentences in parsed for sentence in sentences])
+        return self._enhance([sentence for _, sentences in parsed for sentence in sentences])
 
     def _enhance(self, sentences: list[Sentence]) -> list[Sentence]:
         return list(self._enhancer.enhance(sentences)) if self._enhancer else sentences
@@ -98,15 +141,38 @@ def load(
 
     Without `model`, the language picks one, and that is `en` by default.
     """
+    expect(model, PATH_TYPES | None, "model", "a name or a path")
+    expect(language, str | None, "language", "a language's code, such as 'en'")
     choice = choose(model, language)
-    enhancer = (
-        Enhancer(load_profile(profile or language_profile(choice.language))) if enhance else None
-    )
-    return Parser(_backend(choice), enhancer)
+    enhancer = None
+    if enhance:
+        profile = profile or language_profile(choice.language)
+        enhancer = Enhancer(load_profile(profile))
+        profile = _anchored(profile, profile_folder(profile))
+    parser = Parser(_backend(choice), enhancer)
+    parser._origin = _Origin(_anchored(model, choice.path), language, profile, enhance)
+    return parser
 
 
 def passage_batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     return batched(passages, lambda passage: len(passage.text), LONGEST_PASSAGE * 3 // 4)
+
+
+def _anchored(given: StrPath | None, found: Path) -> StrPath | None:
+    """A path made absolute. A name stays one, since another machine keeps its model elsewhere."""
+    return found.absolute() if given and Path(given) == found else given
+
+
+def _unpickle(*arguments: Any) -> Parser:
+    paths = [path for path in arguments if isinstance(path, Path) and path.exists()]
+    return _load_once(_Origin(*arguments), tuple(path.stat().st_mtime_ns for path in paths))
+
+
+@lru_cache(maxsize=2)
+def _load_once(origin: _Origin, changed: tuple[int, ...]) -> Parser:
+    """A pool sends the parser again with each task. `changed` tells a retrained model apart."""
+    model, language, profile, enhance = origin
+    return load(model, language=language, profile=profile, enhance=enhance)
 
 
 def _backend(choice: Choice) -> Backend:
@@ -125,11 +191,19 @@ def _split_words(lines: list[str]) -> list[Sentence]:
     return [Sentence([Word(*word) for word in enumerate(line.split(), 1)]) for line in lines]
 
 
-def _check_length(sentence: Sentence, source: str, line: int) -> None:
+def _short_line(line: tuple[Passage, Sentence]) -> tuple[Passage, list[Sentence]]:
+    passage, sentence = line
+    return passage, [_within_limit(sentence, passage)]
+
+
+def _within_limit(sentence: Sentence, passage: Passage | None = None) -> Sentence:
     if len(sentence.words) > LONGEST_SENTENCE:
+        place = passage or sentence
         raise error_at(
-            source,
-            line,
+            place.source,
+            place.line,
             f"this sentence has {len(sentence.words):,} words, and the limit is "
             f"{LONGEST_SENTENCE:,}. Split it, or parse it as running text.",
+            LimitError,
         )
+    return sentence

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from unicodedata import normalize
 
-from udgraph.errors import error_at
+from udgraph.errors import LimitError, OnInvalid, error_at, reject
 
 LONGEST_PASSAGE = 40_000
 """In characters. A longer paragraph is cut where a sentence surely ends."""
@@ -14,6 +14,8 @@ LONGEST_LINE = 100_000
 """In characters, where a line is one sentence."""
 LONGEST_SPACE = 100_000
 
+_LINE_TOO_LONG = f"a sentence may have {LONGEST_LINE:,} characters. For running text, drop --input."
+_TOO_MUCH_SPACE = re.compile(rf"(?<!\s)\s{{{LONGEST_SPACE + 1}}}")
 _CONLLU_ROW = re.compile(
     r"^1(-\d+)?\t([^\t\n]*\t){6}[^\t\n]*(\t[^\t\n]*\t[^\t\n]*)?$", re.MULTILINE
 )
@@ -40,10 +42,13 @@ class Passage(NamedTuple):
     line: int
 
 
-def split_passages(lines: Iterable[str], mode: Input, source: str = "") -> Iterator[Passage]:
+def split_passages(
+    lines: Iterable[str], mode: Input, source: str = "", on_invalid: OnInvalid | None = None
+) -> Iterator[Passage]:
     """`lines` keep their ends, and a long one may come in parts."""
     parts: list[str] = []
-    size = space = breaks = 0  # The last two count since the latest visible character.
+    size = length = 0  # The latter runs from the first visible character to the latest.
+    space = breaks = 0  # These count since the latest visible character.
     number, start, starts_paragraph = 1, 0, True
 
     def passage(text: str, is_last: bool = False) -> Passage:
@@ -55,19 +60,26 @@ def split_passages(lines: Iterable[str], mode: Input, source: str = "") -> Itera
             )
         return Passage(normalize("NFC", text), starts_paragraph, is_last, source, start)
 
-    for line in lines:
+    remaining = iter(lines)
+    for line in remaining:
         visible = line.strip()
+        indent = line.index(visible[0]) if visible else len(line)
+        _check_space(space + indent, line, source, number)
         if visible and start and breaks >= (2 if mode is Input.TEXT else 1):
-            indent = line.index(visible[0])
             yield passage("".join(parts) + line[:indent])
             line, parts, size, start, starts_paragraph = line[indent:], [], 0, 0, breaks > 1
         if visible:
-            start, space, breaks = start or number, 0, 0
+            length = len(visible) + (length + space + indent if start else 0)
+            start, space, breaks = start or number, len(line) - len(line.rstrip()), 0
         else:
             space += len(line)
         parts.append(line)
         size += len(line)
-        _check_size(size - space, space, mode, source, number)
+        if mode is not Input.TEXT and length > LONGEST_LINE:
+            reject(error_at(source, number, _LINE_TOO_LONG, LimitError), on_invalid)
+            while line and not line.endswith("\n"):
+                line = next(remaining, "")
+            parts, size, length, space, start = [], 0, 0, 0, 0
         while visible and mode is Input.TEXT and size > LONGEST_PASSAGE:
             text = "".join(parts)
             if not (cut := _cut(text)):
@@ -81,14 +93,10 @@ def split_passages(lines: Iterable[str], mode: Input, source: str = "") -> Itera
         yield passage("".join(parts), is_last=True)
 
 
-def _check_size(size: int, space: int, mode: Input, source: str, line: int) -> None:
-    if space > LONGEST_SPACE:
-        raise error_at(source, line, f"over {LONGEST_SPACE:,} blanks in a row. Remove some.")
-    if mode is not Input.TEXT and size > LONGEST_LINE:
-        message = (
-            f"a sentence may have {LONGEST_LINE:,} characters. For running text, drop --input."
-        )
-        raise error_at(source, line, message)
+def _check_space(leading: int, line: str, source: str, number: int) -> None:
+    if leading > LONGEST_SPACE or (len(line) > LONGEST_SPACE and _TOO_MUCH_SPACE.search(line)):
+        message = f"over {LONGEST_SPACE:,} blanks in a row. Remove some."
+        raise error_at(source, number, message, LimitError)
 
 
 def _cut(text: str) -> int:

@@ -4,13 +4,16 @@ import re
 from collections.abc import Sequence
 
 from udgraph.conllu import Sentence
+from udgraph.parse.numbering import UNNUMBERED
 from udgraph.parse.passages import Passage
 
-UNNUMBERED = "# sent_id = ?"
-"""Stands until the passages, which may be parsed side by side, are back in order."""
-
 _SPACE = re.compile(r"\s*")
-_ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r", "|": r"\p", "\\": r"\\"}
+_ESCAPES = str.maketrans(
+    {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r", "|": r"\p", "\\": r"\\"}
+)
+"""UDPipe's. It writes any other whitespace as it is, and reads no other escape."""
+_INVALID_IN_CELL = re.compile(r"\s(?=\s|\Z)")
+"""The validator refuses a cell that ends in whitespace, or has two such characters in a row."""
 
 
 def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
@@ -32,7 +35,7 @@ def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
             elif place == end and not (passage.is_last and end == len(text)):
                 notes.append("SpaceAfter=No")
             if notes:
-                token.misc, notes = "|".join(sorted(notes)), []
+                token.misc, notes = _valid_cell("|".join(sorted(notes))), []
         sentence.comments = [UNNUMBERED, f"# text = {' '.join(text[opening:place].split())}"]
     if passage.starts_paragraph:
         sentences[0].comments.insert(0, "# newpar")
@@ -50,4 +53,8 @@ def _end_of_spaced(form: str, text: str, place: int) -> int:
 
 
 def _escape(text: str) -> str:
-    return "".join(_ESCAPES.get(c) or (f"\\u{ord(c):04X}" if c.isspace() else c) for c in text)
+    return text.translate(_ESCAPES)
+
+
+def _valid_cell(misc: str) -> str:
+    return _INVALID_IN_CELL.sub(lambda match: f"\\u{ord(match[0]):04X}", misc)

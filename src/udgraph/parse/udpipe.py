@@ -6,7 +6,7 @@ from typing import Any
 from unicodedata import normalize
 
 from udgraph.conllu import MultiwordToken, Sentence, Word
-from udgraph.errors import UdgraphError, require_extra
+from udgraph.errors import ModelError, require_extra
 
 _QUOTES = '"“”„«»'  # Single marks are left alone: they are apostrophes as often.
 
@@ -19,7 +19,7 @@ class UDPipeBackend:
         self._udpipe, self._path = udpipe, path
         self._model = udpipe.Model.load(str(path))
         if self._model is None:
-            raise UdgraphError(
+            raise ModelError(
                 f"{path}: this is no UDPipe 1 model, or a damaged one. Fetch it again."
             )
 
@@ -38,7 +38,7 @@ class UDPipeBackend:
             for word in sentence.words:
                 theirs.addWord(word.form)
             if not (self._model.tag(theirs, "", error) and self._model.parse(theirs, "", error)):
-                raise UdgraphError(f"{self._path}: {error.message} Use a complete model.")
+                raise ModelError(f"{self._path}: {error.message} Use a complete model.")
             for word, parsed in zip(sentence.words, list(theirs.words)[1:], strict=True):
                 word.lemma = normalize("NFC", " ".join(parsed.lemma.split())) or "_"
                 word.upos, word.xpos = parsed.upostag or "X", parsed.xpostag or "_"
@@ -47,7 +47,7 @@ class UDPipeBackend:
     def _tokenize(self, text: str, options: str, repair: bool) -> Iterator[Sentence]:
         tokenizer = self._model.newTokenizer(options)
         if tokenizer is None:
-            raise UdgraphError(f"{self._path}: it has no tokenizer. Use --input words or conllu.")
+            raise ModelError(f"{self._path}: it has no tokenizer. Use --input words or conllu.")
         tokenizer.setText(" ".join(text.split()))
         theirs = self._udpipe.Sentence()
         while tokenizer.nextSentence(theirs):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from udgraph.conllu import ROOT, Sentence, check_tree
 from udgraph.conllu.graph import basic_edges, enhanced_edges
-from udgraph.errors import visible
+from udgraph.errors import LimitError, visible
 from udgraph.structure.compchains import NO_CHAIN, root_chain
 
 MOST_NODES = 4000
@@ -54,12 +54,18 @@ class Diagram:
         return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
+def drawable(sentence: Sentence) -> Sentence:
+    """The sentence, unless it is too long to draw."""
+    if len(sentence.words) + len(sentence.empty_nodes) > MOST_NODES:
+        message = f"a drawing may have {MOST_NODES:,} words. Use --sent-id for another."
+        raise sentence.error(message, kind=LimitError)
+    return sentence
+
+
 def sentence_diagram(sentence: Sentence) -> Diagram:
     """The tree above the words, with its compchain marked; what the graph changes, below."""
     check_tree(sentence)
-    nodes = sentence.nodes()
-    if len(nodes) > MOST_NODES:
-        raise sentence.error(f"a drawing may have {MOST_NODES:,} words. Use --sent-id for another.")
+    nodes = drawable(sentence).nodes()
     chain = root_chain(sentence)
     on_chain = {(word, 0) for word in chain.words}
     links = set(pairwise([ROOT, *((word, 0) for word in chain.words)]))

@@ -21,6 +21,8 @@ _NO_CLAUSE = frozenset({"amod", "case", "mark", "fixed", "flat", "compound", "au
 
 @dataclass(frozen=True)
 class Argument:
+    """A phrase or a clause that fills one role of a predicate."""
+
     role: str
     """`subject`, `object`, `indirect_object`, `complement`, `oblique` or `attribute`."""
     relation: str
@@ -38,6 +40,8 @@ class Argument:
 
 @dataclass(frozen=True)
 class Frame:
+    """A predicate with its arguments, whose roles are those of the active voice."""
+
     id: str
     """The ID of the predicate's node: `"4"`, or `"7.1"` if it is elided."""
     predicate: str

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from udgraph.conllu import Sentence
-from udgraph.errors import UdgraphError
+from udgraph.errors import InputError
 from udgraph.structure.deepening.assembly import assemble
 from udgraph.structure.deepening.clauses import VERB, Clause, Phrase, Slot, find_clauses
 from udgraph.structure.deepening.grammar import Grammar, commonest
@@ -67,7 +67,7 @@ class _Stock:
             if len(_by_verb(attested)) >= _PLENTY_OF_VERBS:
                 self._clauses[relation] = attested
         if not self._relations:
-            raise UdgraphError(
+            raise InputError(
                 "there is no plain ccomp or xcomp clause under a verb to build on. "
                 "Give a larger treebank, or one with complement clauses."
             )

@@ -3,10 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-import lightgbm
 import numpy as np
 
-from udgraph.enhancement.classifier import Classifier, Row, Vocabularies, encode
+from udgraph.enhancement.classifier import Classifier, Row, Vocabularies, encode, import_lightgbm
 
 _LEAST_COUNT = 4
 _MOST_NAMES = 200
@@ -43,6 +42,7 @@ class Examples:
             return None
         rows = [row for row, _ in self.counts]
         vocabularies: Vocabularies = [_vocabulary(column) for column in zip(*rows, strict=True)]
+        lightgbm = import_lightgbm()
         data = lightgbm.Dataset(
             encode(rows, vocabularies),
             np.array([right for _, right in self.counts]),

@@ -7,8 +7,10 @@ from udgraph.conllu import Sentence
 from udgraph.conllu.graph import basic_edges, enhanced_edges, has_graph
 from udgraph.conllu.treebanks import Treebank, hold_out, read_treebanks
 from udgraph.enhancement.profile import UNIVERSAL, load_profile
-from udgraph.errors import UdgraphError
+from udgraph.errors import InputError
+from udgraph.files import remove_scratch
 from udgraph.manifest import FORMATS, Manifest, file_names, prepare_folder
+from udgraph.outputs import check_model_folder
 from udgraph.train.enhancer.learning import learn_profile, tune
 
 
@@ -16,11 +18,13 @@ def train_enhancer(
     train_files: Sequence[str], dev_files: Sequence[str], folder: Path, licence: str
 ) -> Manifest:
     """Without `dev_files`, a tenth is held out for the score, and then learned from as well."""
+    check_model_folder(folder, "profile")
     train = [_with_graphs(treebank) for treebank in read_treebanks(train_files)]
     everything = _sentences(train)
     dev = [_with_graphs(treebank) for treebank in read_treebanks(dev_files)]
     dev = dev or [hold_out(treebank) for treebank in train]
     prepare_folder(folder)
+    remove_scratch(folder)
     name, matcher = folder.resolve().name, load_profile(UNIVERSAL).matcher
     profile = learn_profile(_sentences(train), name, matcher)
     threshold, scores = tune([(profile, _sentences(dev))])
@@ -37,7 +41,7 @@ def train_enhancer(
 def _with_graphs(treebank: Treebank) -> Treebank:
     treebank.sentences = [sentence for sentence in treebank.sentences if has_graph(sentence)]
     if all(enhanced_edges(s) == basic_edges(s) for s in treebank.sentences):
-        raise UdgraphError(
+        raise InputError(
             f"{treebank.path}: there are no enhanced graphs to learn from; DEPS is blank or only "
             "repeats the tree. Run `udgraph enhance` on it, correct the result, and train on that."
         )

@@ -1,0 +1,85 @@
+"""Cuts CoNLL-U into the lines of each sentence, within the limits on their size."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from udgraph.conllu import dialects
+from udgraph.errors import LimitError, UdgraphError, error_at
+from udgraph.files import StrPath, display_name, read_lines
+
+MAX_LINE_LENGTH = 1_000_000
+MAX_SENTENCE_LINES = 20_000
+MAX_SENTENCE_LENGTH = 10_000_000
+
+_LIMITS = (
+    f"a line may have {MAX_LINE_LENGTH:,} characters, and a sentence {MAX_SENTENCE_LINES:,} lines "
+    f"and {MAX_SENTENCE_LENGTH:,} characters. Put empty lines between sentences."
+)
+
+
+class Block(NamedTuple):
+    """The lines of one sentence, not yet parsed, which are cheap to hand to another process."""
+
+    lines: list[str]
+    source: str
+    line: int
+    columns: tuple[str, ...] | None
+    fault: UdgraphError | None = None
+    """In place of the lines, for a sentence that is past a limit."""
+
+
+def read_blocks(path: StrPath) -> Iterator[Block]:
+    return split_blocks(read_lines(path, MAX_LINE_LENGTH + 1), display_name(path))
+
+
+def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
+    """Comments that stand alone belong to the next sentence. Too long a line may come in parts."""
+    pending: list[str] = []
+    columns = None
+    number = start = size = 0
+    has_rows = False
+    remaining = iter(lines)
+    for whole in remaining:
+        number += 1
+        line = whole.rstrip("\n")
+        if line[:1].isdigit() or len(line) > MAX_LINE_LENGTH:
+            has_rows = True
+        else:
+            line = line.lstrip("\ufeff")  # Files joined with `cat` keep their marks.
+            if not line.strip():
+                if has_rows:
+                    yield Block(pending, source, start, columns)
+                    pending, size, has_rows = [], 0, False
+                continue
+            if declared := dialects.declared_columns(line, source, number):
+                columns = declared
+                continue
+            has_rows = has_rows or not line.startswith(dialects.COMMENT_OPENINGS)
+        if not pending:
+            start = number
+        pending.append(line)
+        size += (length := len(line))
+        if (
+            length > MAX_LINE_LENGTH
+            or size > MAX_SENTENCE_LENGTH
+            or len(pending) > MAX_SENTENCE_LINES
+        ):
+            yield Block([], source, start, columns, error_at(source, number, _LIMITS, LimitError))
+            number += _pass_sentence(whole, remaining)
+            pending, size, has_rows = [], 0, False
+    if has_rows:
+        yield Block(pending, source, start, columns)
+    elif pending:
+        raise error_at(source, start, "no sentence follows this comment. Add one, or remove it.")
+
+
+def _pass_sentence(latest: str, remaining: Iterator[str]) -> int:
+    """Read on to the next empty line, and count the lines."""
+    count = 0
+    for part in remaining:
+        is_new_line = latest.endswith("\n") or len(latest) <= MAX_LINE_LENGTH
+        count += is_new_line
+        if is_new_line and not part.strip():
+            break
+        latest = part
+    return count
