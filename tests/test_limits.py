@@ -146,4 +146,4 @@ def test_other_commands_skip_it_and_keep_count_of_lines(run, tmp_path, command):
 def test_show_skips_what_it_cannot_draw(run):
     text = conllu(flat(*["a"] * 4001)) + GOOD.replace("nsubj\t_", "nsubj\t9:obj") + GOOD
     result = run("show", "--skip-invalid", stdin=text)
-    assert (result.stderr.count("skipped"), result.stdout.count("wants")) == (2, 1)
+    assert (result.stderr.count("skipped"), result.stdout.count("compchain")) == (2, 1)
