@@ -18,7 +18,7 @@ from typing import IO, Any
 from udgraph.errors import InputError, UdgraphError, error_at, warn
 
 StrPath = str | os.PathLike[str]
-PATH_TYPES = str | os.PathLike
+PATH_TYPES = (str, os.PathLike)
 """`StrPath`, for `isinstance`."""
 
 STANDARD_STREAM = "-"

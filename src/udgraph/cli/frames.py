@@ -35,7 +35,10 @@ def frames(
     from udgraph.structure.frames import frames as frames_of
 
     formatter = FORMATS.get(chosen or plain_name(output).rpartition(".")[2], as_text)
-    contents = {as_tsv: outputs.Format.TSV, as_json: outputs.Format.JSON}
+    contents: dict[object, outputs.Format] = {
+        as_tsv: outputs.Format.TSV,
+        as_json: outputs.Format.JSON,
+    }
     outputs.prepare_file(output, contents.get(formatter, outputs.Format.TEXT))
     note_profile(profile)
     paths = [str(file) for path in files or () for file in find_files(path)]

@@ -50,3 +50,8 @@ class GraphNode:
                 "one later, call that sentence's linked()."
             )
         return self._sentence
+
+
+def link(nodes: list[GraphNode], sentence: "Sentence") -> None:
+    for node in nodes:
+        node._sentence = sentence

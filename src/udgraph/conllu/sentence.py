@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 
+from udgraph.conllu.navigation import link
 from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute
 from udgraph.errors import InputError, UdgraphError, error_at, expect, quote
 
@@ -101,10 +102,7 @@ class Sentence:
 
         Public functions do this last. Streams do without, since only the collector frees a cycle.
         """
-        for word in self.words:
-            word._sentence = self
-        for node in self.empty_nodes:
-            node._sentence = self
+        link([*self.words, *self.empty_nodes], self)
         return self
 
     def add_columns(self, *names: str) -> None:

@@ -141,7 +141,7 @@ def load(
 
     Without `model`, the language picks one, and that is `en` by default.
     """
-    expect(model, PATH_TYPES | None, "model", "a name or a path")
+    expect(model, (*PATH_TYPES, type(None)), "model", "a name or a path")
     expect(language, str | None, "language", "a language's code, such as 'en'")
     choice = choose(model, language)
     enhancer = None
@@ -165,11 +165,11 @@ def _anchored(given: StrPath | None, found: Path) -> StrPath | None:
 
 def _unpickle(*arguments: Any) -> Parser:
     paths = [path for path in arguments if isinstance(path, Path) and path.exists()]
-    return _load_once(_Origin(*arguments), tuple(path.stat().st_mtime_ns for path in paths))
+    return _load_once(arguments, tuple(path.stat().st_mtime_ns for path in paths))
 
 
 @lru_cache(maxsize=2)
-def _load_once(origin: _Origin, changed: tuple[int, ...]) -> Parser:
+def _load_once(origin: tuple[Any, ...], changed: tuple[int, ...]) -> Parser:
     """A pool sends the parser again with each task. `changed` tells a retrained model apart."""
     model, language, profile, enhance = origin
     return load(model, language=language, profile=profile, enhance=enhance)
