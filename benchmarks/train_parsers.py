@@ -1,21 +1,31 @@
 """The recipe of each bundled parser: python benchmarks/train_parsers.py NAME FOLDER
 
-NAME is en, en-fast, multi, or en-fast-plain, which is en-fast without deepened sentences.
+NAME is en, en-fast, multi, large, large-nc (which continues the installed large), or
+en-fast-plain, which is en-fast without deepened sentences. Further options go to `train parser`.
 """
 
 import subprocess
 import sys
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from common import COMMAND, DATA, sentences_of, treebank_file
+from common import COMMAND, DATA, read_tsv, sentences_of, treebank_file
 
 import udgraph
+from udgraph.conllu.treebanks import treebank_and_split
 from udgraph.structure.deepening import deepen
 
 DEEPENED = {2: 500, 3: 300, 4: 200, 5: 150}
 """How many sentences of each depth."""
 MULTI_DEV = [treebank_file(name, "dev") for name in ("uk_iu", "fr_sequoia")]
+
+MAIN = """ar_padt cs_cac de_gsd el_gdt en_ewt es_gsd et_edt fi_tdt fr_sequoia he_iahltwiki it_isdt
+it_markit nl_alpino no_bokmaal pl_pdb pt_bosque ru_gsd sv_talbanken ta_ttb zh_gsdsimp""".split()  # noqa: SIM905
+"""Where a language has several treebanks, the first of these sets its convention."""
+OLDER = "be_hse eu_bdt hr_set lt_alksnis pl_pdb ru_taiga sk_snk sv_lines sv_talbanken".split()  # noqa: SIM905
+"""Their train files follow older guidelines, and so count as treebanks of their own."""
+FEWEST_WORDS = 10_000
 
 
 def english(name, folder):
@@ -43,7 +53,39 @@ def multi():
     ]
 
 
+def large_files(commercial):
+    """Each language's main treebank first, and of that the dev file, whose end is held out."""
+    rows = [
+        row | dict(zip(("treebank", "split"), treebank_and_split(row["file"]), strict=True))
+        for row in read_tsv(DATA / "manifest.tsv")
+        if row["file"].startswith(("treebanks/", "extra/"))
+    ]
+    rows = [row for row in rows if row["split"] != "test" and row["treebank"] != "pl_lfg"]
+    if commercial:  # What follows a bracket describes another release.
+        rows = [row for row in rows if "NC" not in row["licence"].partition("(")[0]]
+    words = Counter()
+    for row in rows:
+        words[row["treebank"][:2]] += int(row["words"])
+    ranks = {name: rank for rank, name in enumerate(MAIN)}
+    rows.sort(key=lambda r: (ranks.get(r["treebank"], len(MAIN)), r["treebank"], r["split"]))
+    return [
+        f"{row['treebank']}{'old' * is_older}={DATA / row['file']}"
+        for row in rows
+        for is_older in [row["treebank"] in OLDER and row["split"] == "train"]
+        if words[row["treebank"][:2]] >= FEWEST_WORDS
+    ]
+
+
+def large():
+    return [*large_files(True), "--preset", "large", "--licence", "CC BY-SA 4.0"]
+
+
+def large_nc():
+    return [*large_files(False), "--from", "large", "--licence", "CC BY-NC-SA 4.0"]
+
+
 if __name__ == "__main__":
     name, folder = sys.argv[1], Path(sys.argv[2])
-    arguments = multi() if name == "multi" else english(name, folder)
+    recipes = {"multi": multi, "large": large, "large-nc": large_nc}
+    arguments = [*(recipes[name]() if name in recipes else english(name, folder)), *sys.argv[3:]]
     subprocess.run([*COMMAND, "train", "parser", *arguments, "-o", folder], check=True)

@@ -19,7 +19,7 @@ from udgraph.conllu.tree import find_cycle
 from udgraph.manifest import BUNDLED
 from udgraph.parse import catalogue
 from udgraph.parse.decoding import best_tree
-from udgraph.parse.lemmas import apply_rule, lemma_rule
+from udgraph.parse.edit_trees import edit_tree, edited
 from udgraph.parse.passages import LONGEST_PASSAGE, Input, split_passages
 from udgraph.parse.udpipe import detach_quotes
 
@@ -157,8 +157,8 @@ def test_decoding_untangles_nested_cycles(seed):
 
 
 @given(strategies.text("abAİß-", min_size=1), strategies.text("abAİß-", min_size=1))
-def test_a_lemma_rule_gives_its_lemma(form, lemma):
-    assert apply_rule(lemma_rule(form, lemma), form) == lemma
+def test_an_edit_tree_gives_its_lemma(form, lemma):
+    assert edited(form, edit_tree(form, lemma)) == lemma
 
 
 @pytest.mark.parametrize(

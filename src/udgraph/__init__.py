@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         WrongTypeError,
     )
     from udgraph.evaluation.scorer import Evaluation, evaluate
+    from udgraph.parse.catalogue import download
     from udgraph.parse.parser import Parser, load
     from udgraph.structure.compchains import compchain
     from udgraph.structure.frames import Argument, Frame, frames
@@ -47,6 +48,7 @@ __all__ = [
     "Word",
     "WrongTypeError",
     "compchain",
+    "download",
     "enhance",
     "enhance_stanza",
     "evaluate",
@@ -72,6 +74,7 @@ _MODULES = {
         "UdgraphWarning",
     ),
     "evaluation.scorer": ("Evaluation", "evaluate"),
+    "parse.catalogue": ("download",),
     "parse.parser": ("Parser", "load"),
     "structure.compchains": ("compchain",),
     "structure.frames": ("Argument", "Frame", "frames"),

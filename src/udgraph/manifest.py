@@ -7,14 +7,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from udgraph.errors import UdgraphError
+from udgraph.errors import ModelError, UdgraphError
 from udgraph.files import open_output
 
 BUNDLED = Path(__file__).parent / "models"
-FORMATS = {"parser": 1, "profile": 1}
+FORMATS = {"parser": 2, "profile": 1}
 """The newest format of each kind. Every older one must still open."""
 
 _FILE = "manifest.json"
+_OPTIONAL = ("treebanks", "language_scores", "encoder", "checksums")
 _OPTIONS = {"parser": "-m", "profile": "enhance -l, or to parse --profile"}
 
 
@@ -28,6 +29,14 @@ class Manifest:
     scores: dict[str, float] = field(default_factory=dict)
     """On held-out data. Empty where nothing could be measured."""
     settings: dict[str, Any] = field(default_factory=dict)
+    treebanks: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """A parser's conventions, each with its `language`. A language's first is its main one."""
+    language_scores: dict[str, float] = field(default_factory=dict)
+    """A parser's LAS on held-out data, by which `-l` chooses among the installed models."""
+    encoder: dict[str, Any] = field(default_factory=dict)
+    """The frozen encoder, where the model does not hold its own."""
+    checksums: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each other file."""
 
     @property
     def non_commercial(self) -> bool:
@@ -36,21 +45,22 @@ class Manifest:
     @classmethod
     def read(cls, folder: Path, kind: str) -> "Manifest":
         if not is_model(folder):
-            raise UdgraphError(f"{folder}: there is no {_FILE} here. Give a folder from `train`.")
+            raise ModelError(f"{folder}: there is no {_FILE} here. Give a folder from `train`.")
         with reading(folder):
             content = json.loads((folder / _FILE).read_text("utf-8-sig"))
             if (found := content["kind"]) != kind:
-                raise UdgraphError(f"{folder}: this is a {found}. Give it to {_OPTIONS[found]}.")
+                raise ModelError(f"{folder}: this is a {found}. Give it to {_OPTIONS[found]}.")
             if content["format"] > FORMATS[kind]:
-                raise UdgraphError(
+                raise ModelError(
                     f"{folder}: this {kind} has format {content['format']}, which is newer than "
                     f"this release reads ({FORMATS[kind]}). Upgrade udgraph."
                 )
-            return cls(**{key: content[key] for key in cls.__dataclass_fields__})
+            return cls(**{key: content[key] for key in cls.__dataclass_fields__ if key in content})
 
     def write(self, folder: Path) -> None:
+        content = {key: own for key, own in asdict(self).items() if own or key not in _OPTIONAL}
         with open_output(folder / _FILE) as stream:
-            stream.write(json.dumps(asdict(self), ensure_ascii=False, indent=1) + "\n")
+            stream.write(json.dumps(content, ensure_ascii=False, indent=1) + "\n")
 
 
 def is_model(folder: Path) -> bool:
@@ -83,7 +93,7 @@ def reading(folder: Path) -> Iterator[None]:
         raise
     except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific.
         cause = str(error).strip().partition("\n")[0][:200]
-        raise UdgraphError(
+        raise ModelError(
             f"{folder}: this model is damaged ({type(error).__name__}: {cause}). "
             "Copy, download or train it again."
         ) from error

@@ -9,7 +9,7 @@ from udgraph.batch.jobs import Document, ParseJob, Result
 from udgraph.conllu import Sentence
 from udgraph.conllu.writer import Rendered
 from udgraph.errors import quote, warn
-from udgraph.parse.catalogue import choose
+from udgraph.parse.language_check import LanguageCheck
 from udgraph.parse.numbering import Prefixes, numbered
 from udgraph.parse.passages import Input
 from udgraph.parse.suspicions import warn_of_damage
@@ -22,7 +22,7 @@ Mapper = Callable[[Work, Iterable[list[Document]]], Iterator[list[Result]]]
 def parse_corpus(
     paths: Sequence[str], fields: Fields, job: ParseJob, mapper: Mapper
 ) -> Iterator[Result]:
-    choose(job.model, job.language)
+    job.prepare()
     parts = read_parts(list_files(paths, None), fields)
     return (result for _, result in parse_parts(parts, job, mapper))
 
@@ -32,7 +32,7 @@ def parse_parts(
 ) -> Iterator[tuple[Part, Result]]:
     """`taken` holds the prefixes of the IDs that an earlier run gave."""
     waiting: deque[Part] = deque()
-    prefixes = Prefixes(taken)
+    prefixes, languages = Prefixes(taken), LanguageCheck(job.prepare())
     given: set[str | None] = set()
 
     def documents() -> Iterator[list[Document]]:
@@ -40,6 +40,8 @@ def parse_parts(
             waiting.append(part)
             for document in part.documents:
                 warn_of_damage(document.text, document.place)
+                if job.mode is not Input.CONLLU:
+                    languages.watch(document.text, document.place)
             yield part.documents
 
     for results in mapper(job.on_documents, documents()):

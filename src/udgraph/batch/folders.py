@@ -12,7 +12,7 @@ from udgraph.batch.inventory import list_files, outputs_present
 from udgraph.batch.jobs import ParseJob, Result
 from udgraph.batch.journal import Journal, digest_of, files_digest
 from udgraph.conllu.writer import texts_of, write_rendered
-from udgraph.enhancement.profile import language_profile, profile_folder
+from udgraph.enhancement.profile import profile_folder
 from udgraph.errors import UdgraphError
 from udgraph.files import refuse_read_only
 from udgraph.parse.catalogue import choose
@@ -100,10 +100,10 @@ def _deliver(result: Result, output: str, folder: Path, name: str, journal: Jour
 
 def _settings(job: ParseJob, fields: Fields) -> dict[str, object]:
     choice = choose(job.model, job.language)
-    profile = profile_folder(job.profile or language_profile(choice.language))
+    profile = profile_folder(job.profile or choice.profile)
     return {
         "model": files_digest(choice.path),
-        "language": choice.language,
+        "language": choice.treebank or choice.language,
         "profile": files_digest(profile) if job.enhance else None,
         "--input": job.mode,
         "--text-field": fields.text,

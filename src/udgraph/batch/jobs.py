@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from udgraph.conllu import Sentence
 from udgraph.conllu.blocks import Block
-from udgraph.conllu.reader import parse_block, parse_tree
+from udgraph.conllu.reader import parse_block
 from udgraph.conllu.writer import Rendered, render
-from udgraph.enhancement.enhancer import Enhancer
-from udgraph.enhancement.profile import load_profile
 from udgraph.errors import OnInvalid, UdgraphError, skipping
+from udgraph.parse.catalogue import Choice, choose, fetch
 from udgraph.parse.numbering import UNNUMBERED
 from udgraph.parse.parser import Parser, load
 from udgraph.parse.passages import Input, Passage
@@ -50,27 +49,6 @@ class Document(NamedTuple):
 
 
 @dataclass(frozen=True)
-class EnhanceJob:
-    profile: str
-    only: str | None
-    threshold: float | None
-    rules_only: bool
-    explain: bool
-    skip_invalid: bool
-
-    def __call__(self, blocks: list[Block]) -> Result:
-        skipped, on_invalid = _listener(self.skip_invalid)
-        sentences = list(skipping(parse_tree, blocks, on_invalid))
-        self.enhancer().enhance_checked(sentences)
-        return Result.of(sentences, skipped)
-
-    @lru_cache(maxsize=1)  # noqa: B019
-    def enhancer(self) -> Enhancer:
-        profile = load_profile(self.profile)
-        return Enhancer(profile, self.only, self.threshold, self.rules_only, self.explain)
-
-
-@dataclass(frozen=True)
 class ParseJob:
     model: str | None
     language: str | None
@@ -79,12 +57,18 @@ class ParseJob:
     enhance: bool
     skip_invalid: bool
 
+    def prepare(self) -> Choice:
+        """Refuse a wrong model at once, and fetch its encoder before any worker needs it."""
+        choice = choose(self.model, self.language)
+        fetch(choice)
+        return choice
+
     def on_passages(self, passages: list[Passage]) -> Result:
-        skipped, on_invalid = _listener(self.skip_invalid)
+        skipped, on_invalid = skip_listener(self.skip_invalid)
         return Result.of(self._parser()._parse_passages(passages, self.mode, on_invalid), skipped)
 
     def on_blocks(self, blocks: list[Block]) -> Result:
-        skipped, on_invalid = _listener(self.skip_invalid)
+        skipped, on_invalid = skip_listener(self.skip_invalid)
         sentences = list(skipping(parse_block, blocks, on_invalid))
         for sentence in sentences:
             if sentence.comment("text") is None:
@@ -96,7 +80,7 @@ class ParseJob:
     def on_documents(self, documents: list[Document]) -> list[Result]:
         parser, results = self._parser(), []
         for document in documents:
-            skipped, on_invalid = _listener(self.skip_invalid, f"{document.place}: ")
+            skipped, on_invalid = skip_listener(self.skip_invalid, f"{document.place}: ")
             try:
                 sentences = parser._parse_text(document.text, self.mode, on_invalid)
                 results.append(Result.of(sentences, skipped))
@@ -109,7 +93,7 @@ class ParseJob:
         return load(self.model, language=self.language, profile=self.profile, enhance=self.enhance)
 
 
-def _listener(skip_invalid: bool, place: str = "") -> tuple[list[str], OnInvalid | None]:
+def skip_listener(skip_invalid: bool, place: str = "") -> tuple[list[str], OnInvalid | None]:
     """A list of messages for the main process to show, and what fills it."""
     messages: list[str] = []
     return messages, (lambda error: messages.append(f"{place}{error}")) if skip_invalid else None

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from udgraph.batch.jobs import EnhanceJob, ParseJob, Result
+from udgraph.batch.jobs import ParseJob, Result
 from udgraph.conllu.blocks import Block, read_blocks
 from udgraph.errors import OnInvalid
 from udgraph.files import display_name, read_lines
 from udgraph.parallel import batched, parallel_map
-from udgraph.parse.catalogue import choose
+from udgraph.parse.language_check import LanguageCheck
 from udgraph.parse.parser import passage_batches
 from udgraph.parse.passages import LONGEST_PASSAGE, Input, Passage, split_passages
 from udgraph.parse.suspicions import watched
@@ -16,19 +16,18 @@ _BATCH_LINES = 8000
 _LONG_LINE = 250
 
 
-def enhance_files(paths: Sequence[str], job: EnhanceJob, workers: int) -> Iterator[Result]:
-    job.enhancer()  # A wrong profile is refused even if the input is empty.
-    return parallel_map(job, _block_batches(paths), workers)
-
-
 def parse_files(
     paths: Sequence[str], job: ParseJob, workers: int, on_invalid: OnInvalid | None
 ) -> Iterator[Result]:
     """`on_invalid` hears of the lines that are too long even to send to a worker."""
-    choose(job.model, job.language)
+    languages = LanguageCheck(job.prepare())
     if job.mode is Input.CONLLU:
-        return parallel_map(job.on_blocks, _block_batches(paths), workers)
-    passages = (passage for path in paths for passage in _passages(path, job.mode, on_invalid))
+        return parallel_map(job.on_blocks, block_batches(paths), workers)
+    passages = (
+        passage
+        for path in paths
+        for passage in languages.marked(_passages(path, job.mode, on_invalid), display_name(path))
+    )
     return parallel_map(job.on_passages, passage_batches(passages), workers)
 
 
@@ -37,7 +36,7 @@ def _passages(path: str, mode: Input, on_invalid: OnInvalid | None) -> Iterator[
     return split_passages(watched(read_lines(path, LONGEST_PASSAGE), name), mode, name, on_invalid)
 
 
-def _block_batches(paths: Sequence[str]) -> Iterator[list[Block]]:
+def block_batches(paths: Sequence[str]) -> Iterator[list[Block]]:
     blocks = (block for path in paths for block in read_blocks(path))
     return batched(blocks, _weight, _BATCH_LINES)
 

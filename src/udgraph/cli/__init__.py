@@ -9,7 +9,19 @@ import typer
 from typer.core import TyperGroup
 
 from udgraph import __version__
-from udgraph.cli import chains, deepen, enhance, evaluate, frames, models, parse, show, study, train
+from udgraph.cli import (
+    chains,
+    deepen,
+    download,
+    enhance,
+    evaluate,
+    frames,
+    models,
+    parse,
+    show,
+    study,
+    train,
+)
 from udgraph.cli.console import say, show_warnings_plainly
 from udgraph.errors import UdgraphError
 
@@ -41,7 +53,7 @@ app = typer.Typer(
 )
 for command in (
     *(parse.parse, enhance.enhance, evaluate.evaluate, chains.chains, study.study),
-    *(deepen.deepen, frames.frames, show.show, models.models),
+    *(deepen.deepen, frames.frames, show.show, models.models, download.download),
 ):
     app.command()(command)
 app.add_typer(train.app, name="train")

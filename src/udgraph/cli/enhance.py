@@ -35,8 +35,7 @@ def enhance(
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Give basic trees their enhanced graphs."""
-    from udgraph.batch.jobs import EnhanceJob
-    from udgraph.batch.streams import enhance_files
+    from udgraph.batch.enhancing import EnhanceJob, enhance_files
     from udgraph.conllu.writer import write_rendered
     from udgraph.enhancement.enhancer import check_enhancements
 

@@ -18,7 +18,6 @@ def note_profile(profile: str) -> None:
 def note_parser(
     model: str | None, language: str | None, profile: str | None, enhance: bool
 ) -> None:
-    from udgraph.enhancement.profile import language_profile
     from udgraph.parse.catalogue import choose
 
     if sys.stderr.isatty():
@@ -26,7 +25,7 @@ def note_parser(
         if choice.manifest and choice.manifest.non_commercial:
             _note(f"the model {model or f'for {language}'}", choice.manifest.licence)
         elif enhance:  # One notice says all that a run needs.
-            note_profile(profile or language_profile(choice.language))
+            note_profile(profile or choice.profile)
 
 
 def _note(name: str, licence: str) -> None:

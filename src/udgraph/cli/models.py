@@ -7,7 +7,7 @@ def models(as_json: Json = False) -> None:
     from dataclasses import asdict
 
     from udgraph.manifest import Manifest, bundled
-    from udgraph.parse.catalogue import INSTALL_MULTI, MULTI, installed_models
+    from udgraph.parse.catalogue import install_advice, installed_models, packages
     from udgraph.report.model_tables import model_table
 
     folders = {"parser": installed_models(), "profile": bundled("profile")}
@@ -25,8 +25,10 @@ def models(as_json: Json = False) -> None:
         return
     parsers = model_table("Parsers", "LAS", manifests["parser"])
     parsers.note = "LAS is on development data with gold words."
-    if MULTI not in folders["parser"]:
-        parsers.note += f" {MULTI}, for 17 languages, is not installed. {INSTALL_MULTI}"
+    for name, languages in packages().items():
+        if name not in folders["parser"]:
+            parsers.note += f"\n{name}, for {len(languages)} languages, is not installed. "
+            parsers.note += install_advice([name])
     profiles = model_table("Profiles", "ELAS", manifests["profile"])
     profiles.note = "ELAS is cross-validated, on gold trees. --json lists all the data."
     put(f"{parsers.to_text()}\n{profiles.to_text()}")

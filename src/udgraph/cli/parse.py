@@ -21,11 +21,17 @@ def parse(
             "-m",
             "--model",
             metavar="MODEL",
-            help="en (the default), en-fast, multi, a folder, a hub repository or a .udpipe file.",
+            help="One from `udgraph models`, a folder, a hub repository or a .udpipe file.",
         ),
     ] = None,
     language: Annotated[
-        str | None, Option("-l", "--language", metavar="LANG", help="Alone, it picks a model.")
+        str | None,
+        Option(
+            "-l",
+            "--language",
+            metavar="LANG",
+            help="Or a treebank. Alone, it picks a model.",
+        ),
     ] = None,
     profile: Annotated[
         str | None,

@@ -3,7 +3,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Option, Typer
 
 from udgraph.cli.console import put
 from udgraph.errors import require_extra
@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 app = Typer(help="Train a parser, or a profile for the enhancer.", no_args_is_help=True)
 
 TrainFiles = Annotated[
-    list[str], Argument(metavar="TRAIN...", help="CoNLL-U files, each as FILE or LANG=FILE.")
+    list[str],
+    Argument(
+        metavar="TRAIN...",
+        help="CoNLL-U files, each as FILE, LANG=FILE or TREEBANK=FILE.",
+    ),
 ]
 DevFiles = Annotated[
     list[str] | None,
@@ -29,6 +33,7 @@ _UNKNOWN_LICENCE = "as its training data"
 class Preset(StrEnum):
     ACCURATE = "accurate"
     FAST = "fast"
+    LARGE = "large"
 
 
 @app.command()
@@ -50,7 +55,12 @@ def parser(
         str | None,
         Option(metavar="NAME", help="A Hugging Face name or folder, or none; MiniLM by default."),
     ] = None,
-    preset: Annotated[Preset, Option(help="The recipe of en, or of en-fast.")] = Preset.ACCURATE,
+    preset: Annotated[
+        Preset | None, Option(help="The recipe of en (the default), of en-fast, or of large.")
+    ] = None,
+    start: Annotated[
+        str | None, Option("--from", metavar="MODEL", help="Continue this model of format 2.")
+    ] = None,
     epochs: Annotated[int | None, Option(min=1, metavar="N")] = None,
     segmenter_epochs: Annotated[int | None, Option(min=1, metavar="N")] = None,
     layers: Annotated[
@@ -62,12 +72,21 @@ def parser(
     encoder_rate: Annotated[
         float | None, Option(min=0, metavar="RATE", help="By default it suits the encoder's width.")
     ] = None,
+    rate: Annotated[
+        float | None, Option("--rate", min=0, metavar="RATE", help="For all but the encoder.")
+    ] = None,
     dropout: Annotated[
         float | None, Option(min=0, max=0.9, metavar="P", help="Raise it for a small treebank.")
     ] = None,
     batch_pieces: Annotated[int | None, Option(min=16, metavar="N", help="In a batch.")] = None,
     language_words: Annotated[
         int | None, Option(min=100, metavar="N", help="Words of each language in an epoch.")
+    ] = None,
+    most_words: Annotated[
+        int | None, Option(min=100, metavar="N", help="Words of each language in the whole run.")
+    ] = None,
+    vectors: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep a large model's encoding here, for reuse.")
     ] = None,
     pieces: Annotated[
         int | None, Option(min=100, metavar="N", help="Trim the vocabulary to this size.")
@@ -77,6 +96,7 @@ def parser(
 ) -> None:
     """Learn to segment, tag, lemmatise and parse. The same command resumes a stopped run."""
     require_extra("train", "Training a parser", "torch", "transformers", "onnx")
+    from udgraph.train.parent import Parent
     from udgraph.train.recipe import PRESETS
     from udgraph.train.trainer import train_parser
 
@@ -85,16 +105,29 @@ def parser(
         "epochs": epochs,
         "segmenter_epochs": segmenter_epochs,
         "layers": layers,
-        "frozen": frozen,
+        "frozen": frozen or None,
+        "rate": rate,
         "encoder_rate": encoder_rate,
         "dropout": dropout,
         "batch_pieces": batch_pieces,
         "language_words": language_words,
+        "most_words": most_words,
         "pieces": pieces,
         "seed": seed,
     }
-    recipe = replace(PRESETS[preset], **{k: v for k, v in changes.items() if v is not None})
-    _report(train_parser(files, dev or [], output, recipe, licence), output)
+    if start and (preset or encoder or layers or frozen):
+        raise BadParameter("--from takes no --preset, --encoder, --layers or --frozen.")
+    parent = Parent(start) if start else None
+    recipe = parent.recipe if parent else PRESETS[preset or Preset.ACCURATE]
+    recipe = replace(recipe, **{k: v for k, v in changes.items() if v is not None})
+    if parent and licence == _UNKNOWN_LICENCE:
+        licence = f"{parent.manifest.licence}, and as its own training data"
+    elif parent and parent.manifest.non_commercial and "NC" not in licence:
+        licence += f", and {parent.manifest.licence}"
+    manifest = train_parser(
+        files, dev or [], output, recipe, licence, parent=parent, vectors=vectors
+    )
+    _report(manifest, output)
 
 
 def _report(manifest: "Manifest", folder: Path) -> None:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 from udgraph.conllu.reader import read
 from udgraph.conllu.sentence import Sentence
 from udgraph.conllu.tree import check_tree
-from udgraph.errors import UdgraphError
-from udgraph.files import plain_name
+from udgraph.errors import InputError
+from udgraph.files import files_within, plain_name
 
 UNKNOWN_LANGUAGE = "und"
 
@@ -38,21 +39,24 @@ def read_treebanks(arguments: Iterable[str]) -> list[Treebank]:
             language = code[1]
         sentences = list(read(path))
         if not sentences:
-            raise UdgraphError(f"{path}: the file has no sentences. Give a CoNLL-U treebank.")
+            raise InputError(f"{path}: the file has no sentences. Give a CoNLL-U treebank.")
         for sentence in sentences:
             check_tree(sentence)
         treebanks.append(Treebank(path, language, sentences))
     return treebanks
 
 
-def hold_out(treebank: Treebank) -> Treebank:
+def hold_out(treebank: Treebank, most_words: int | None = None) -> Treebank:
     """Move a treebank's last tenth, which is still running text, into a new one."""
     if len(treebank.sentences) < 2:
-        raise UdgraphError(
+        raise InputError(
             f"{treebank.path}: one sentence is too few to hold some out. Add more, or --dev."
         )
     cut = -max(len(treebank.sentences) // _HELD_OUT_SHARE, 1)
-    held_out = Treebank(treebank.path, treebank.language, treebank.sentences[cut:])
+    if most_words:
+        sizes = accumulate(len(sentence.words) for sentence in reversed(treebank.sentences))
+        cut = max(cut, -max(sum(size <= most_words for size in sizes), 1))
+    held_out = replace(treebank, sentences=treebank.sentences[cut:])
     del treebank.sentences[cut:]
     return held_out
 
@@ -62,15 +66,13 @@ def find_files(path: str | Path) -> list[Path]:
     folder = Path(path)
     if not folder.is_dir():
         return [folder]
-    files = sorted(
+    files = [
         file
-        for file in folder.rglob("*")
-        if plain_name(file).lower().endswith(_SUFFIXES)
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    )
+        for file in files_within(folder)
+        if plain_name(file).lower().endswith(_SUFFIXES) and file.is_file()
+    ]
     if not files:
-        raise UdgraphError(f"{folder}: there is no .conllu file in this folder. Check the path.")
+        raise InputError(f"{folder}: there is no .conllu file in this folder. Check the path.")
     return files
 
 

@@ -1,98 +1,105 @@
-"""Gives words their tags, lemmas and tree, by running the network."""
+"""Gives words their tags and their tree, by running the network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
 from udgraph.conllu import Word
-from udgraph.parse.decoding import best_tree
-from udgraph.parse.encoding import Array, EncodedSentence, InputEncoder, Runner, batches_by_size
-from udgraph.parse.lexicon import Lexicon
+from udgraph.networks.arrays import (
+    Array,
+    Inputs,
+    Runner,
+    batches_by_size,
+    padded_stack,
+    places_among,
+)
+from udgraph.parse.convention import Convention
+from udgraph.parse.spelling import SPELLING_FEATURES, spelling_hashes
+from udgraph.parse.trees import Listener, Scored, StartOdds, attach
 
-Classes = dict[str, list[str]]
-"""The values that the network chooses from, for `upos`, `xpos`, `feats`, `lemma` and `deprel`."""
+Forms = Sequence[str]
+
+_BATCH = 512
+
+
+class Reader(Protocol):
+    """Turns words into what the network's lowest layer takes."""
+
+    def size(self, forms: Forms) -> int: ...
+
+    def batch(self, forms: Sequence[Forms]) -> Inputs: ...
+
+
+@dataclass
+class VectorReader:
+    """For a network over a frozen encoder."""
+
+    encode: Callable[[Sequence[Forms]], Iterable[Array]]
+
+    def size(self, forms: Forms) -> int:
+        return len(forms) + 1
+
+    def batch(self, forms: Sequence[Forms]) -> Inputs:
+        """`vectors` [B, N + 1, vectors of a word, width]. The root's are zeros."""
+        rows = list(self.encode(forms))
+        vectors = np.zeros((len(rows), max(map(len, rows)) + 1, *rows[0].shape[1:]), np.int8)
+        for target, row in zip(vectors, rows, strict=True):
+            target[1 : len(row) + 1] = row
+        return {"vectors": vectors}
+
+
+@dataclass
+class WordInputs:
+    """Makes the network's input, in the same way for training and for parsing."""
+
+    reader: Reader
+    known_spellings: Array
+
+    def batch(self, forms: Sequence[Forms], conventions: Sequence[Convention]) -> Inputs:
+        """Adds `spellings` [B, N + 1, SPELLING_FEATURES], and `xpos` [B, X]: the tags to score."""
+        hashes = np.zeros((len(forms), max(map(len, forms)) + 1, SPELLING_FEATURES), np.uint32)
+        for row, own, convention in zip(hashes, forms, conventions, strict=True):
+            row[1 : len(own) + 1] = [spelling_hashes(form, convention.language) for form in own]
+        treebanks, languages = np.array([own.ids for own in conventions], np.int64).T
+        return self.reader.batch(forms) | {
+            "spellings": places_among(self.known_spellings, hashes),
+            "xpos": padded_stack([own.tagger.xpos_ids for own in conventions], 0),
+            "lengths": np.array([len(own) + 1 for own in forms], np.int64),
+            "treebanks": treebanks.copy(),
+            "languages": languages.copy(),
+        }
 
 
 @dataclass
 class Annotator:
-    encoder: InputEncoder
-    classes: Classes
+    inputs: WordInputs
     network: Runner
     labeller: Runner
-    batch_pieces: int = 512
 
     def annotate(
         self,
         stretches: Sequence[list[Word]],
-        language: int,
-        lexicon: Lexicon,
-        start_odds: Sequence[list[float]] | None = None,
+        convention: Convention,
+        start_odds: StartOdds = None,
+        listener: Listener = None,
     ) -> None:
-        """Annotate stretches of words in place, each as one sentence.
-
-        `start_odds` gives, for each word, prior log-odds that a new sentence starts there. Where
-        the network's own log-odds tip them over zero, the ids and the heads start again at 1.
-        """
-        encoded = [self.encoder.sentence([w.form for w in words], language) for words in stretches]
-        for batch in batches_by_size([stretch.size for stretch in encoded], self.batch_pieces):
-            self._annotate_batch(
-                [stretches[index] for index in batch],
-                [encoded[index] for index in batch],
-                lexicon,
-                [start_odds[index] for index in batch] if start_odds else None,
+        """Annotate stretches of words in place: each as one sentence, without `start_odds`."""
+        forms = [[word.form for word in words] for words in stretches]
+        tagger = convention.tagger
+        for batch in batches_by_size([self.inputs.reader.size(own) for own in forms], _BATCH):
+            inputs = self.inputs.batch([forms[i] for i in batch], [convention] * len(batch))
+            tags, xpos, starts, arcs, as_dependent, as_head = self.network(inputs)
+            odds = [start_odds[index] for index in batch] if start_odds else None
+            words, rows, places, heads = attach([stretches[i] for i in batch], arcs, starts, odds)
+            tagger.tag(words, tags[rows, places], xpos[rows, places])
+            (relations,) = self.labeller(
+                {"dependents": as_dependent[rows, places], "heads": as_head[rows, heads]}
             )
-
-    def _annotate_batch(
-        self,
-        stretches: list[list[Word]],
-        encoded: list[EncodedSentence],
-        lexicon: Lexicon,
-        start_odds: list[list[float]] | None,
-    ) -> None:
-        inputs = self.encoder.batch(encoded)
-        tags, lemma_rules, starts, arcs, as_dependent, as_head = self.network(inputs)
-        heads: list[int] = []
-        for row, words in enumerate(stretches):
-            breaks = []
-            if start_odds:
-                odds = starts[row, 2 : len(words) + 1] + start_odds[row][1:]
-                breaks = (np.flatnonzero(odds > 0) + 1).tolist()
-            for start, stop in pairwise([0, *breaks, len(words)]):
-                heads += _attach(words, start, stop, arcs[row])
-        is_word = np.arange(arcs.shape[1]) < inputs["lengths"][:, None]
-        is_word[:, 0] = False
-        rows, places = np.nonzero(is_word)
-        (relations,) = self.labeller(
-            {
-                "dependents": as_dependent[rows, places],
-                "heads": as_head[rows, heads],
-                "languages": np.full(len(rows), encoded[0].language, np.int64),
-            }
-        )
-        classes = self.classes
-        rule_at = classes["lemma"].__getitem__
-        for word, relation, (upos, xpos, feats), rules in zip(
-            (word for words in stretches for word in words),
-            relations.argmax(axis=1).tolist(),
-            tags[rows, places].tolist(),
-            lemma_rules[rows, places].tolist(),
-            strict=True,
-        ):
-            word.upos, word.xpos = classes["upos"][upos], classes["xpos"][xpos]
-            word.feats = classes["feats"][feats]
-            word.lemma = lexicon.lemma(word.form, word.upos, map(rule_at, rules))
-            word.deprel = classes["deprel"][relation] if word.head else "root"
-
-
-def _attach(words: list[Word], start: int, stop: int, arcs: Array) -> list[int]:
-    """Make `words[start:stop]` a tree. Returns each one's head as a place in the stretch."""
-    if start:
-        places = [0, *range(start + 1, stop + 1)]
-        heads = best_tree(arcs[np.ix_(places, places)])
-    else:
-        heads = best_tree(arcs[: stop + 1, : stop + 1])
-    for number, (word, head) in enumerate(zip(words[start:stop], heads, strict=True), 1):
-        word.id, word.head = number, head
-    return [head and head + start for head in heads] if start else heads
+            relations = relations[:, tagger.relation_ids]
+            for word, relation in zip(words, relations.argmax(axis=1).tolist(), strict=True):
+                word.deprel = tagger.relations[relation] if word.head else "root"
+            if listener:
+                upos = tags[rows, places][:, tagger.upos_ids]
+                listener(Scored(words, arcs[rows, places], relations, upos))

@@ -3,31 +3,22 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
-from enum import IntEnum
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from udgraph.parse.encoding import Array, Inputs, fold_typography
+from udgraph.networks.arrays import Array, Inputs, Runner, batches_by_size, padded_stack, windows
+from udgraph.parse.encoding import fold_typography
 
-WINDOW = 360
 CHARACTER_FEATURES = 6
 
+_WINDOW = 360
+_BATCH = 8000
+_JOINER = "\u200d"
 _RUNS = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
 _CHUNKS = re.compile(r"[^ ]+| ")
 _PRIME = np.uint32(0x01000193)
-
-
-class Boundary(IntEnum):
-    """What ends with a character."""
-
-    NOTHING = 0
-    TOKEN = 1
-    WORD = 2
-    """A word within a multiword token: the "o" of "don't"."""
-    CONTRACTION = 3
-    """A multiword token whose words do not spell it: French "du"."""
 
 
 def feature_hashes(text: str) -> Array:
@@ -48,27 +39,45 @@ def feature_hashes(text: str) -> Array:
     return hashes * np.uint32(8) + np.arange(CHARACTER_FEATURES, dtype=np.uint32)
 
 
-def feature_ids(text: str, known: Array) -> Array:
-    """Each feature's place in the sorted array `known`, counted from 1; 0 for an unknown one."""
-    hashes = feature_hashes(text)
-    places = np.searchsorted(known, hashes).clip(max=len(known) - 1)
-    return np.where(known[places] == hashes, places + 1, 0)
+def read_windows(
+    network: Runner, lengths: Sequence[int], inputs: Callable[[list[tuple[int, slice]]], Inputs]
+) -> list[list[Array]]:
+    """Each of the network's outputs for each text. `inputs` batches stretches of the texts."""
+    parts = [(i, *part) for i, length in enumerate(lengths) for part in windows(length, _WINDOW)]
+    results: list[list[Array]] = [[] for _ in lengths]
+    for batch in batches_by_size([seen.stop - seen.start for _, seen, _ in parts], _BATCH):
+        chosen = [parts[index] for index in batch]
+        outputs = network(inputs([(index, seen) for index, seen, _ in chosen]))
+        for row, (index, seen, kept) in enumerate(chosen):
+            results[index] = results[index] or [
+                np.empty((lengths[index], *output.shape[2:]), output.dtype) for output in outputs
+            ]
+            for result, output in zip(results[index], outputs, strict=True):
+                result[kept] = output[row, kept.start - seen.start : kept.stop - seen.start]
+    return results
 
 
-def character_batch(rows: Sequence[Array], languages: Sequence[int]) -> Inputs:
-    """`features` [B, T, CHARACTER_FEATURES], `lengths` [B] and `languages` [B]."""
-    return {
-        "features": padded_stack(rows, 0),
-        "lengths": np.array([len(row) for row in rows], np.int64),
-        "languages": np.array(languages, np.int64),
-    }
+def character_batch(rows: Sequence[Array]) -> Inputs:
+    """`features` [B, T, CHARACTER_FEATURES] and `lengths` [B]."""
+    lengths = np.array([len(row) for row in rows], np.int64)
+    return {"features": padded_stack(rows, 0), "lengths": lengths}
 
 
-def padded_stack(rows: Sequence[Array], padding: int) -> Array:
-    stack = np.full((len(rows), max(map(len, rows)), *rows[0].shape[1:]), padding, np.int64)
-    for index, row in enumerate(rows):
-        stack[index, : len(row)] = row
-    return stack
+def spaces_of(text: str) -> Array:
+    """Whether each character is a space, and then True for the end of the text."""
+    return np.equal(np.frombuffer((text + " ").encode("utf-32-le"), np.uint32), ord(" "))
+
+
+def is_within_character(text: str, place: int) -> bool:
+    """Whether a cut here would part a letter from its marks, or an emoji from its modifiers."""
+    if place == len(text) or text[place] == " ":
+        return False
+    before, after = text[place - 1], text[place]
+    return (
+        _JOINER in (before, after)
+        or "\U0001f3fb" <= after <= "\U0001f3ff"
+        or unicodedata.category(after)[0] == "M"
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -1,87 +1,100 @@
 """The files of a parser's model folder. All are data: loading one runs no code from it."""
 
+import hashlib
 import json
-from dataclasses import asdict
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import onnxruntime
-from tokenizers import Tokenizer
 
-from udgraph.files import open_output, read_packed
+from udgraph.errors import ModelError
+from udgraph.files import read_packed
 from udgraph.manifest import Manifest, reading
-from udgraph.parse.annotator import Annotator, Classes
-from udgraph.parse.encoding import Array, InputEncoder, Inputs, PieceSettings, Runner
-from udgraph.parse.lexicon import Lexicon
-from udgraph.parse.segmenter import Segmenter
+from udgraph.networks.arrays import Array, Runner
+from udgraph.parse.encoding import InputEncoder, PieceSettings
+
+if TYPE_CHECKING:
+    from udgraph.networks.frozen import FrozenEncoder
 
 NETWORK = "network.onnx"
 LABELLER = "labeller.onnx"
 SEGMENTER = "segmenter.onnx"
-
-_CHARACTERS = "characters.npy"
-_TABLES = "tables.json.gz"
-_LEXICON = "lexicon-{language}.json.gz"
-_TOKENIZER = "tokenizer.json.gz"
-_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "CPUExecutionProvider")
-
-
-def save_tables(
-    folder: Path,
-    inputs: InputEncoder,
-    classes: Classes,
-    lexicons: dict[str, Lexicon],
-    known_features: Array,
-) -> None:
-    texts = {
-        _TOKENIZER: inputs.tokenizer.to_str(),
-        _TABLES: json.dumps({"pieces": asdict(inputs.settings), "classes": classes}),
-    }
-    for language, lexicon in lexicons.items():
-        texts[_LEXICON.format(language=language)] = json.dumps(vars(lexicon), ensure_ascii=False)
-    for name, text in texts.items():
-        with open_output(folder / name) as stream:
-            stream.write(text)
-    np.save(folder / _CHARACTERS, known_features)
+CHARACTERS = "characters.npy"
+SPELLINGS = "spellings.npy"
+LANGUAGES = "languages.npy"
+SCALES = "encoder.npz"
+TABLES = "tables.json.gz"
+TOKENIZER = "tokenizer.json.gz"
+LEXICON = "lexicon-{}.json.gz"
 
 
-def load_annotator(folder: Path) -> Annotator:
-    with reading(folder):
-        tables = json.loads(read_packed(folder / _TABLES))
-        tokenizer = Tokenizer.from_str(read_packed(folder / _TOKENIZER))
-        return Annotator(
-            InputEncoder(tokenizer, PieceSettings(**tables["pieces"])),
-            tables["classes"],
-            _runner(folder / NETWORK),
-            _runner(folder / LABELLER),
-        )
+@dataclass
+class Folder:
+    """Reads a model's files, each checked against the manifest where that has checksums."""
+
+    path: Path
+    manifest: Manifest
+
+    def reading(self) -> AbstractContextManager[None]:
+        return reading(self.path)
+
+    def checked(self, name: str) -> Path:
+        with self.reading():
+            if name in self.manifest.checksums and (
+                checksum(self.path / name) != self.manifest.checksums[name]
+            ):
+                raise ModelError(
+                    f"{self.path}: this model is damaged ({name} does not match its checksum). "
+                    "Copy, download or train it again."
+                )
+        return self.path / name
+
+    def array(self, name: str) -> Array:
+        with self.reading():
+            array: Array = np.load(self.checked(name), allow_pickle=False)
+            return array
+
+    def hashes(self, name: str) -> Array:
+        """A sorted array. Its order shows most damage where there is no checksum."""
+        hashes = self.array(name)
+        with self.reading():
+            if hashes.dtype != np.uint32 or hashes.ndim != 1 or (hashes[1:] <= hashes[:-1]).any():
+                raise ValueError(f"{name} does not hold sorted hashes")
+        return hashes
+
+    def json(self, name: str) -> Any:
+        with self.reading():
+            return json.loads(read_packed(self.checked(name)))
+
+    def network(self, name: str) -> Runner:
+        from udgraph.networks.runtime import open_network
+
+        with self.reading():
+            return open_network(self.checked(name))
+
+    @cached_property
+    def tables(self) -> dict[str, Any]:
+        return dict(self.json(TABLES))
+
+    def pieces(self) -> InputEncoder:
+        from tokenizers import Tokenizer
+
+        with self.reading():
+            tokenizer = Tokenizer.from_str(read_packed(self.checked(TOKENIZER)))
+            return InputEncoder(tokenizer, PieceSettings(**self.tables["pieces"]))
+
+    def frozen_encoder(self) -> "FrozenEncoder | None":
+        if not self.manifest.encoder:
+            return None
+        from udgraph.networks.frozen import FrozenEncoder
+
+        with self.reading():
+            return FrozenEncoder.load(self.manifest.encoder, self.checked(SCALES))
 
 
-def load_segmenter(folder: Path) -> Segmenter:
-    with reading(folder):
-        known_features = np.load(folder / _CHARACTERS, allow_pickle=False)
-        return Segmenter(known_features, _runner(folder / SEGMENTER))
-
-
-def load_lexicon(folder: Path, manifest: Manifest, language: int) -> Lexicon:
-    with reading(folder):
-        name = _LEXICON.format(language=manifest.languages[language])
-        return Lexicon(**json.loads(read_packed(folder / name)))
-
-
-def _runner(path: Path) -> Runner:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1  # -j uses processes.
-    options.log_severity_level = 4
-    options.enable_mem_pattern = False  # Hardly two batches have the same shape.
-    available = onnxruntime.get_available_providers()
-    providers = [provider for provider in _PROVIDERS if provider in available]
-    # Given as bytes, a model cannot name other files of the machine as its weights.
-    session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=providers)
-    used = [argument.name for argument in session.get_inputs()]
-
-    def run(inputs: Inputs) -> list[Array]:
-        with reading(path.parent):
-            return list(session.run(None, {name: inputs[name] for name in used}))
-
-    return run
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

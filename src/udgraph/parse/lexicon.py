@@ -1,70 +1,44 @@
-"""What a model remembers of a language's words: lemmas, and how multiword tokens expand."""
+"""What a model remembers of each treebank: its words with their tags and lemmas, and its tokens."""
 
-import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from unicodedata import normalize
+from typing import Any, NamedTuple
 
-from udgraph.conllu import Sentence
-from udgraph.parse.encoding import fold_typography
-from udgraph.parse.lemmas import apply_rule
 
-_SETTLED_SHARE = 0.9
-_LONGEST_ENDING = 12
+class Entry(NamedTuple):
+    form: str
+    lemma: str
+    upos: str
+    feats: str
+    xpos: str
+    times: int
 
 
 @dataclass
 class Lexicon:
-    lemmas: dict[str, dict[str, str]] = field(default_factory=dict)
-    """By UPOS and form, where the treebank leaves little doubt."""
+    tags: list[list[str]] = field(default_factory=list)
+    """Each UPOS, FEATS and XPOS that occur together."""
+    words: list[list[Any]] = field(default_factory=list)
+    """A form, its lemma (empty if that is the form), its place in `tags`, and a count."""
+    relations: list[str] = field(default_factory=list)
     expansions: dict[str, list[str]] = field(default_factory=dict)
-    """The words that a token's ending stands for, where they do not simply spell it."""
+    """For a token that was ever split, each way that it was read, the commonest first."""
+    rewrites: dict[str, str] = field(default_factory=dict)
+    """What a character of a multiword token becomes, by the characters around it."""
     spaces_in_tokens: bool = False
+    kin: dict[str, list[str]] = field(default_factory=dict)
+    """For `tags`, `xpos` and `lemmas`, the language's other treebanks that agree with this one."""
 
-    @classmethod
-    def learn(cls, sentences: Iterable[Sentence]) -> "Lexicon":
-        lexicon = cls()
-        lemmas: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        expansions: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-        for sentence in sentences:
-            for token, words in sentence.tokens():
-                lexicon.spaces_in_tokens |= " " in token.form
-                forms = [word.form for word in words]
-                if "".join(forms) != token.form:
-                    for ending, expansion in _endings(token.form, forms):
-                        expansions[ending][expansion] += 1
-                for word in words:
-                    lemmas[word.upos, word.form][word.lemma] += 1
-        for (upos, form), counts in sorted(lemmas.items()):
-            lemma, count = counts.most_common(1)[0]
-            if count >= _SETTLED_SHARE * counts.total() and lemma != "_":
-                lexicon.lemmas.setdefault(upos, {})[form] = lemma
-        for ending, options in sorted(expansions.items()):
-            lexicon.expansions[ending] = list(options.most_common(1)[0][0])
-        return lexicon
-
-    def lemma(self, form: str, upos: str, rules: Iterable[str]) -> str:
-        """The remembered lemma, or else the result of the first rule that fits."""
-        known = self.lemmas.get(upos)
-        if known and (lemma := known.get(form) or known.get(fold_typography(form))):
-            return lemma
-        lemma = next(filter(None, (apply_rule(rule, form) for rule in rules)), form)
-        return normalize("NFC", " ".join(lemma.split())) or form
-
-    def expand(self, token: str) -> list[str]:
-        """The words of a multiword token, by its longest known ending."""
-        for start in range(max(len(token) - _LONGEST_ENDING, 0), len(token)):
-            words = self.expansions.get(token[start:].lower())
-            if words and (first := token[:start] + words[0]):
-                if token[0].isupper():
-                    first = first[0].upper() + first[1:]
-                return [normalize("NFC", word) for word in (first, *words[1:])]
-        return [token]
+    def entries(self) -> Iterator[Entry]:
+        for form, lemma, tags, count in self.words:
+            upos, feats, xpos = self.tags[tags]
+            yield Entry(form, lemma or form, upos, feats, xpos, count)
 
 
-def _endings(token: str, forms: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    token, first = token.lower(), forms[0].lower()
-    shared = len(os.path.commonprefix([token, first]))
-    for start in range(max(len(token) - _LONGEST_ENDING, 0), min(shared + 1, len(token))):
-        yield token[start:], (first[start:], *(form.lower() for form in forms[1:]))
+Lexicons = dict[str, Lexicon]
+"""Those of one language, by treebank."""
+
+
+def with_kin(lexicons: Lexicons, treebank: str, aspect: str) -> list[Lexicon]:
+    """A treebank's lexicon, and then those that agree with it."""
+    return [lexicons[name] for name in (treebank, *lexicons[treebank].kin.get(aspect, ()))]

@@ -3,11 +3,17 @@
 from collections.abc import Iterator, Sequence
 from math import inf
 from pathlib import Path
+from threading import Lock
+from typing import Protocol
+from weakref import WeakValueDictionary
 
 from udgraph.conllu import MultiwordToken, Sentence, Word
 from udgraph.manifest import Manifest
-from udgraph.parse.folder import load_annotator, load_lexicon, load_segmenter
+from udgraph.parse import model as newest
+from udgraph.parse.folder import Folder
+from udgraph.parse.format1 import model as format1
 from udgraph.parse.segmenter import Token
+from udgraph.parse.trees import Listener, StartOdds
 
 # The segmenter sees only characters. Between these log-odds it is in doubt whether a sentence
 # ends, and the network, which sees syntax, has a vote. Tuned on English development data.
@@ -20,30 +26,63 @@ _LONGEST_SENTENCE = 250
 """In tokens: running text with no end in sight is cut at the likeliest place."""
 
 
+class Model(Protocol):
+    """Of any format. A `convention` is a treebank or, in format 1, a language."""
+
+    def prepare(self, convention: str, /) -> None:
+        """Read what the convention needs, so that any damage shows before the work starts."""
+
+    def tokenize(self, texts: Sequence[str], convention: str, /) -> list[list[Token]]:
+        """The tokens of each text, which has a visible character, and only single spaces."""
+
+    def annotate(
+        self,
+        stretches: Sequence[list[Word]],
+        convention: str,
+        start_odds: StartOdds = None,
+        listener: Listener = None,
+        /,
+    ) -> None: ...
+
+
+_open_models: WeakValueDictionary[tuple[Path, int], Model] = WeakValueDictionary()
+_opening = Lock()
+
+
+def open_model(path: Path, manifest: Manifest) -> Model:
+    """All parsers of one model share its networks, unless its files have changed."""
+    key = path.resolve(), max(file.stat().st_mtime_ns for file in path.iterdir())
+    with _opening:
+        if (model := _open_models.get(key)) is None:
+            kind = format1.Model if manifest.format == 1 else newest.Model
+            model = _open_models[key] = kind(Folder(path, manifest))
+    return model
+
+
 class NativeBackend:
-    def __init__(self, folder: Path, manifest: Manifest, language: str) -> None:
-        self._language = manifest.languages.index(language)
-        self._lexicon = load_lexicon(folder, manifest, self._language)
-        self._segmenter = load_segmenter(folder)
-        self._annotator = load_annotator(folder)
+    def __init__(self, model: Model, convention: str) -> None:
+        self._model, self._convention = model, convention
+        model.prepare(convention)
 
     def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        tokenized = self._segmenter.tokenize(texts, self._language, self._lexicon)
+        tokenized = self._tokens(texts)
         stretches = [(i, part) for i, tokens in enumerate(tokenized) for part in _stretches(tokens)]
         words = [_words(tokens) for _, tokens in stretches]
         odds = [_start_odds(tokens) for _, tokens in stretches]
-        self._annotator.annotate(words, self._language, self._lexicon, odds)
+        self._model.annotate(words, self._convention, odds)
         results: list[list[Sentence]] = [[] for _ in texts]
         for (index, tokens), annotated in zip(stretches, words, strict=True):
             results[index] += _sentences(tokens, annotated)
         return results
 
     def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
-        tokenized = self._segmenter.tokenize(lines, self._language, self._lexicon)
-        return [_sentences(tokens, _words(tokens))[0] for tokens in tokenized]
+        return [_sentences(tokens, _words(tokens))[0] for tokens in self._tokens(lines)]
 
     def annotate(self, sentences: Sequence[Sentence]) -> None:
-        self._annotator.annotate([s.words for s in sentences], self._language, self._lexicon)
+        self._model.annotate([sentence.words for sentence in sentences], self._convention)
+
+    def _tokens(self, texts: Sequence[str]) -> list[list[Token]]:
+        return self._model.tokenize([" ".join(text.split()) for text in texts], self._convention)
 
 
 def _stretches(tokens: list[Token]) -> Iterator[list[Token]]:

@@ -2,16 +2,16 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from udgraph.conllu import Sentence, Word
 from udgraph.conllu.blocks import split_blocks
 from udgraph.conllu.reader import parse_block, sentences_in
-from udgraph.enhancement.enhancer import Enhancer
-from udgraph.enhancement.profile import language_profile, load_profile, profile_folder
+from udgraph.enhancement.profile import profile_folder
 from udgraph.errors import (
     InputError,
     LimitError,
@@ -23,10 +23,12 @@ from udgraph.errors import (
 )
 from udgraph.files import PATH_TYPES, StrPath
 from udgraph.parallel import batched
-from udgraph.parse.catalogue import Choice, choose
+from udgraph.parse.catalogue import choose
+from udgraph.parse.language_check import LanguageCheck
 from udgraph.parse.numbering import numbered
 from udgraph.parse.passages import LONGEST_PASSAGE, Input, Passage, split_passages
 from udgraph.parse.spacing import record_spacing
+from udgraph.parse.stages import Stages, stage_loader
 from udgraph.parse.suspicions import warn_of_damage
 
 LONGEST_SENTENCE = 4000
@@ -34,17 +36,6 @@ LONGEST_SENTENCE = 4000
 
 _BATCH_WORDS = 8000
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-
-
-class Backend(Protocol):
-    def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        """The parsed sentences of each text."""
-
-    def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
-        """One sentence for each line, not yet parsed."""
-
-    def annotate(self, sentences: Sequence[Sentence]) -> None:
-        """Tag, lemmatise and parse in place."""
 
 
 class _Origin(NamedTuple):
@@ -63,8 +54,8 @@ class Parser:
     it needs the same model.
     """
 
-    def __init__(self, backend: Backend, enhancer: Enhancer | None) -> None:
-        self._backend, self._enhancer = backend, enhancer
+    def __init__(self, stages: Callable[[str], Stages], languages: LanguageCheck) -> None:
+        self._stages, self._languages = stages, languages
         self._origin: _Origin | None = None
 
     def __call__(self, text: str, input: str = "text") -> list[Sentence]:
@@ -74,6 +65,8 @@ class Parser:
         if input not in list(Input):
             raise InputError(f"there is no input {input!r}. Choose from: {', '.join(Input)}.")
         warn_of_damage(text, "the text")
+        if input != Input.CONLLU:
+            self._languages.watch(text, "the text")
         sentences = self._parse_text(text, Input(input))
         return [s.linked() for s in (sentences if input == Input.CONLLU else numbered(sentences))]
 
@@ -96,7 +89,8 @@ class Parser:
         if mode is Input.CONLLU:
             given = skipping(parse_block, split_blocks(lines), on_invalid)
             return self._parse_again(given, on_invalid)
-        batches = passage_batches(split_passages(lines, mode, on_invalid=on_invalid))
+        passages = split_passages(lines, mode, on_invalid=on_invalid)
+        batches = passage_batches(self._languages.marked(passages))
         return (s for batch in batches for s in self._parse_passages(batch, mode, on_invalid))
 
     def _parse_again(
@@ -109,25 +103,19 @@ class Parser:
                 sentence.add_columns("LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
                 for word in sentence.words:
                     word.deps = "_"
-            self._backend.annotate(batch)
-            yield from self._enhance(batch)
+            forms = (word.form for sentence in batch for word in sentence.words)
+            stages = self._stages(self._languages.tell(" ".join(forms)))
+            stages.backend.annotate(batch)
+            yield from stages.finish(batch)
 
     def _parse_passages(
         self, passages: Sequence[Passage], mode: Input, on_invalid: OnInvalid | None = None
     ) -> list[Sentence]:
-        texts = [passage.text for passage in passages]
-        if mode is Input.TEXT:
-            parsed = list(zip(passages, self._backend.parse_running(texts), strict=True))
-        else:
-            lines = self._backend.tokenize(texts) if mode is Input.LINES else _split_words(texts)
-            parsed = list(skipping(_short_line, zip(passages, lines, strict=True), on_invalid))
-            self._backend.annotate([sentence for _, (sentence,) in parsed])
-        for passage, sentences in parsed:
-            record_spacing(passage, sentences)
-        return self._enhance([sentence for _, sentences in parsed for sentence in sentences])
-
-    def _enhance(self, sentences: list[Sentence]) -> list[Sentence]:
-        return list(self._enhancer.enhance(sentences)) if self._enhancer else sentences
+        return [
+            sentence
+            for language, run in groupby(passages, lambda passage: passage.language)
+            for sentence in _parse_run(list(run), self._stages(language), mode, on_invalid)
+        ]
 
 
 def load(
@@ -139,17 +127,15 @@ def load(
 ) -> Parser:
     """Load an installed model, a folder, a Hugging Face repository or a `.udpipe` file.
 
-    Without `model`, the language picks one, and that is `en` by default.
+    Without `model`, the language picks the most accurate installed one, and that is `en` by
+    default. `language` may also name a treebank. Without it, a large model tells each text's.
     """
     expect(model, (*PATH_TYPES, type(None)), "model", "a name or a path")
     expect(language, str | None, "language", "a language's code, such as 'en'")
     choice = choose(model, language)
-    enhancer = None
-    if enhance:
-        profile = profile or language_profile(choice.language)
-        enhancer = Enhancer(load_profile(profile))
+    if enhance and profile:
         profile = _anchored(profile, profile_folder(profile))
-    parser = Parser(_backend(choice), enhancer)
+    parser = Parser(stage_loader(choice, profile, enhance), LanguageCheck(choice))
     parser._origin = _Origin(_anchored(model, choice.path), language, profile, enhance)
     return parser
 
@@ -175,16 +161,19 @@ def _load_once(origin: tuple[Any, ...], changed: tuple[int, ...]) -> Parser:
     return load(model, language=language, profile=profile, enhance=enhance)
 
 
-def _backend(choice: Choice) -> Backend:
-    if choice.manifest is None:
-        from udgraph.parse.udpipe import UDPipeBackend
-
-        return UDPipeBackend(choice.path)
-    from udgraph.parse.native import NativeBackend
-
-    known = choice.manifest.languages
-    language = choice.language if choice.language in known else known[0]
-    return NativeBackend(choice.path, choice.manifest, language)
+def _parse_run(
+    passages: list[Passage], stages: Stages, mode: Input, on_invalid: OnInvalid | None
+) -> list[Sentence]:
+    texts, backend = [passage.text for passage in passages], stages.backend
+    if mode is Input.TEXT:
+        parsed = list(zip(passages, backend.parse_running(texts), strict=True))
+    else:
+        lines = backend.tokenize(texts) if mode is Input.LINES else _split_words(texts)
+        parsed = list(skipping(_short_line, zip(passages, lines, strict=True), on_invalid))
+        backend.annotate([sentence for _, (sentence,) in parsed])
+    for passage, sentences in parsed:
+        record_spacing(passage, sentences)
+    return stages.finish([sentence for _, sentences in parsed for sentence in sentences])
 
 
 def _split_words(lines: list[str]) -> list[Sentence]:

@@ -40,6 +40,8 @@ class Passage(NamedTuple):
     is_last: bool
     source: str
     line: int
+    language: str = ""
+    """Its document's, where the model is left to find that."""
 
 
 def split_passages(

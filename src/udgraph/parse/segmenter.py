@@ -1,18 +1,26 @@
 """Cuts text into tokens and words, and says where its sentences may end."""
 
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from udgraph.parse.characters import WINDOW, Boundary, character_batch, feature_ids
-from udgraph.parse.encoding import Array, Runner, batches_by_size, windows
-from udgraph.parse.lexicon import Lexicon
+from udgraph.networks.arrays import Array, Inputs, Runner, padded_stack, places_among
+from udgraph.parse.characters import (
+    character_batch,
+    feature_hashes,
+    is_within_character,
+    read_windows,
+    spaces_of,
+)
+from udgraph.parse.contractions import Splitter
 
-_BATCH_CHARACTERS = 8000
-_JOINER = "\u200d"
+PIECE_PLACES = 5
+"""A character is in no piece, or inside one, or its last, its first, or its only character."""
+
+Pieces = tuple[Array, Array]
+"""The encoder's vectors for the pieces of a text, and the piece that holds each character."""
 
 
 class Token(NamedTuple):
@@ -22,76 +30,93 @@ class Token(NamedTuple):
     """The log-odds that a sentence ends with this token."""
 
 
+class Row(NamedTuple):
+    """A stretch of characters, as the network reads it."""
+
+    features: Array
+    pieces: Pieces | None
+    treebank: int
+    language: int
+
+    def part(self, span: slice) -> "Row":
+        pieces = self.pieces and (self.pieces[0], self.pieces[1][span])
+        return self._replace(features=self.features[span], pieces=pieces)
+
+
+def row_batch(rows: Sequence[Row], width: int) -> Inputs:
+    """`vectors` [P, width] holds the pieces of all rows, after zeros for what is in no piece.
+
+    `holders` and `piece_places`, [B, T], give each character's piece and its place in that.
+    """
+    inputs = character_batch([row.features for row in rows])
+    vectors, holders, places, count = [np.zeros((1, width), np.int8)], [], [], 1
+    for row in rows:
+        if row.pieces:
+            states, own = row.pieces
+            edges = np.diff(own, prepend=-1, append=-1) != 0
+            vectors.append(states[own[0] : own[-1] + 1])
+            holders.append(own - own[0] + count)
+            places.append(1 + 2 * edges[:-1] + edges[1:])
+            count += len(vectors[-1])
+        else:
+            holders.append(np.zeros(len(row.features)))
+            places.append(holders[-1])
+    return inputs | {
+        "vectors": np.concatenate(vectors),
+        "holders": padded_stack(holders, 0),
+        "piece_places": padded_stack(places, 0),
+        "treebanks": np.array([row.treebank for row in rows], np.int64),
+        "languages": np.array([row.language for row in rows], np.int64),
+    }
+
+
 @dataclass
 class Segmenter:
     known_features: Array
     network: Runner
+    width: int
+    """Of the encoder's vectors."""
 
-    def tokenize(self, texts: Sequence[str], language: int, lexicon: Lexicon) -> list[list[Token]]:
-        """The tokens of each text. Every text has a visible character."""
-        plain = [" ".join(text.split()) for text in texts]
-        return [
-            _tokens(text, boundaries, odds, lexicon)
-            for text, (boundaries, odds) in zip(plain, self.predict(plain, language), strict=True)
+    def tokenize(
+        self,
+        texts: Sequence[str],
+        ids: tuple[int, int],
+        splitter: Splitter,
+        encode: Callable[[Sequence[str]], Iterable[Pieces]] | None,
+    ) -> list[list[Token]]:
+        """The tokens of each text. `ids` are those of the treebank and of its language."""
+        pieces = encode(texts) if encode else [None] * len(texts)
+        rows = [
+            Row(places_among(self.known_features, feature_hashes(text)), own, *ids)
+            for text, own in zip(texts, pieces, strict=True)
         ]
+        outputs = self.read(rows)
+        return [_tokens(text, splitter, *own) for text, own in zip(texts, outputs, strict=True)]
 
-    def predict(self, texts: Sequence[str], language: int) -> list[tuple[Array, Array]]:
-        """For each character of each text, its `Boundary` and the log-odds of a sentence's end."""
-        features = [feature_ids(text, self.known_features) for text in texts]
-        results = [(np.empty(len(t), np.int64), np.empty(len(t), np.float32)) for t in texts]
-        parts = [(i, *part) for i, text in enumerate(texts) for part in windows(len(text), WINDOW)]
-        sizes = [seen.stop - seen.start for _, seen, _ in parts]
-        for batch in batches_by_size(sizes, _BATCH_CHARACTERS):
-            chosen = [parts[index] for index in batch]
-            rows = [features[index][seen] for index, seen, _ in chosen]
-            scores, odds = self.network(character_batch(rows, [language] * len(rows)))
-            boundaries = scores.argmax(axis=-1)
-            for row, (index, seen, kept) in enumerate(chosen):
-                inner = slice(kept.start - seen.start, kept.stop - seen.start)
-                results[index][0][kept] = boundaries[row, inner]
-                results[index][1][kept] = odds[row, inner]
-        return results
+    def read(self, rows: Sequence[Row]) -> list[list[Array]]:
+        """For each character: the odds of a token's end, edits' scores, and a sentence's odds."""
+        return read_windows(
+            self.network,
+            [len(row.features) for row in rows],
+            lambda parts: row_batch([rows[index].part(seen) for index, seen in parts], self.width),
+        )
 
 
-def _tokens(text: str, boundaries: Array, odds: Array, lexicon: Lexicon) -> list[Token]:
-    spaces = np.frombuffer((text + " ").encode("utf-32-le"), np.uint32) == ord(" ")
-    boundaries[spaces[:-1]] = Boundary.NOTHING
-    open_ended = boundaries == Boundary.WORD
-    if not lexicon.spaces_in_tokens:
-        open_ended |= boundaries == Boundary.NOTHING
-    boundaries[open_ended & spaces[1:]] = Boundary.TOKEN
-    boundaries[-1] = Boundary.CONTRACTION if boundaries[-1] == Boundary.CONTRACTION else 1
-    places = np.flatnonzero(boundaries)
+def _tokens(
+    text: str, splitter: Splitter, token_odds: Array, edit_scores: Array, sentence_odds: Array
+) -> list[Token]:
+    spaces, ends = spaces_of(text), token_odds > 0
+    if not splitter.spaces_in_tokens:
+        ends |= spaces[1:]
+    ends &= ~spaces[:-1]
+    ends[-1] = True
+    places, edits = np.flatnonzero(ends), edit_scores.argmax(1).tolist()
     tokens: list[Token] = []
-    words: list[str] = []
     start, is_ascii = 0, text.isascii()
-    for end, boundary, end_odds in zip(
-        (places + 1).tolist(), boundaries[places].tolist(), odds[places].tolist(), strict=True
-    ):
-        if not is_ascii and _is_within_character(text, end):
-            continue
-        words.append(text[start:end].lstrip(" "))
-        start = end
-        if boundary == Boundary.WORD:
-            continue
-        form = "".join(words)
-        if " " in form:  # A multiword token may hold no space.
-            tokens += [Token(word, (word,), -np.inf) for word in words[:-1]]
-            form, words = words[-1], words[-1:]
-        elif boundary == Boundary.CONTRACTION:
-            words = lexicon.expand(form)
-        tokens.append(Token(form, words if len(words) > 1 else (form,), end_odds))
-        words = []
+    for end, odds in zip((places + 1).tolist(), sentence_odds[places].tolist(), strict=True):
+        if is_ascii or not is_within_character(text, end):
+            start += text[start] == " "
+            form = text[start:end]
+            tokens.append(Token(form, splitter.words(form, edits[start:end]), odds))
+            start = end
     return tokens
-
-
-def _is_within_character(text: str, place: int) -> bool:
-    """Whether a cut here would part a letter from its marks, or an emoji from its modifiers."""
-    if place == len(text) or text[place] == " ":
-        return False
-    before, after = text[place - 1], text[place]
-    return (
-        _JOINER in (before, after)
-        or "\U0001f3fb" <= after <= "\U0001f3ff"
-        or unicodedata.category(after)[0] == "M"
-    )

@@ -1,51 +1,119 @@
-"""The treebanks of a training run, with their languages."""
+"""The treebanks of a training run: their names, their languages, and how much each one counts."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 from udgraph.conllu import Sentence
-from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, Treebank, hold_out, read_treebanks
+from udgraph.conllu.treebanks import Treebank, hold_out, read_treebanks, treebank_and_split
 
-LANGUAGE_DROPOUT = 0.1
-"""The share of examples that a multilingual model reads without being told their language."""
-
+_TREEBANK_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+")
+_MAIN_FAVOUR = 4.0
 _MOST_REPEATS = 2.0
+_FAMILIAR_SHARE = 0.6
+_HELD_OUT_WORDS = 50_000
+"""In all, at most: more would cost time and training data, and not change the choice."""
+_FEWEST_HELD_OUT_WORDS = 1200
+
+
+@dataclass
+class Part:
+    """One file of a treebank."""
+
+    treebank: str
+    language: str
+    path: str
+    sentences: list[Sentence]
+
+    @cached_property
+    def words(self) -> int:
+        return sum(len(sentence.words) for sentence in self.sentences)
 
 
 @dataclass
 class Corpus:
-    train: list[Treebank]
-    dev: list[Treebank]
-    languages: list[str]
-    """A language's place here is its id in the networks."""
+    train: list[Part]
+    dev: list[Part]
 
     @classmethod
     def read(cls, train_files: Sequence[str], dev_files: Sequence[str]) -> "Corpus":
-        train, dev = read_treebanks(train_files), read_treebanks(dev_files)
+        """Without `dev_files`, the end of each language's first file is held out."""
+        treebanks = read_treebanks(train_files)
+        train: list[Part] = []
+        for treebank in treebanks:
+            train.append(_part(treebank, train))
+        dev = [_known(_part(treebank, train), train) for treebank in read_treebanks(dev_files)]
         if not dev:
-            dev = [hold_out(treebank) for treebank in train]
-        languages = sorted({treebank.language for treebank in train})
-        if len(languages) > 1 and UNKNOWN_LANGUAGE not in languages:
-            languages.append(UNKNOWN_LANGUAGE)
-        return cls(train, dev, languages)
+            firsts = {part.language: place for place, part in reversed([*enumerate(train)])}
+            many = len(firsts) * _FEWEST_HELD_OUT_WORDS > _HELD_OUT_WORDS // 2
+            most = _FEWEST_HELD_OUT_WORDS if many else _HELD_OUT_WORDS // len(firsts)
+            dev = [_part(hold_out(treebanks[i], most), train) for i in sorted(firsts.values())]
+        return cls(train, dev)
 
-    def language_id(self, language: str) -> int:
-        if language in self.languages:
-            return self.languages.index(language)
-        return self.languages.index(UNKNOWN_LANGUAGE) if len(self.languages) > 1 else 0
+    @cached_property
+    def treebanks(self) -> dict[str, str]:
+        """Each one's language. A language's first treebank is its main one."""
+        return {part.treebank: part.language for part in self.train}
 
-    def share(self, language: str, words: int | None) -> float:
-        """How often each sentence of a language is read, for an epoch to hold `words` of it."""
+    @cached_property
+    def languages(self) -> list[str]:
+        return sorted(set(self.treebanks.values()))
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        """By treebank."""
+        words: Counter[str] = Counter()
+        for part in self.train:
+            words[part.treebank] += part.words
+        return words
+
+    def of_language(self, language: str) -> list[str]:
+        return [name for name, own in self.treebanks.items() if own == language]
+
+    def sentences(self, treebank: str | None = None) -> list[Sentence]:
+        """The training sentences of one treebank, or of all."""
+        parts = (part for part in self.train if treebank in (part.treebank, None))
+        return [sentence for part in parts for sentence in part.sentences]
+
+    def quotas(
+        self, words: int | None, familiar: Collection[str] = (), repeats: float = _MOST_REPEATS
+    ) -> dict[str, float]:
+        """How many words each treebank gives, if each language is to give `words`.
+
+        A small treebank gives more for its size than a large one, and a main one most of all.
+        One that is `familiar` to the network gives less.
+        """
         if words is None:
-            return 1.0
-        total = sum(len(sentence.words) for sentence in self.sentences(language))
-        return min(words / total, _MOST_REPEATS)
+            return dict(self.words)
+        quotas = {}
+        for language in self.languages:
+            names = self.of_language(language)
+            claims = {name: self.words[name] ** 0.5 for name in names}
+            claims[names[0]] *= _MAIN_FAVOUR
+            left = float(words)
+            for name in sorted(names, key=lambda name: self.words[name] / claims[name]):
+                fair = left * claims[name] / sum(claims.values())
+                quotas[name] = min(fair, repeats * self.words[name])
+                left -= quotas[name]
+                quotas[name] *= _FAMILIAR_SHARE if name in familiar else 1
+                del claims[name]
+        return quotas
 
-    def sentences(self, language: str = UNKNOWN_LANGUAGE) -> list[Sentence]:
-        """The training sentences of one language, or of all."""
-        return [
-            sentence
-            for treebank in self.train
-            if language in (treebank.language, UNKNOWN_LANGUAGE)
-            for sentence in treebank.sentences
-        ]
+
+def _part(treebank: Treebank, earlier: list[Part]) -> Part:
+    """A file that only its language is known of joins that language's main treebank."""
+    language, (name, split) = treebank.language, treebank_and_split(Path(treebank.path))
+    if given := _TREEBANK_NAME.fullmatch(language):
+        name, language = given[0], given[1]
+    elif not (split and _TREEBANK_NAME.fullmatch(name) and name.startswith(f"{language}_")):
+        name = next((part.treebank for part in earlier if part.language == language), language)
+    return Part(name, language, treebank.path, treebank.sentences)
+
+
+def _known(dev: Part, train: list[Part]) -> Part:
+    """Development data is parsed in the nearest convention that the run learns."""
+    nearest = max(train, key=lambda p: (p.treebank == dev.treebank, p.language == dev.language))
+    return Part(nearest.treebank, nearest.language, dev.path, dev.sentences)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from udgraph.errors import UdgraphError
 from udgraph.parse.encoding import CASINGS, InputEncoder, PieceSettings
-from udgraph.train.layers import IMPOSSIBLE, Dropout
+from udgraph.train.layers import IMPOSSIBLE, Dropout, pick
 from udgraph.train.recipe import NO_ENCODER, Recipe
 
 FAMILIES = ("bert", "roberta", "camembert", "xlm-roberta")
@@ -21,7 +21,7 @@ _FRESH_WIDTH = 128
 
 
 class PieceEncoder(nn.Module):
-    """Gives `depth` layers of [W, L, width] for the pieces [W, L] of a batch."""
+    """Gives each word a vector: a learned mix of the layers, at its first and its last piece."""
 
     def __init__(self, embeddings: nn.Embedding, transformer: Any = None) -> None:
         super().__init__()
@@ -32,8 +32,21 @@ class PieceEncoder(nn.Module):
         # Many encoders are uncased, and capitals tell much about tags and sentence starts.
         self.casings = nn.Embedding(CASINGS, self.width)
         nn.init.zeros_(self.casings.weight)
+        self.layer_weights = nn.Parameter(torch.zeros(self.depth))
+        self.norm = nn.LayerNorm(self.width)
 
-    def forward(self, inputs: dict[str, Tensor]) -> list[Tensor]:
+    def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """The same [B, N + 1, width] for syntax and for tags. `layers` may be given ready."""
+        layers = inputs["layers"] if "layers" in inputs else self.layers(inputs)
+        weights = (4 * self.layer_weights).softmax(0)  # The factor lets the mix move quickly.
+        mixed = weights[0] * layers[0]
+        for index in range(1, self.depth):
+            mixed = mixed + weights[index] * layers[index]
+        words = self.norm(pick(mixed, inputs["first_pieces"]) + pick(mixed, inputs["last_pieces"]))
+        return words, words
+
+    def layers(self, inputs: dict[str, Tensor]) -> list[Tensor]:
+        """`depth` layers of [W, L, width] for the pieces [W, L] of a batch."""
         embedded = self.embeddings(inputs["pieces"]) + self.casings(inputs["casings"])
         if self.transformer is None:
             return [embedded]
@@ -90,13 +103,30 @@ def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, In
     if recipe.neurons and not recipe.frozen:  # Only tuning makes up for the lost neurons.
         for layer in transformer.encoder.layer:
             _prune(layer.intermediate.dense, layer.output.dense, recipe.neurons)
+        config.intermediate_size = min(recipe.neurons, config.intermediate_size)
+    return _wrapped(transformer, recipe), InputEncoder(tokenizer.backend_tokenizer, settings)
+
+
+def blank_encoder(recipe: Recipe, config: dict[str, Any] | None, pieces: int) -> PieceEncoder:
+    """An encoder in the shape of a trained model's, whose weights it is about to be given."""
+    if config is None:
+        return PieceEncoder(nn.Embedding(pieces, _FRESH_WIDTH))
+    shape = transformers.AutoConfig.for_model(**config | {"vocab_size": pieces})
+    transformer = transformers.AutoModel.from_config(
+        shape, add_pooling_layer=False, attn_implementation="eager"
+    )
+    return _wrapped(transformer, recipe)
+
+
+def _wrapped(transformer: Any, recipe: Recipe) -> PieceEncoder:
     for module in list(transformer.modules()):
         if isinstance(old := getattr(module, "dropout", None), nn.Dropout) and old.p:
             module.dropout = Dropout(old.p)
     encoder = PieceEncoder(transformer.get_input_embeddings(), transformer)
     # Tuning the embeddings would part the treebank's words from their unseen neighbours.
-    (encoder if recipe.frozen else encoder.embeddings).requires_grad_(False)
-    return encoder, InputEncoder(tokenizer.backend_tokenizer, settings)
+    for part in (transformer, encoder.casings) if recipe.frozen else (encoder.embeddings,):
+        part.requires_grad_(False)
+    return encoder
 
 
 def _prune(widening: nn.Linear, narrowing: nn.Linear, count: int) -> None:

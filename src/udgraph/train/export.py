@@ -1,85 +1,86 @@
-"""Turns trained networks into the ONNX files of a model folder."""
+"""Turns trained networks into the ONNX files of a model folder, and those back into weights."""
 
 import io
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
+from onnx import numpy_helper
 from torch import Tensor, nn
 
 from udgraph.files import replacing
-from udgraph.parse.characters import CHARACTER_FEATURES, character_batch
-from udgraph.parse.encoding import InputEncoder, Inputs
-from udgraph.parse.folder import LABELLER, NETWORK, SEGMENTER
-from udgraph.train.network import ParserNetwork
-from udgraph.train.quantize import quantize
-from udgraph.train.segmenter_task import SegmenterNetwork
+from udgraph.networks.arrays import Array, Inputs
+from udgraph.networks.calibration import measure
+from udgraph.networks.quantize import float_weights, multiplied, quantize
 
 _OPSET = 17
-_AXES = {
-    "pieces": "WL",
-    "casings": "WL",
-    "piece_mask": "WL",
-    "first_pieces": "BN",
-    "last_pieces": "BN",
-    "spellings": "BN",
-    "features": "BN",
-}
-"""The axes of each input whose size varies. Any other input varies in its first axis, B."""
+_PREFIX = "network."
+_TRANSPOSED = ".T"
 
 
 class _Positional(nn.Module):
     """The exporter hands over inputs by position; our networks take them by name."""
 
-    def __init__(self, network: nn.Module, names: list[str], as_keywords: bool) -> None:
+    def __init__(self, network: nn.Module, names: list[str]) -> None:
         super().__init__()
-        self.network, self.names, self.as_keywords = network, names, as_keywords
+        self.network, self.names = network, names
 
     def forward(self, *values: Tensor) -> object:
-        inputs = dict(zip(self.names, values, strict=True))
-        return self.network(**inputs) if self.as_keywords else self.network(inputs)
+        return self.network(dict(zip(self.names, values, strict=True)))
 
 
-def export_parser(
-    network: ParserNetwork, inputs: InputEncoder, folder: Path, samples: Sequence[Inputs]
-) -> None:
-    """`samples` are batches of real sentences, which set the scales of the integers."""
-    example = inputs.batch([inputs.sentence(["a"] * size, 0) for size in (5, 3)])
-    _export(network, example, folder / NETWORK, samples)
-    states = np.zeros((3, network.biaffine.in_features), np.float32)
-    arcs: Inputs = {"dependents": states, "heads": states + 1, "languages": np.zeros(3, np.int64)}
-    _export(network.labeller, arcs, folder / LABELLER, as_keywords=True)
-
-
-def export_segmenter(network: SegmenterNetwork, folder: Path) -> None:
-    rows = [np.zeros((size, CHARACTER_FEATURES)) for size in (5, 3)]
-    _export(network, character_batch(rows, [0, 0]), folder / SEGMENTER)
-
-
-def _export(
-    network: nn.Module,
-    example: Inputs,
-    path: Path,
-    samples: Sequence[Inputs] = (),
-    as_keywords: bool = False,
-) -> None:
+def export(network: nn.Module, example: Inputs, path: Path, samples: Sequence[Inputs] = ()) -> None:
+    """With `samples`, batches of real sentences, the network will multiply in integers."""
     buffer = io.BytesIO()
+    varying = {
+        name: {axis: f"{name}_{axis}" for axis in range(min(array.ndim, 2))}
+        for name, array in example.items()
+    }
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _Positional(network.cpu(), list(example), as_keywords).eval(),
+            _Positional(network.cpu(), list(example)).eval(),
             tuple(map(torch.from_numpy, example.values())),
             buffer,  # type: ignore[arg-type]
             input_names=list(example),
-            dynamic_axes={name: dict(enumerate(_AXES.get(name, "B"))) for name in example},
+            dynamic_axes=varying,
             opset_version=_OPSET,
+            do_constant_folding=False,  # Weights keep their names, for `--from`.
             dynamo=False,  # The newer exporter fixes the length of an LSTM's input.
         )
     model = onnx.load_from_string(buffer.getvalue())
-    quantize(model, samples)
+    _transpose_weights(model.graph)
+    quantize(model, measure(model, multiplied(model), samples))
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     with replacing(path) as scratch:
         scratch.write_bytes(model.SerializeToString())
+
+
+def exported_weights(path: Path) -> dict[str, Array]:
+    """By the names that they have in PyTorch."""
+    weights = float_weights(onnx.load(path, load_external_data=False))
+    return {
+        name.removeprefix(_PREFIX).removesuffix(_TRANSPOSED): (
+            array.T if name.endswith(_TRANSPOSED) else array
+        )
+        for name, array in weights.items()
+        if name.startswith(_PREFIX) and ":" not in name
+    }
+
+
+def _transpose_weights(graph: onnx.GraphProto) -> None:
+    """Store a linear layer's matrix in the way that it is multiplied."""
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    renamed, kept = {}, []
+    for node in graph.node:
+        node.input[:] = [renamed.get(name, name) for name in node.input]
+        if node.op_type == "Transpose" and node.input[0] in stored:
+            name = renamed[node.output[0]] = node.input[0] + _TRANSPOSED
+            matrix = numpy_helper.to_array(stored[node.input[0]])
+            graph.initializer.append(numpy_helper.from_array(matrix.T, name))
+        else:
+            kept.append(node)
+    del graph.node[:]
+    graph.node.extend(kept)

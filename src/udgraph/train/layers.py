@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from udgraph.parse.tagger import Classes
+
 IMPOSSIBLE = -1e4
 IGNORED = -100
 """The target of padding and of what the treebank leaves open; PyTorch's losses skip it."""
@@ -42,6 +44,29 @@ class Dropout(nn.Module):
         bits = torch.empty(size // 8 + 1, dtype=torch.int64, device=states.device)
         draws = bits.random_(-(2**63), None).view(torch.uint8)[:size].view(states.shape)
         return states * ((draws >= self.dropped).to(states.dtype) * (256 / (256 - self.dropped)))
+
+
+class Origins(nn.Module):
+    """Tells a network which treebank, and which language, each row of a batch comes from."""
+
+    def __init__(self, classes: Classes, width: int) -> None:
+        super().__init__()
+        self.treebanks = nn.Embedding(len(classes["treebanks"]), width)
+        self.languages = nn.Embedding(len(classes["languages"]), width)
+        nn.init.normal_(self.languages.weight, std=0.03)
+        nn.init.normal_(self.treebanks.weight, std=0.01)
+
+    def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        """[B, 1, width]. A row is seldom updated, so the factor lets it move quickly."""
+        rows: Tensor = self.treebanks(inputs["treebanks"]) + self.languages(inputs["languages"])
+        return 3 * rows[:, None]
+
+
+def table(rows: int, width: int) -> nn.Embedding:
+    """A large table of features, of which a step updates only the rows that it used."""
+    weights = 0.02 * torch.randn(rows, width)
+    weights[0] = 0  # For unknown features.
+    return nn.Embedding(rows, width, padding_idx=0, sparse=True, _weight=weights)
 
 
 def pick(states: Tensor, places: Tensor) -> Tensor:

@@ -13,10 +13,11 @@ from rich.progress import track
 from torch import Tensor, nn
 
 from udgraph.files import replacing
-from udgraph.parse.encoding import Array, Inputs, Runner
+from udgraph.networks.arrays import Array, Inputs, Runner
 
 Scores = dict[str, float]
 
+OVERALL = "Overall"
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 _WARM_UP_SHARE = 0.04
@@ -32,41 +33,46 @@ class Task(Protocol):
     @property
     def network(self) -> nn.Module: ...
 
-    def parameter_groups(self) -> list[dict[str, Any]]: ...
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """For the optimisers. The group of a `table` is marked `sparse`."""
 
-    def batches(self, generator: random.Random) -> Sequence[Any]: ...
+    def batches(self, epoch: int, generator: random.Random) -> Sequence[Any]: ...
 
     def loss(self, batch: Any) -> Tensor: ...
 
     def evaluate(self) -> Scores:
-        """Scores on the development data. The first one picks the best epoch."""
+        """Scores on the development data. `Overall` picks the best epoch."""
 
 
 def fit(task: Task, epochs: int, seed: int, folder: Path) -> Scores:
     """Train, going on from a checkpoint in `folder` if there is one, and keep the best epoch."""
     console = Console(stderr=True, highlight=False, soft_wrap=True)
     network = task.network.to(DEVICE)
-    optimizer = torch.optim.AdamW(task.parameter_groups(), betas=(0.9, 0.98), fused=True)
-    peak_rates = [group["lr"] for group in optimizer.param_groups]
+    optimizers = _optimizers(task)
+    groups = [group for optimizer in optimizers for group in optimizer.param_groups]
+    peak_rates = [group["lr"] for group in groups]
+    dense = [weights for group in optimizers[0].param_groups for weights in group["params"]]
     latest, best = folder / f"{task.name}-latest.pt", best_weights(folder, task.name)
     state: dict[str, Any] = {"epoch": 0, "step": 0, "best": {}}
     if latest.exists():
         saved = torch.load(latest, DEVICE, weights_only=True)
         network.load_state_dict(saved["network"])
-        optimizer.load_state_dict(saved["optimizer"])
+        for optimizer, own in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(own)
+        groups = [group for optimizer in optimizers for group in optimizer.param_groups]
         state = saved["state"]
         console.print(f"{task.name}: resuming after {state['epoch']} of {epochs} epochs")
 
     def checkpoint() -> float:
-        weights = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-        _save(weights | {"state": state}, latest)
+        moments = [optimizer.state_dict() for optimizer in optimizers]
+        _save({"network": network.state_dict(), "optimizers": moments, "state": state}, latest)
         return time.monotonic()
 
     saved_at = time.monotonic()
     for epoch in range(state["epoch"], epochs):
         started = time.monotonic()
         title = f"{task.name}: epoch {epoch + 1}/{epochs}"
-        batches = task.batches(random.Random(f"{seed} {epoch}"))
+        batches = task.batches(epoch, random.Random(f"{seed} {epoch}"))
         network.train()
         steps = range(state["step"], len(batches))
         for step in track(
@@ -75,14 +81,15 @@ def fit(task: Task, epochs: int, seed: int, folder: Path) -> Scores:
             # Seeded by its place, a step has the same dropout in a run that was resumed.
             torch.manual_seed(hash((seed, epoch, step)))
             done = (epoch + (step + 0.5) / len(batches)) / epochs
-            for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
+            for group, peak in zip(groups, peak_rates, strict=True):
                 group["lr"] = peak * min(done / _WARM_UP_SHARE, (1 - done) / (1 - _WARM_UP_SHARE))
-            optimizer.zero_grad()
+            network.zero_grad()
             with torch.autocast(DEVICE.type, torch.bfloat16, enabled=_has_bfloat16()):
                 loss = task.loss(batches[step])
             torch.autograd.backward(loss)
-            nn.utils.clip_grad_norm_(network.parameters(), _GRADIENT_LIMIT)
-            optimizer.step()
+            nn.utils.clip_grad_norm_(dense, _GRADIENT_LIMIT)
+            for optimizer in optimizers:
+                optimizer.step()
             state["step"] = step + 1
             if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 saved_at = checkpoint()
@@ -90,7 +97,7 @@ def fit(task: Task, epochs: int, seed: int, folder: Path) -> Scores:
                     console.print(f"{title}, batch {step + 1}/{len(batches)}")
         network.eval()
         scores = task.evaluate()
-        if next(iter(scores.values())) >= next(iter(state["best"].values()), 0):
+        if scores[OVERALL] >= state["best"].get(OVERALL, 0):
             state["best"] = scores
             _save(network.state_dict(), best)
         state |= {"epoch": epoch + 1, "step": 0}
@@ -99,6 +106,16 @@ def fit(task: Task, epochs: int, seed: int, folder: Path) -> Scores:
         console.print(f"{title}  {shown}  ({time.monotonic() - started:.0f} s)")
     load_weights(network, best)
     return dict(state["best"])
+
+
+def _optimizers(task: Task) -> list[torch.optim.Optimizer]:
+    groups = task.parameter_groups()
+    return [
+        torch.optim.AdamW(
+            [g for g in groups if not g.get("sparse")], betas=(0.9, 0.98), fused=True
+        ),
+        torch.optim.SparseAdam([g for g in groups if g.get("sparse")], betas=(0.8, 0.98)),
+    ]
 
 
 def best_weights(folder: Path, name: str) -> Path:

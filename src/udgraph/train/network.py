@@ -1,114 +1,100 @@
-"""The network that tags, lemmatises and parses: an encoder, a BiLSTM and a biaffine scorer."""
+"""The network that tags and parses: an encoder's vectors, BiLSTMs, and a biaffine scorer."""
 
 import torch
 from torch import Tensor, nn
 
-from udgraph.parse.annotator import Classes
-from udgraph.parse.encoding import SPELLING_BUCKETS
-from udgraph.train.encoders import PieceEncoder
-from udgraph.train.layers import IMPOSSIBLE, BiLSTM, Dropout, pick
+from udgraph.networks.frozen import STEPS
+from udgraph.parse.tagger import Classes
+from udgraph.train.layers import IMPOSSIBLE, BiLSTM, Dropout, Origins, table
 from udgraph.train.recipe import Recipe
 
-TAG_COLUMNS = ("upos", "xpos", "feats", "lemma")
-
-_SPELLING_WIDTH = 64
-_LEMMA_CHOICES = 8
+_SPELLING_WIDTH = 48
+_XPOS_WIDTH = 48
 _FARTHEST = 24
 
 
-class Classifier(nn.Module):
-    """A linear choice among the classes that a language uses."""
+class VectorMixer(nn.Module):
+    """Mixes a frozen encoder's vectors for a word: in one way for syntax, in another for tags."""
 
-    allowed: Tensor
-
-    def __init__(self, inputs: int, classes: int, languages: int) -> None:
+    def __init__(self, count: int, width: int) -> None:
         super().__init__()
-        self.linear = nn.Linear(inputs, classes)
-        self.is_monolingual = languages == 1
-        self.register_buffer("allowed", torch.ones(languages, classes))
+        self.width = width
+        self.weights = nn.Parameter(torch.zeros(2, count))
 
-    def forward(self, states: Tensor, languages: Tensor) -> Tensor:
-        scores: Tensor = self.linear(states)
-        if self.is_monolingual:
-            return scores
-        return scores + (1 - self.allowed[languages]) * IMPOSSIBLE
+    def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        weights = (4 * self.weights).softmax(1) / STEPS  # The factor lets the mix move quickly.
+        mixed = weights @ inputs["vectors"].float()
+        syntax, tags = mixed.unbind(2)
+        return syntax, tags
 
 
 class Labeller(nn.Module):
     """Scores the relations of arcs. It is a network of its own, since decoding comes between."""
 
-    def __init__(self, width: int, classes: int, languages: int) -> None:
+    def __init__(self, width: int, classes: int) -> None:
         super().__init__()
-        self.classifier = Classifier(3 * width, classes, languages)
+        self.linear = nn.Linear(3 * width, classes)
 
-    def forward(self, dependents: Tensor, heads: Tensor, languages: Tensor) -> Tensor:
-        """[..., width] twice to [..., relations]."""
-        pairs = torch.cat([dependents, heads, dependents * heads], dim=-1)
-        scores: Tensor = self.classifier(pairs, languages)
+    def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        """`dependents` and `heads`, [..., width], to [..., relations]."""
+        dependents, heads = inputs["dependents"], inputs["heads"]
+        scores: Tensor = self.linear(torch.cat([dependents, heads, dependents * heads], dim=-1))
         return scores
 
 
 class ParserNetwork(nn.Module):
     def __init__(
-        self, encoder: PieceEncoder, classes: Classes, languages: int, recipe: Recipe
+        self, encoder: nn.Module, width: int, classes: Classes, spellings: int, recipe: Recipe
     ) -> None:
+        """`encoder` gives each word two vectors of `width`: for syntax, and for tags."""
         super().__init__()
-        self.encoder = encoder
-        self.layer_weights = nn.Parameter(torch.zeros(encoder.depth))
-        self.spellings = nn.Embedding(SPELLING_BUCKETS, _SPELLING_WIDTH)
-        self.languages = nn.Embedding(languages, _SPELLING_WIDTH)
-        nn.init.normal_(self.spellings.weight, std=0.05)
-        nn.init.zeros_(self.languages.weight)
-        word_width = encoder.width + _SPELLING_WIDTH
-        self.norm = nn.LayerNorm(encoder.width)
-        # An LSTM runs in floats, so a narrow input spares it work that integers do faster.
-        self.narrow = (
-            nn.Linear(word_width, recipe.lstm_input) if recipe.lstm_input else nn.Identity()
+        narrow, context, view = recipe.lstm_input or width, 2 * recipe.lstm_size, recipe.view_size
+        self.encoder, self.dropout = encoder, Dropout(recipe.dropout)
+        self.spellings = table(spellings + 1, _SPELLING_WIDTH)
+        self.origins = Origins(classes, narrow)
+        self.narrow = nn.Linear(width + _SPELLING_WIDTH, narrow)
+        self.lstms = nn.ModuleList(
+            BiLSTM(context if layer else narrow, recipe.lstm_size)
+            for layer in range(recipe.lstm_layers)
         )
-        self.lstm = BiLSTM(recipe.lstm_input or word_width, recipe.lstm_size)
-        width = recipe.view_size
-        self.views = nn.Linear(word_width + 2 * recipe.lstm_size, 5 * width)
-        self.dropout = Dropout(recipe.dropout)
-        self.tags = nn.ModuleDict(
-            {name: Classifier(width, len(classes[name]), languages) for name in TAG_COLUMNS}
-        )
-        self.biaffine = nn.Linear(width, width)
+        self.tagging = nn.Linear(width + _SPELLING_WIDTH + context, view)
+        self.tag_origins = Origins(classes, view)
+        self.tags = nn.Linear(view, len(classes["tags"]))
+        self.xpos_view = nn.Linear(view, _XPOS_WIDTH)
+        self.xpos = nn.Embedding(len(classes["xpos"]), _XPOS_WIDTH)
+        self.view_sizes = [view * 3 // 4] * 2 + [view // 2] * 2
+        self.views = nn.Linear(narrow + context, sum(self.view_sizes))
+        self.biaffine = nn.Linear(self.view_sizes[0], self.view_sizes[0])
+        self.distances = nn.Linear(self.view_sizes[0], 2 * _FARTHEST + 1)
+        self.start = nn.Linear(view + self.view_sizes[0], 1)
+        self.labeller = Labeller(self.view_sizes[2], len(classes["deprel"]))
+        nn.init.normal_(self.xpos.weight, std=0.1)
         nn.init.zeros_(self.biaffine.weight)
-        self.distances = nn.Linear(width, 2 * _FARTHEST + 1)
-        self.start = nn.Linear(2 * width, 1)
-        self.labeller = Labeller(width, len(classes["deprel"]), languages)
-
-    def score(self, layers: list[Tensor], inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        """From the encoder's layers, each [W, L, H], to scores for words [B, N + 1, ...]."""
-        weights = (4 * self.layer_weights).softmax(0)  # The factor lets the mix move quickly.
-        mixed = weights[0] * layers[0]
-        for index in range(1, len(layers)):
-            mixed = mixed + weights[index] * layers[index]
-        encoded = pick(mixed, inputs["first_pieces"]) + pick(mixed, inputs["last_pieces"])
-        languages = inputs["languages"][:, None]
-        spelled = self.spellings(inputs["spellings"]).sum(2) + self.languages(languages)
-        words = self.dropout(torch.cat([self.norm(encoded), 4 * spelled], dim=-1))
-        # The LSTM's states are small beside the normalised words, so they are scaled up.
-        context = self.dropout(2 * self.lstm(self.narrow(words), inputs["lengths"]))
-        views = self.views(torch.cat([0.5 * words, context], dim=-1))
-        views = self.dropout(nn.functional.leaky_relu(views, 0.1))
-        tagging, dependent, head, as_dependent, as_head = views.split(
-            self.biaffine.in_features, dim=-1
-        )
-        return {name: self.tags[name](tagging, languages) for name in TAG_COLUMNS} | {
-            "start": self.start(torch.cat([tagging, dependent], dim=-1))[..., 0],
-            "arcs": self._arcs(dependent, head, inputs["lengths"]),
-            "as_dependent": as_dependent,
-            "as_head": as_head,
-        }
+        nn.init.constant_(self.tags.bias, -3)  # Most words lack most features.
 
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, ...]:
-        """The outputs that `Annotator` reads."""
-        scores = self.score(self.encoder(inputs), inputs)
-        tags = torch.stack([scores[name].argmax(-1) for name in ("upos", "xpos", "feats")], dim=-1)
-        choices = min(_LEMMA_CHOICES, int(scores["lemma"].shape[-1]))
-        rest = (scores[name] for name in ("start", "arcs", "as_dependent", "as_head"))
-        return tags, scores["lemma"].topk(choices).indices, *rest
+        """For words [B, N + 1]: the scores of tags, of XPOS, of a sentence's start and of arcs,
+        and each word as the labeller sees a dependent and a head."""
+        drop, activate = self.dropout, lambda x: self.dropout(nn.functional.leaky_relu(x, 0.1))
+        for_syntax, for_tags = self.encoder(inputs)
+        spelled = 4 * self.spellings(inputs["spellings"]).sum(2)
+        words = self.narrow(drop(torch.cat([for_syntax, spelled], dim=-1))) + self.origins(inputs)
+        # An LSTM's states are small beside the standardised words, so they are scaled up.
+        context = drop(2 * self.lstms[0](words, inputs["lengths"]))
+        for lstm in self.lstms[1:]:
+            context = context + drop(2 * lstm(context, inputs["lengths"]))
+        seen = torch.cat([drop(for_tags), spelled, context], dim=-1)
+        tagging = activate(self.tagging(seen) + self.tag_origins(inputs))
+        views = activate(self.views(torch.cat([0.5 * words, context], dim=-1)))
+        dependent, head, as_dependent, as_head = views.split(self.view_sizes, dim=-1)
+        return (
+            self.tags(tagging),
+            self.xpos_view(tagging) @ self.xpos(inputs["xpos"]).transpose(1, 2),
+            self.start(torch.cat([tagging, dependent], dim=-1))[..., 0],
+            self._arcs(dependent, head, inputs["lengths"]),
+            as_dependent,
+            as_head,
+        )
 
     def _arcs(self, dependent: Tensor, head: Tensor, lengths: Tensor) -> Tensor:
         """[B, N + 1, N + 1]: for each dependent, the score of each head."""

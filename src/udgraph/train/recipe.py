@@ -1,6 +1,7 @@
 """The settings of a training run."""
 
 from dataclasses import dataclass
+from typing import Any
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 NO_ENCODER = "none"
@@ -14,11 +15,14 @@ class Recipe:
     neurons: int | None = None
     """How many neurons each of their feed-forward blocks keeps; all of them by default."""
     frozen: bool = False
+    shared: bool = False
+    """Whether the encoder stays out of the model, to be fetched and shared with other models."""
+    lstm_layers: int = 1
     lstm_size: int = 256
     lstm_input: int | None = None
     """The width to which words are narrowed for the LSTM; their own by default."""
     view_size: int = 256
-    """The width of a word as the tagger, the arc scorer and the labeller each see it."""
+    """The width of a word as the tagger sees it. Arcs and their labels get narrower views."""
     segmenter_size: int = 64
     dropout: float = 0.2
     epochs: int = 16
@@ -29,6 +33,8 @@ class Recipe:
     batch_pieces: int = 700
     language_words: int | None = None
     """How many words each language adds to an epoch, drawn afresh; all of them by default."""
+    most_words: int | None = None
+    """How many words of a language the parser's network ever reads; all of them by default."""
     pieces: int | None = None
     """How many of the encoder's word pieces the exported model keeps; all of them by default."""
     seed: int = 1
@@ -47,4 +53,29 @@ PRESETS = {
         encoder_rate=4e-4,
         pieces=25_500,
     ),
+    "large": Recipe(
+        encoder="FacebookAI/xlm-roberta-base",
+        layers=10,
+        frozen=True,
+        shared=True,
+        lstm_layers=2,
+        lstm_size=192,
+        lstm_input=320,
+        segmenter_size=80,
+        dropout=0.15,
+        epochs=12,
+        rate=2.5e-3,
+        batch_pieces=900,
+    ),
 }
+
+SHAPE = (
+    *("encoder", "layers", "neurons", "frozen", "shared", "lstm_layers", "lstm_size"),
+    *("lstm_input", "view_size", "segmenter_size"),
+)
+"""The settings that a model keeps when it is trained further."""
+
+
+def continuation(settings: dict[str, Any]) -> Recipe:
+    """The recipe for training further a model that has these settings, with smaller steps."""
+    return Recipe(**{name: settings[name] for name in SHAPE}, epochs=10, rate=1e-3)

@@ -1,179 +1,166 @@
-"""The segmenter's network, what it learns from, and how it is scored."""
+"""What the segmenter's network learns from, and how it is scored."""
 
 import random
+from collections.abc import Collection
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from udgraph.conllu import Sentence
-from udgraph.conllu.sentence import has_space_after
-from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, Treebank, is_synthetic, paragraphs
-from udgraph.parse.characters import (
-    CHARACTER_FEATURES,
-    Boundary,
-    character_batch,
-    feature_hashes,
-    feature_ids,
-    padded_stack,
-)
-from udgraph.parse.encoding import Array, batches_by_size
-from udgraph.parse.segmenter import Segmenter
-from udgraph.train.corpus import LANGUAGE_DROPOUT, Corpus
-from udgraph.train.layers import IGNORED, BiLSTM, Dropout, binary_loss, class_loss
-from udgraph.train.loop import Scores, runner, tensors
+from udgraph.networks.arrays import Array, batches_by_size, padded_stack, places_among
+from udgraph.parse.characters import feature_hashes
+from udgraph.parse.convention import Convention
+from udgraph.parse.segmenter import Pieces, Row, Segmenter, row_batch
+from udgraph.train.corpus import Corpus, Part
+from udgraph.train.freezing import VectorStore
+from udgraph.train.layers import IGNORED, binary_loss, class_loss
+from udgraph.train.loop import OVERALL, Scores, runner, tensors
+from udgraph.train.passages import Passage, difficulty, passages
 from udgraph.train.recipe import Recipe
+from udgraph.train.segmenter_network import SegmenterNetwork
+from udgraph.train.stretches import take_turn
+from udgraph.train.tables import commonest, united
 
-_WIDEST_EMBEDDING = 48
-_FEATURES_PER_LANGUAGE = 20_000
-_MOST_FEATURES = 70_000
-_ROW = 200
+_FEATURES, _FEATURES_OF_A_LANGUAGE = 220_000, 25_000
+_HARD = 0.08
+"""Above this `difficulty`, a language gets more of the work, and a frozen encoder's help."""
+_HARD_FAVOUR = 4
+_FIRST_FILE_FAVOUR = 3
+_ROW = 160
 _BATCH_CHARACTERS = 3000
 _LEAST_BATCHES = 60
-_RATE = 6e-3
+_RATE_FACTOR = 3
 _FEATURE_DROPOUT = (0.0, 0.02, 0.1, 0.15, 0.2, 0.3)
 """By column. The wider features are often unknown in new text, so they are often hidden."""
 
 
-class Passage(NamedTuple):
-    text: str
+class Example(NamedTuple):
+    row: Row
     targets: Array
-    """[characters, 2]: each one's `Boundary` and, if it ends a token, whether a sentence ends."""
-
-
-class Row(NamedTuple):
-    features: Array
-    targets: Array
-    language: int
-
-
-class SegmenterNetwork(nn.Module):
-    def __init__(self, features: int, languages: int, size: int) -> None:
-        super().__init__()
-        width = min(size, _WIDEST_EMBEDDING)
-        self.features = nn.Embedding(features + 1, width, padding_idx=0)
-        self.languages = nn.Embedding(languages, width)
-        with torch.no_grad():
-            self.features.weight *= 0.1
-            self.languages.weight *= 0.1
-        self.lstm = BiLSTM(width, size)
-        self.hidden = nn.Linear(2 * size + width, size)
-        self.output = nn.Linear(size, len(Boundary) + 1)
-        self.dropout = Dropout(0.15)
-
-    def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """Scores of boundaries [B, T, 4], and log-odds of a sentence's end [B, T]."""
-        embedded = self.languages(inputs["languages"])[:, None]
-        if self.training:  # Each look-up costs a gradient as large as the table.
-            embedded = embedded + self.features(inputs["features"]).sum(2)
-        else:
-            for column in range(CHARACTER_FEATURES):
-                embedded = embedded + self.features(inputs["features"][..., column])
-        embedded = self.dropout(embedded)
-        states = torch.cat([embedded, self.lstm(embedded, inputs["lengths"])], dim=-1)
-        scores = self.output(self.hidden(self.dropout(states)).relu())
-        return scores[..., :-1], scores[..., -1]
 
 
 class SegmenterTask:
     name = "segmenter"
 
-    def __init__(self, corpus: Corpus, recipe: Recipe, known_features: Array | None = None) -> None:
-        self.corpus, self.recipe = corpus, recipe
-        self._passages = [(t.language, _passages(t)) for t in corpus.train]
-        self.known_features = self._common_features() if known_features is None else known_features
+    def __init__(
+        self,
+        corpus: Corpus,
+        conventions: dict[str, Convention],
+        recipe: Recipe,
+        store: VectorStore | None,
+        inherited: list[Array],
+        familiar: Collection[str],
+    ) -> None:
+        """A model that is continued has `inherited` features, and `familiar` treebanks."""
+        self.corpus, self.conventions, self.recipe = corpus, conventions, recipe
+        self._store, self._familiar = store, familiar
+        self.hard = [
+            language
+            for language in corpus.languages
+            if difficulty(corpus.sentences(corpus.of_language(language)[0])) > _HARD
+        ]
+        self._passages = [self._chosen_passages(part) for part in corpus.train]
+        self.known_features = united([*inherited, *map(self._common_features, corpus.languages)])
+        self.width = store.frozen.means.shape[1] if store else 0
+        classes = next(iter(conventions.values())).classes
         self.network = SegmenterNetwork(
-            len(self.known_features),
-            len(corpus.languages),
-            recipe.segmenter_size,
+            len(self.known_features), classes, recipe.segmenter_size, self.width
         )
+        self._examples: list[list[Example]] = []
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        return [{"params": list(self.network.parameters()), "lr": _RATE}]
+        features, rate = self.network.features.weight, _RATE_FACTOR * self.recipe.rate
+        return [
+            {"params": [w for w in self.network.parameters() if w is not features], "lr": rate},
+            {"params": [features], "lr": 2 * rate, "sparse": True},
+        ]
 
-    def batches(self, generator: random.Random) -> list[list[Row]]:
+    def batches(self, epoch: int, generator: random.Random) -> list[list[Example]]:
+        self._examples = self._examples or [
+            self._encode(part, own)
+            for part, own in zip(self.corpus.train, self._passages, strict=True)
+        ]
         rows = []
-        for language, passages in self._passages:
-            # Characters are cheap, so a language gives more text here than to the parser.
-            share = self.corpus.share(language, 2 * (self.recipe.language_words or 0) or None)
-            for text, targets in passages:
-                features = feature_ids(text, self.known_features)
-                first = generator.randrange(_ROW) if len(text) > _ROW else 0
-                for start in range(first - _ROW if first else 0, len(text), _ROW):
-                    span = slice(max(start, 0), start + _ROW)
-                    for _ in range(int(share + generator.random())):
-                        told = (
-                            UNKNOWN_LANGUAGE if generator.random() < LANGUAGE_DROPOUT else language
-                        )
-                        rows.append(
-                            Row(features[span], targets[span], self.corpus.language_id(told))
-                        )
-        sizes = [len(row.features) + generator.random() for row in rows]
+        for part, own, examples in zip(
+            self.corpus.train, self._passages, self._examples, strict=True
+        ):
+            total = max(sum(len(passage.text) for passage in own), 1)
+            share = self._characters(part) / total if self.recipe.language_words else 1
+            for row, targets in take_turn(examples, share, epoch, str(len(self._familiar))):
+                first = -generator.randrange(_ROW) if len(targets) > _ROW else 0
+                spans = (slice(max(at, 0), at + _ROW) for at in range(first, len(targets), _ROW))
+                rows += [Example(row.part(span), targets[span]) for span in spans]
+        sizes = [len(example.targets) + generator.random() for example in rows]
         budget = min(_BATCH_CHARACTERS, int(sum(sizes)) // _LEAST_BATCHES)
         batches = [[rows[index] for index in batch] for batch in batches_by_size(sizes, budget)]
         return generator.sample(batches, len(batches))
 
-    def loss(self, batch: list[Row]) -> Tensor:
-        arrays = character_batch([row.features for row in batch], [row.language for row in batch])
-        inputs = tensors(arrays | {"targets": padded_stack([r.targets for r in batch], IGNORED)})
+    def loss(self, batch: list[Example]) -> Tensor:
+        arrays = row_batch([example.row for example in batch], self.width)
+        inputs = tensors(arrays | {"targets": padded_stack([e.targets for e in batch], IGNORED)})
         features = inputs["features"]
-        features *= torch.rand_like(features.float()) >= features.new_tensor(
-            _FEATURE_DROPOUT, dtype=torch.float
-        )
-        boundaries, ends = self.network(inputs)
-        loss = class_loss(boundaries, inputs["targets"][..., 0])
-        return (loss + binary_loss(ends, inputs["targets"][..., 1])) / _BATCH_CHARACTERS
+        dropout = features.new_tensor(_FEATURE_DROPOUT, dtype=torch.float)
+        features *= torch.rand_like(features.float()) >= dropout
+        token_ends, edits, sentence_ends = self.network(inputs)
+        gold = inputs["targets"].unbind(-1)
+        loss = binary_loss(token_ends, gold[0]) + class_loss(edits, gold[1])
+        return (loss + binary_loss(sentence_ends, gold[2])) / _BATCH_CHARACTERS
 
     def evaluate(self) -> Scores:
-        """F1 of the ends of words and of sentences, after their weighted mean."""
-        segmenter = Segmenter(self.known_features, runner(self.network))
-        counts = np.zeros((2, 2))
-        for treebank in self.corpus.dev:
-            passages = _passages(treebank)
-            language = self.corpus.language_id(treebank.language)
-            predicted = segmenter.predict([passage.text for passage in passages], language)
-            for (_, gold), (boundaries, odds) in zip(passages, predicted, strict=True):
-                ends = (odds > 0) & (gold[:, 1] != IGNORED)
-                for index, found in enumerate((boundaries, ends)):
-                    due = gold[:, index] > 0
-                    right = due & (found == gold[:, index])
-                    counts[index] += 2 * right.sum(), due.sum() + (found > 0).sum()
-        words, sentences = (counts[:, 0] / counts[:, 1].clip(1)).tolist()
-        return {
-            "Ends": 0.9 * words + 0.1 * sentences,
-            "Word ends": words,
-            "Sentence ends": sentences,
-        }
+        segmenter = Segmenter(self.known_features, runner(self.network), self.width)
+        scores = [self._score(part, segmenter) for part in self.corpus.dev]
+        words, sentences = map(fmean, zip(*scores, strict=True))
+        overall = 0.9 * words + 0.1 * sentences
+        return {"Word ends": words, "Sentence ends": sentences, OVERALL: overall}
 
-    def _common_features(self) -> Array:
-        texts = (passage.text for _, passages in self._passages for passage in passages)
-        hashes, counts = np.unique(
-            np.concatenate([*map(feature_hashes, texts)]), return_counts=True
-        )
-        most = min(_FEATURES_PER_LANGUAGE * len(self.corpus.languages), _MOST_FEATURES)
-        return np.sort(hashes[np.argsort(-counts, kind="stable")[: min(most, (counts > 1).sum())]])
+    def _score(self, part: Part, segmenter: Segmenter) -> list[float]:
+        """F1 of the ends of words, and of sentences."""
+        counts, gold = np.zeros((2, 2)), passages(part.sentences)
+        rows = [example.row for example in self._encode(part, gold)]
+        for passage, (tokens, edits, sentences) in zip(gold, segmenter.read(rows), strict=True):
+            due = passage.targets
+            words = (tokens > 0) + 2 * edits.argmax(1), due[:, 0] + 2 * due[:, 1]
+            ends = (sentences > 0) & (due[:, 2] != IGNORED), due[:, 2] > 0
+            for own, (found, wanted) in zip(counts, (words, ends), strict=True):
+                right = (found == wanted) & (wanted > 0)
+                own += 2 * right.sum(), np.count_nonzero(found) + np.count_nonzero(wanted)
+        return list(map(float, counts[:, 0] / counts[:, 1].clip(1)))
 
+    def _characters(self, part: Part) -> float:
+        """How many a file adds to an epoch. A treebank's first file is the most trusted."""
+        same = [other for other in self.corpus.train if other.treebank == part.treebank]
+        claims = [o.words * (_FIRST_FILE_FAVOUR if o is same[0] else 1) for o in same]
+        share = next(c for o, c in zip(same, claims, strict=True) if o is part) / sum(claims)
+        words = (self.recipe.language_words or 0) * self._favour(part.language)
+        return self.corpus.quotas(words, self._familiar, repeats=4)[part.treebank] * share * 4
 
-def _passages(treebank: Treebank) -> list[Passage]:
-    natural = [sentence for sentence in treebank.sentences if not is_synthetic(sentence)]
-    return [_passage(paragraph) for paragraph in paragraphs(natural)]
+    def _favour(self, language: str) -> int:
+        return _HARD_FAVOUR if language in self.hard else 1
 
+    def _chosen_passages(self, part: Part) -> list[Passage]:
+        """All of them, unless encoding would cost more than `most_words` allows."""
+        most = self.recipe.most_words
+        if not (most and self._store and part.language in self.hard):
+            return passages(part.sentences)
+        share = self.corpus.quotas(3 * most, repeats=1)[part.treebank] / part.words
+        return passages(part.sentences[: int(share * len(part.sentences)) + 1])
 
-def _passage(sentences: list[Sentence]) -> Passage:
-    parts: list[str] = []
-    targets: list[tuple[int, int]] = []
-    inside = (Boundary.NOTHING, IGNORED)
-    for sentence in sentences:
-        for token, words in sentence.tokens():
-            spelled = "".join(word.form for word in words) == token.form
-            for form in (word.form for word in words) if spelled else (token.form,):
-                parts.append(form)
-                targets += [inside] * (len(form) - 1) + [(Boundary.WORD, IGNORED)]
-            ends = words[-1] is sentence.words[-1]
-            targets[-1] = (Boundary.TOKEN if spelled else Boundary.CONTRACTION, ends)
-            if has_space_after(token):
-                parts.append(" ")
-                targets.append(inside)
-    text = "".join(parts).removesuffix(" ")
-    return Passage(text, np.array(targets[: len(text)]))
+    def _common_features(self, language: str) -> Array:
+        pairs = zip(self.corpus.train, self._passages, strict=True)
+        text = " ".join(p.text for part, own in pairs if part.language == language for p in own)
+        claims = {own: self._favour(own) ** 1.5 for own in self.corpus.languages}
+        most = min(_FEATURES * claims[language] / sum(claims.values()), _FEATURES_OF_A_LANGUAGE)
+        return commonest(feature_hashes(text[: 100 * int(most)]), int(most))
+
+    def _encode(self, part: Part, own: list[Passage]) -> list[Example]:
+        ids = self.conventions[part.treebank].ids
+        examples = []
+        for text, targets in own:
+            pieces: Pieces | None = None
+            if self._store and part.language in self.hard:
+                pieces = self._store.text(text)
+            features = places_among(self.known_features, feature_hashes(text)).astype(np.int32)
+            examples.append(Example(Row(features, pieces, *ids), targets))
+        return examples

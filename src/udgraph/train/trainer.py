@@ -1,5 +1,6 @@
 """A whole training run: from treebanks to a model folder."""
 
+import gc
 import hashlib
 import json
 import shutil
@@ -7,29 +8,23 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import torch
-from torch import nn
-
 from udgraph.conllu import to_conllu
 from udgraph.errors import UdgraphError
+from udgraph.files import remove_scratch
 from udgraph.manifest import FORMATS, Manifest, file_names, prepare_folder
-from udgraph.parse.encoding import InputEncoder, Inputs, batches_by_size
-from udgraph.parse.folder import load_annotator, save_tables
-from udgraph.parse.lexicon import Lexicon
+from udgraph.outputs import check_model_folder
+from udgraph.parse.folder import Folder, checksum
+from udgraph.parse.model import Model
 from udgraph.train.card import model_card
 from udgraph.train.corpus import Corpus
-from udgraph.train.encoders import load_encoder
-from udgraph.train.export import export_parser, export_segmenter
 from udgraph.train.loop import fit
-from udgraph.train.network import ParserNetwork
-from udgraph.train.parser_task import ParserTask, collect_classes
+from udgraph.train.parent import Parent
+from udgraph.train.parser_task import mean_of, score_languages
 from udgraph.train.recipe import Recipe
-from udgraph.train.segmenter_task import SegmenterTask
-from udgraph.train.vocabulary import trim
+from udgraph.train.run import Run
+from udgraph.train.saving import save
 
-_SAMPLE_SENTENCES = 400
-_FEWEST_SAMPLE_SENTENCES = 20
-_SAMPLE_BATCH_PIECES = 512
+_STAMP = "run.sha256"
 
 
 def train_parser(
@@ -39,40 +34,35 @@ def train_parser(
     recipe: Recipe,
     licence: str,
     keep_checkpoints: bool = False,
+    parent: Parent | None = None,
+    vectors: Path | None = None,
 ) -> Manifest:
     """Train, or go on training, and write the model. Its scores are those of the exported files."""
+    if parent and folder.resolve() == parent.folder.path.resolve():
+        raise UdgraphError(f"{folder}: -o would replace the model of --from. Give a new folder.")
+    check_model_folder(folder, "parser")
     corpus = Corpus.read(train_files, dev_files)
-    forms = [word.form for sentence in corpus.sentences() for word in sentence.words]
-    torch.manual_seed(recipe.seed)
-    encoder, inputs = load_encoder(recipe, forms)
-    classes = collect_classes(corpus)
-    lexicons = {code: Lexicon.learn(corpus.sentences(code)) for code in corpus.languages}
-    network = ParserNetwork(encoder, classes, len(corpus.languages), recipe)
-    parser = ParserTask(network, inputs, classes, corpus, lexicons, recipe)
-    segmenter = SegmenterTask(corpus, recipe)
-
     prepare_folder(folder)
-    checkpoints = _checkpoint_folder(folder, corpus, recipe)
-    segmenter_scores = fit(segmenter, recipe.segmenter_epochs, recipe.seed, checkpoints)
-    network_scores = fit(parser, recipe.epochs, recipe.seed, checkpoints)
+    checkpoints, stamp = _checkpoint_folder(folder, corpus, recipe, parent)
+    remove_scratch(folder)
+    remove_scratch(checkpoints)
+    run = Run(corpus, recipe, parent, vectors or checkpoints)
+    (checkpoints / _STAMP).write_text(stamp)
+    run.encode()
+    gc.freeze()  # The collector would walk through the whole corpus again and again.
+    try:
+        network_scores = fit(run.parser, recipe.epochs, recipe.seed, checkpoints)
+        segmenter_scores = fit(run.segmenter, recipe.segmenter_epochs, recipe.seed, checkpoints)
+    finally:
+        gc.unfreeze()
 
-    if recipe.pieces:
-        inputs, kept = trim(inputs, forms, recipe.pieces)
-        encoder.embeddings = nn.Embedding.from_pretrained(encoder.embeddings.weight[kept])
-    export_parser(network, inputs, folder, _samples(corpus, inputs))
-    export_segmenter(segmenter.network, folder)
-    save_tables(folder, inputs, classes, lexicons, segmenter.known_features)
-    scores = parser.score(load_annotator(folder)) | {"LAS before export": network_scores["LAS"]}
+    manifest = _manifest(run, licence, folder)
+    by_language = score_languages(corpus.dev, Model(Folder(folder, manifest)).annotate)
+    scores = {name: mean_of(by_language, name) for name in next(iter(by_language.values()))}
+    scores["LAS before export"] = network_scores["LAS"]
     scores |= {name: segmenter_scores[name] for name in ("Word ends", "Sentence ends")}
-    manifest = Manifest(
-        "parser",
-        FORMATS["parser"],
-        corpus.languages,
-        file_names(treebank.path for treebank in corpus.train),
-        licence,
-        {name: round(score, 4) for name, score in scores.items()},
-        asdict(_portable(recipe)),
-    )
+    manifest.scores = {name: round(score, 4) for name, score in scores.items()}
+    manifest.language_scores = {code: round(own["LAS"], 4) for code, own in by_language.items()}
     (folder / "README.md").write_text(model_card(manifest), "utf-8")
     manifest.write(folder)
     if not keep_checkpoints:
@@ -80,16 +70,30 @@ def train_parser(
     return manifest
 
 
-def _samples(corpus: Corpus, inputs: InputEncoder) -> list[Inputs]:
-    """Batches of training sentences, with some from each treebank."""
-    share = max(_SAMPLE_SENTENCES // len(corpus.train), _FEWEST_SAMPLE_SENTENCES)
-    chosen = [
-        inputs.sentence([word.form for word in s.words], corpus.language_id(treebank.language))
-        for treebank in corpus.train
-        for s in treebank.sentences[:: len(treebank.sentences) // share + 1]
-    ]
-    batches = batches_by_size([sentence.size for sentence in chosen], _SAMPLE_BATCH_PIECES)
-    return [inputs.batch([chosen[index] for index in batch]) for batch in batches]
+def _manifest(run: Run, licence: str, folder: Path) -> Manifest:
+    """Save the run, and describe it, as yet without scores."""
+    names, encoder = save(run, folder)
+    corpus, parent = run.corpus, run.parent
+    data = file_names(part.path for part in corpus.train)
+    settings = asdict(_portable(run.recipe))
+    if parent:
+        data = list(dict.fromkeys([*data, *parent.manifest.data]))
+        settings["from"] = parent.name
+    words = {name: round(n) for name, n in corpus.quotas(run.recipe.most_words, repeats=1).items()}
+    return Manifest(
+        "parser",
+        FORMATS["parser"],
+        corpus.languages,
+        data,
+        licence,
+        settings=settings,
+        treebanks={
+            name: {"language": language, "words": corpus.words[name], "parser_words": words[name]}
+            for name, language in corpus.treebanks.items()
+        },
+        encoder=encoder,
+        checksums={name: checksum(folder / name) for name in names},
+    )
 
 
 def _portable(recipe: Recipe) -> Recipe:
@@ -98,19 +102,21 @@ def _portable(recipe: Recipe) -> Recipe:
     return replace(recipe, encoder=encoder.resolve().name) if encoder.is_dir() else recipe
 
 
-def _checkpoint_folder(folder: Path, corpus: Corpus, recipe: Recipe) -> Path:
-    """The run's checkpoints lie beside the model, so that they are not uploaded with it."""
+def _checkpoint_folder(
+    folder: Path, corpus: Corpus, recipe: Recipe, parent: Parent | None
+) -> tuple[Path, str]:
+    """With the run's stamp. It lies beside the model, so that it is not uploaded with it."""
     checkpoints = folder.resolve().with_name(f"{folder.resolve().name}.checkpoints")
     prepare_folder(checkpoints)
     # The vocabulary is trimmed after training, so its size may change between runs.
-    digest = hashlib.sha256(json.dumps(asdict(replace(recipe, pieces=None))).encode())
-    for treebank in (*corpus.train, *corpus.dev):
-        digest.update("".join([treebank.language, *map(to_conllu, treebank.sentences)]).encode())
-    stamp = checkpoints / "run.sha256"
+    settings = [asdict(replace(recipe, pieces=None)), parent and parent.manifest.checksums]
+    digest = hashlib.sha256(json.dumps(settings).encode())
+    for part in (*corpus.train, *corpus.dev):
+        digest.update("".join([part.treebank, *map(to_conllu, part.sentences)]).encode())
+    stamp = checkpoints / _STAMP
     if stamp.exists() and stamp.read_text() != digest.hexdigest():
         raise UdgraphError(
             f"{checkpoints} holds a run with other data or options. "
             "Repeat that run's command to finish it, or delete the folder to start afresh."
         )
-    stamp.write_text(digest.hexdigest())
-    return checkpoints
+    return checkpoints, digest.hexdigest()

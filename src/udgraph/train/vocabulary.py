@@ -22,7 +22,7 @@ def trim(inputs: InputEncoder, forms: Iterable[str], size: int) -> tuple[InputEn
     pieces = {number: piece for piece, number in vocabulary.items()}
     settings = inputs.settings
     kept = {settings.start, settings.end, settings.padding, settings.unknown}
-    kept.update(p for word in inputs.sentence(list(set(forms)), 0).words for p in word.pieces)
+    kept.update(p for form in set(forms) for p in inputs.words([form])[0].pieces)
     alphabet = {letter for number in kept for letter in pieces[number]}
     blocks = {ord(letter) // 128 for letter in alphabet}
     for number, piece in pieces.items():

@@ -4,30 +4,61 @@ The activations' scales are fixed here, from samples. Scales that are found whil
 fifth of the time, and ONNX Runtime's own would make a sentence's parse depend on its batch.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from udgraph.parse.encoding import Array, Inputs
-from udgraph.train.calibration import Spread, measure
+from udgraph.networks.arrays import Array
+from udgraph.networks.calibration import Spread
+
+CONTRIBUTED = "com.microsoft"
+"""The domain of ONNX Runtime's own operators."""
 
 _SMALLEST = 4096
 _SMALLEST_FOR_KERNELS = 16_000
-_LARGE_TABLE = 4_000_000
+_LARGE_TABLE = 2_000_000
 _MULTIPLIED_LEVELS = 63  # Without VNNI, sums of products of full 8-bit values overflow.
 _STORED_LEVELS = 127
 _SMOOTHING = 0.6
 """How much of a channel's excess size moves into the weights (SmoothQuant, Xiao et al. 2023)."""
 
 
-def quantize(model: onnx.ModelProto, samples: Sequence[Inputs]) -> None:
-    """Without samples of the model's input, its weights shrink but it multiplies in floats."""
-    rewriter = _Rewriter(model.graph)
-    rewriter.rewrite(measure(model, rewriter.multiplied(), samples))
-    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+def multiplied(model: onnx.ModelProto) -> list[str]:
+    """The activations that meet a large matrix, and whose spreads `quantize` therefore needs."""
+    return _Rewriter(model.graph).multiplied()
+
+
+def quantize(model: onnx.ModelProto, spreads: dict[str, Spread]) -> None:
+    """Without the spreads of its activations, a model shrinks but multiplies in floats."""
+    _Rewriter(model.graph).rewrite(spreads)
+    if all(opset.domain != CONTRIBUTED for opset in model.opset_import):
+        model.opset_import.append(helper.make_opsetid(CONTRIBUTED, 1))
+
+
+def float_weights(model: onnx.ModelProto) -> dict[str, Array]:
+    """The weights that a quantised model computes with, under the names that they had before."""
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    weights = {name: array for name, array in stored.items() if array.dtype == np.float32}
+    for key, array in stored.items():
+        if (name := key.removesuffix(":integers")) != key:
+            weights[name] = array * stored[f"{name}:scales"]
+        elif (name := key.removesuffix(":corrected")) != key:
+            weights[name] = array
+    for node in model.graph.node:
+        if node.op_type == "Identity" and node.input[0] in weights:  # Equal weights are kept once.
+            weights[node.output[0]] = weights[node.input[0]]
+        elif node.op_type == "MatMulIntegerToFloat":
+            smoothing = stored[node.input[0].removesuffix(":bytes") + ":smoothing"]
+            weights[node.input[1].removesuffix(":integers")] *= smoothing[:, None]
+    return weights
+
+
+def rounded(weights: Array, axis: int, levels: int = _STORED_LEVELS) -> tuple[Array, Array]:
+    """Integers, and the scales by which they stand for the weights."""
+    scales = (np.abs(weights).max(axis, keepdims=True) / levels).clip(1e-12).astype(np.float32)
+    return np.rint(weights / scales).astype(np.int8), scales
 
 
 class _Bytes(NamedTuple):
@@ -70,11 +101,10 @@ class _Rewriter:
             if self._is_large_product(node) and node.input[0] in spreads and node.output[0] in sums:
                 states, addition = node.input[0], sums[node.output[0]]
                 as_bytes[states] = as_bytes.get(states) or self._to_bytes(states, spreads[states])
-                weights, bias = self.weights[node.input[1]], self.biases[addition.input[0]]
-                self._linear(as_bytes[states], weights, bias, addition.output[0])
+                self._linear(as_bytes[states], node.input[1], addition.input[0], addition.output[0])
                 fused.add(addition.output[0])
             elif node.op_type == "Gather" and self._size(node.input[0]) >= _LARGE_TABLE:
-                self._look_up(self.weights[node.input[0]], node.input[1], node.output[0])
+                self._look_up(node.input[0], node.input[1], node.output[0])
             elif node.output[0] not in fused:
                 for name in sorted(self.weights.keys() & set(node.input) - self.restored):
                     self._restore(name)
@@ -98,46 +128,46 @@ class _Rewriter:
         low, high = min((spread.low / divisors).min(), 0), max((spread.high / divisors).max(), 1e-6)
         step = self._constant(np.float32((high - low) / 255))
         zero = self._constant(np.uint8(np.rint(255 * -low / (high - low))))
-        smooth = self._node("Mul", states, self._constant(1 / divisors))
-        name = self._node("QuantizeLinear", smooth, step, zero)
+        smooth = self._node("Mul", states, self._constant(1 / divisors, f"{states}:smoothing"))
+        name = self._node("QuantizeLinear", smooth, step, zero, output=f"{states}:bytes")
         return _Bytes(name, zero, step, divisors, spread.mean)
 
-    def _linear(self, states: _Bytes, weights: Array, bias: Array, output: str) -> None:
-        divisors = states.divisors[:, None]
-        integers, scales = _round(weights * divisors, 0, _MULTIPLIED_LEVELS)
+    def _linear(self, states: _Bytes, name: str, bias_name: str, output: str) -> None:
+        weights, divisors = self.weights[name], states.divisors[:, None]
+        integers, scales = rounded(weights * divisors, 0, _MULTIPLIED_LEVELS)
         # The bias makes up for what rounding the weights changes on average.
-        bias = bias + states.means @ (weights - integers * scales / divisors)
+        bias = self.biases[bias_name] + states.means @ (weights - integers * scales / divisors)
+        matrix, matrix_scales = self._store(name, integers, scales[0])
         self._node(
             "MatMulIntegerToFloat",
-            *(states.name, self._constant(integers), states.step, self._constant(scales[0])),
-            *(states.zero, "", self._constant(bias)),
+            *(states.name, matrix, states.step, matrix_scales),
+            *(states.zero, "", self._constant(bias, f"{bias_name}:corrected")),
             output=output,
-            domain="com.microsoft",
+            domain=CONTRIBUTED,
         )
 
-    def _look_up(self, table: Array, places: str, output: str) -> None:
-        integers, scales = (self._constant(part) for part in _round(table, -1, _STORED_LEVELS))
+    def _look_up(self, name: str, places: str, output: str) -> None:
+        integers, scales = self._store(name, *rounded(self.weights[name], -1))
         rows = self._node("Cast", self._node("Gather", integers, places), to=TensorProto.FLOAT)
         self._node("Mul", rows, self._node("Gather", scales, places), output=output)
 
     def _restore(self, name: str) -> None:
         """Store weights small, for ONNX Runtime to turn back into floats once, on loading."""
-        integers, scales = _round(self.weights[name], -1, _STORED_LEVELS)
-        floats = self._node("Cast", self._constant(integers), to=TensorProto.FLOAT)
-        self._node("Mul", floats, self._constant(scales), output=name)
+        integers, scales = self._store(name, *rounded(self.weights[name], -1))
+        self._node("Mul", self._node("Cast", integers, to=TensorProto.FLOAT), scales, output=name)
         self.restored.add(name)
+
+    def _store(self, name: str, integers: Array, scales: Array) -> tuple[str, str]:
+        return self._constant(integers, f"{name}:integers"), self._constant(
+            scales, f"{name}:scales"
+        )
 
     def _node(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
         output = output or f"quantized_{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
 
-    def _constant(self, values: Any) -> str:
-        name = f"constant_{len(self.graph.initializer)}"
+    def _constant(self, values: Any, name: str = "") -> str:
+        name = name or f"constant_{len(self.graph.initializer)}"
         self.graph.initializer.append(numpy_helper.from_array(np.asarray(values), name))
         return name
-
-
-def _round(weights: Array, axis: int, levels: int) -> tuple[Array, Array]:
-    scales = (np.abs(weights).max(axis, keepdims=True) / levels).clip(1e-12).astype(np.float32)
-    return np.rint(weights / scales).astype(np.int8), scales

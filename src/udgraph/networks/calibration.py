@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from udgraph.parse.encoding import Array, Inputs
+from udgraph.networks.arrays import Array, Inputs
 
 
 class Spread(NamedTuple):

@@ -1,0 +1,104 @@
+"""The user's one 8-bit copy of a frozen encoder: made on first use, and checked on each."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+
+from udgraph.errors import UdgraphError, require_extra
+from udgraph.networks.arrays import Array
+from udgraph.networks.hub import WEIGHTS, Origin
+
+_CHECKSUMS = "checksums.json"
+_CONVERTED_SHARE = 0.3
+"""The 8-bit copy's size, at most, beside that of the original weights."""
+
+
+@dataclass(frozen=True)
+class EncoderCopy:
+    """All that decides the bytes of an 8-bit encoder. Models that agree in it share one copy."""
+
+    origin: Origin
+    layers: int
+    spreads: dict[str, Array]
+
+    @property
+    def folder(self) -> Path:
+        digest = hashlib.sha256(json.dumps([self.origin.files, self.layers]).encode())
+        for name in sorted(self.spreads):
+            digest.update(self.spreads[name].tobytes())
+        root = os.environ.get("UDGRAPH_CACHE") or user_cache_path("udgraph", appauthor=False)
+        name = f"{Path(self.origin.repository).name}-{digest.hexdigest()[:12]}"
+        return Path(root).expanduser() / name
+
+    def is_ready(self) -> bool:
+        try:
+            noted = json.loads((self.folder / _CHECKSUMS).read_bytes())
+            return bool(noted) and all(noted[n] == _checksum(self.folder / n) for n in noted)
+        except (OSError, ValueError, TypeError):
+            return False
+
+    def prepare(self) -> Path:
+        """The folder of a sound copy. One process makes it, and any others wait."""
+        folder = self.folder
+        if self.is_ready():
+            return folder
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(folder.with_name(f".{folder.name}.lock"))
+            try:
+                held = lock.acquire(timeout=1)
+            except Timeout:
+                _say("waiting for another process, which is preparing the encoder.")
+                held = lock.acquire()
+            with held:
+                if not self.is_ready():
+                    self._make(folder)
+        except OSError as error:
+            raise UdgraphError(
+                f"{folder.parent}: the encoder cannot be stored here: {error.strerror}. "
+                "Free some space, or set UDGRAPH_CACHE to another folder."
+            ) from error
+        return folder
+
+    def _make(self, folder: Path) -> None:
+        require_extra("large", "Preparing the encoder", "onnx", "safetensors")
+        from udgraph.networks.conversion import Source, convert
+
+        if folder.exists():
+            _say(f"the encoder in {folder} is damaged, and will be made again.")
+        # A download that was cut short stays, so that the next try can go on from it.
+        downloads, draft = (folder.with_name(f".{folder.name}.{n}") for n in ("download", "draft"))
+        shutil.rmtree(draft, ignore_errors=True)
+        spare = int(_CONVERTED_SHARE * self.origin.files[WEIGHTS]["bytes"])
+        source = Source(self.origin.fetch(downloads, spare))
+        try:
+            draft.mkdir()
+            convert(source, self.layers, self.spreads, draft)
+            checksums = {path.name: _checksum(path) for path in sorted(draft.iterdir())}
+            (draft / _CHECKSUMS).write_text(json.dumps(checksums))
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _checksum(path: Path) -> int:
+    """CRC-32 finds damage, and is quick enough for every start."""
+    checksum = 0
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def _say(message: str) -> None:
+    print(f"udgraph: {message}", file=sys.stderr)

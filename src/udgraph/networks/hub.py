@@ -1,0 +1,113 @@
+"""The files of a frozen encoder: which ones a model was trained on, and how to fetch them."""
+
+import hashlib
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from udgraph.errors import ModelError, UdgraphError
+
+CONFIG = "config.json"
+PIECES = "sentencepiece.bpe.model"
+WEIGHTS = "model.safetensors"
+SOURCE_FILES = (CONFIG, PIECES, WEIGHTS)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """An encoder, as a model's manifest names it."""
+
+    repository: str
+    """On the Hugging Face hub; or a folder, where there is no revision."""
+    revision: str | None
+    files: dict[str, dict[str, Any]]
+    """The `sha256` and the `bytes` of each."""
+
+    @classmethod
+    def find(cls, name: str) -> tuple["Origin", dict[str, Path]]:
+        """The encoder that a repository or a folder holds today, with its files."""
+        if Path(name).is_dir():
+            name, revision = str(Path(name).resolve()), None
+            paths = {file: Path(name, file) for file in SOURCE_FILES}
+        else:
+            paths = {file: _download(name, file) for file in SOURCE_FILES}
+            revision = paths[CONFIG].parent.name
+        if missing := [file for file, path in paths.items() if not path.is_file()]:
+            raise ModelError(f"{name}: there is no {missing[0]}. Give --encoder an XLM-R encoder.")
+        return cls(
+            name, revision, {file: _fingerprint(path) for file, path in paths.items()}
+        ), paths
+
+    def fetch(self, scratch: Path, spare_bytes: int) -> dict[str, Path]:
+        """The checked files. Those that the machine lacks are downloaded into `scratch`."""
+        paths = {file: path for file in SOURCE_FILES if (path := self._sound_copy(file))}
+        missing = [file for file in SOURCE_FILES if file not in paths]
+        if missing and not self.revision:
+            raise ModelError(
+                f"{Path(self.repository, missing[0])} is missing, or is not the file that this "
+                "model was trained on. Put that file back."
+            )
+        size = sum(self.files[file]["bytes"] for file in missing)
+        _check_space(scratch.parent, size + spare_bytes)
+        if missing:
+            print(
+                f"udgraph: fetching the encoder {self.repository} ({_in_words(size)}) from the "
+                f"Hugging Face hub, once. An 8-bit copy will stay in {scratch.parent}.",
+                file=sys.stderr,
+            )
+        for file in missing:
+            paths[file] = _download(self.repository, file, self.revision, scratch)
+            if _fingerprint(paths[file]) != self.files[file]:
+                paths[file].unlink()
+                raise ModelError(
+                    f"{file} of {self.repository} does not match the model's manifest. "
+                    "Try again; if that fails, check your proxy and HF_ENDPOINT."
+                )
+        return paths
+
+    def _sound_copy(self, file: str) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        if self.revision:
+            path = Path(str(try_to_load_from_cache(self.repository, file, revision=self.revision)))
+        else:
+            path = Path(self.repository, file)
+        return path if path.is_file() and _fingerprint(path) == self.files[file] else None
+
+
+def _download(
+    repository: str, file: str, revision: str | None = None, folder: Path | None = None
+) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(repository, file, revision=revision, local_dir=folder))
+    except Exception as error:  # The client's errors have no common base.
+        if isinstance(error, OSError) and error.strerror:
+            raise  # The disk's fault, not the network's.
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise ModelError(
+            f"{file} of the encoder {repository} could not be fetched from the Hugging Face hub "
+            f"({cause}). Check your connection. For a machine with no network, run `udgraph "
+            "download MODEL` on another, and copy the folder that it names into UDGRAPH_CACHE."
+        ) from error
+
+
+def _check_space(folder: Path, needed: int) -> None:
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise UdgraphError(
+            f"{folder}: preparing the encoder needs {_in_words(needed)}, and {_in_words(free)} "
+            "is free. Free some space, or set UDGRAPH_CACHE to a folder on another disk."
+        )
+
+
+def _fingerprint(path: Path) -> dict[str, Any]:
+    with path.open("rb") as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    return {"sha256": digest, "bytes": path.stat().st_size}
+
+
+def _in_words(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"

@@ -1,0 +1,63 @@
+"""Guesses an unseen word's lemma from the known words that end as it does."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from functools import lru_cache
+from math import exp
+from os.path import commonprefix
+
+from udgraph.conllu.nodes import feature_map
+from udgraph.parse.edit_trees import edit_tree, edited
+
+# Tuned on development data.
+_NEIGHBOURS = 12
+_LETTER_WEIGHT = 1.0
+_FEATURES_WEIGHT = 5.0
+_KNOWN_LEMMA_FACTOR = 100.0
+_LONGEST_ENDING = 8
+_LONGEST_WORD = 40
+
+_Pair = tuple[str, str, str]
+"""A form spelled backwards, its lemma, and its FEATS."""
+
+
+class Analogies:
+    """For the words of one part of speech, in lower case."""
+
+    def __init__(self, words: Iterable[tuple[str, str, str]], known: Container[str]) -> None:
+        """Each word is a form, a lemma and FEATS. A guess that is a `known` lemma is preferred."""
+        self._known = known
+        self._all = sorted(
+            {
+                (form[::-1], lemma, feats)
+                for form, lemma, feats in words
+                if len(form) <= _LONGEST_WORD
+            }
+        )
+        self._by_feats: dict[str, list[_Pair]] = defaultdict(list)
+        for pair in self._all:
+            self._by_feats[pair[2]].append(pair)
+
+    def guess(self, form: str, feats: str) -> str:
+        backwards = form[::-1]
+        votes: dict[str, float] = defaultdict(float)
+        near = [*_around(self._by_feats.get(feats, []), backwards), *_around(self._all, backwards)]
+        for other, lemma, other_feats in dict.fromkeys(near):
+            if guess := edited(form, edit_tree(other[::-1], lemma)):
+                shared = min(len(commonprefix([backwards, other])), _LONGEST_ENDING)
+                weight = _LETTER_WEIGHT * shared + _FEATURES_WEIGHT * likeness(feats, other_feats)
+                votes[guess] += exp(weight) * (_KNOWN_LEMMA_FACTOR if guess in self._known else 1)
+        return max(votes, key=votes.__getitem__, default=form)
+
+
+@lru_cache(maxsize=50_000)
+def likeness(feats: str, other: str) -> float:
+    """The share of two FEATS cells' features on which they agree."""
+    one, two = feature_map(feats), feature_map(other)
+    return len(one.items() & two.items()) / len(one.keys() | two.keys()) if one or two else 1.0
+
+
+def _around(pairs: list[_Pair], backwards: str) -> list[_Pair]:
+    place = bisect(pairs, (backwards,))
+    return pairs[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]

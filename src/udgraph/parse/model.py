@@ -1,0 +1,73 @@
+"""A model of the newest format, with its networks open."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from udgraph.conllu import Word
+from udgraph.parse.annotator import Annotator, VectorReader, WordInputs
+from udgraph.parse.convention import Convention
+from udgraph.parse.folder import (
+    CHARACTERS,
+    LABELLER,
+    LEXICON,
+    NETWORK,
+    SEGMENTER,
+    SPELLINGS,
+    Folder,
+)
+from udgraph.parse.lexicon import Lexicon, Lexicons
+from udgraph.parse.segmenter import Segmenter, Token
+from udgraph.parse.trees import Listener, StartOdds
+
+_CONVENTIONS_KEPT = 4
+"""Each takes up to 50 MB, and a corpus may hold every language."""
+
+
+class Model:
+    def __init__(self, folder: Folder) -> None:
+        self._folder, self._frozen = folder, (frozen := folder.frozen_encoder())
+        reader = VectorReader(frozen.words) if frozen else folder.pieces()
+        width = frozen.encoder.embeddings.width if frozen else 0
+        self._segmenter = Segmenter(folder.hashes(CHARACTERS), folder.network(SEGMENTER), width)
+        self._annotator = Annotator(
+            WordInputs(reader, folder.hashes(SPELLINGS)),
+            folder.network(NETWORK),
+            folder.network(LABELLER),
+        )
+        self._convention = lru_cache(_CONVENTIONS_KEPT)(self._read_convention)
+
+    def prepare(self, treebank: str) -> None:
+        self._convention(treebank)
+
+    def tokenize(self, texts: Sequence[str], treebank: str) -> list[list[Token]]:
+        convention, frozen = self._convention(treebank), self._frozen
+        is_helped = convention.language in self._folder.tables["segmented_with_encoder"]
+        encode = frozen.texts if frozen and is_helped else None
+        return self._segmenter.tokenize(texts, convention.ids, convention.splitter, encode)
+
+    def annotate(
+        self,
+        stretches: Sequence[list[Word]],
+        treebank: str,
+        start_odds: StartOdds = None,
+        listener: Listener = None,
+    ) -> None:
+        convention = self._convention(treebank)
+        self._annotator.annotate(stretches, convention, start_odds, listener)
+        lemma = convention.lemmatiser.lemma
+        for words in stretches:
+            for word in words:
+                word.lemma = lemma(word.form, word.upos, word.feats)
+
+    def _read_convention(self, treebank: str) -> Convention:
+        folder = self._folder
+        with folder.reading():
+            language = folder.manifest.treebanks[treebank]["language"]
+            lexicons = read_lexicons(folder, language)
+            return Convention(treebank, language, folder.tables["classes"], lexicons)
+
+
+def read_lexicons(folder: Folder, language: str) -> Lexicons:
+    with folder.reading():
+        content = folder.json(LEXICON.format(language))
+        return {treebank: Lexicon(**fields) for treebank, fields in content.items()}

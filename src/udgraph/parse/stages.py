@@ -1,0 +1,63 @@
+"""What a parser runs for one language: a back end, and then the enhancer."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple, Protocol
+
+from udgraph.conllu import Sentence
+from udgraph.enhancement.enhancer import Enhancer
+from udgraph.enhancement.profile import load_profile
+from udgraph.files import StrPath
+from udgraph.parse.catalogue import Choice
+
+
+class Backend(Protocol):
+    def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
+        """The parsed sentences of each text."""
+
+    def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
+        """One sentence for each line, not yet parsed."""
+
+    def annotate(self, sentences: Sequence[Sentence]) -> None:
+        """Tag, lemmatise and parse in place."""
+
+
+class Stages(NamedTuple):
+    backend: Backend
+    enhancer: Enhancer | None
+    found_language: str = ""
+
+    def finish(self, sentences: list[Sentence]) -> list[Sentence]:
+        """Record a language that the model found, and enhance."""
+        for sentence in sentences if self.found_language else ():
+            if sentence.comment("lang") is None:
+                sentence.comments.append(f"# lang = {self.found_language}")
+        return list(self.enhancer.enhance(sentences)) if self.enhancer else sentences
+
+
+def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Callable[[str], Stages]:
+    """Gives the stages for a language that the model found; or, for "", for the chosen one."""
+
+    @cache
+    def enhancer(name: StrPath) -> Enhancer | None:
+        return Enhancer(load_profile(name)) if enhance else None
+
+    chosen = enhancer(profile or choice.profile)
+    if choice.manifest is None:
+        from udgraph.parse.udpipe import UDPipeBackend
+
+        udpipe = Stages(UDPipeBackend(choice.path), chosen)
+        return lambda _: udpipe
+    from udgraph.parse.native import NativeBackend, open_model
+
+    model = open_model(choice.path, choice.manifest)
+
+    @cache
+    def stages(language: str) -> Stages:
+        own = choice._replace(language=language or choice.language)
+        backend = NativeBackend(model, own.convention)
+        return Stages(backend, enhancer(profile or own.profile), language)
+
+    if not choice.tells_languages:
+        stages("")  # Damage shows on loading.
+    return stages

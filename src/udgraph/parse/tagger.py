@@ -1,0 +1,124 @@
+"""Chooses tags that fit together from the network's scores, in one treebank's convention."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from udgraph.conllu import Word
+from udgraph.networks.arrays import Array
+from udgraph.parse.lexicon import Lexicons, with_kin
+
+Classes = dict[str, list[str]]
+"""The rows of the networks' tables: `tags` (each UPOS, and each `Feature=Value`), `xpos`,
+`deprel`, `treebanks` and `languages`."""
+
+# Log-odds, tuned on development data.
+_SEEN_WITH_FORM = 1.5
+_SEEN_TOGETHER = 3.0
+_XPOS_SEEN_WITH_TAGS = 4.0
+
+
+class Tagger:
+    def __init__(self, classes: Classes, lexicons: Lexicons, treebank: str) -> None:
+        self._tagged = with_kin(lexicons, treebank, "tags")
+        self._xpos_tagged = with_kin(lexicons, treebank, "xpos")
+        self.bundles = sorted(
+            {(upos, feats) for own in self._tagged for upos, feats, _ in own.tags}
+        )
+        self.tags = sorted({tag for bundle in self.bundles for tag in tags_of(*bundle)})
+        self.xpos = sorted({xpos for own in self._xpos_tagged for _, _, xpos in own.tags})
+        # A small treebank may lack a rare relation, but its subtypes are its own.
+        plain = (r for own in lexicons.values() for r in own.relations if ":" not in r)
+        self.relations = sorted({*lexicons[treebank].relations, *plain})
+        self.tag_ids = _ids(classes["tags"], self.tags)
+        self.upos_ids = _ids(classes["tags"], sorted({upos for upos, _ in self.bundles}))
+        self.xpos_ids = _ids(classes["xpos"], self.xpos)
+        self.relation_ids = _ids(classes["deprel"], self.relations)
+
+    def tag(self, words: list[Word], tag_scores: Array, xpos_scores: Array) -> None:
+        """The scores are [words, all tags] and [words, `xpos`].
+
+        A feature's absence scores 0, so a bundle's score is the sum of those of its parts.
+        """
+        scores = tag_scores[:, self.tag_ids]
+        bundle_scores = scores @ self._parts
+        for row, word in zip(bundle_scores, words, strict=True):
+            if seen := self._bundles_of.get(word.form.lower()):
+                row[seen] += _SEEN_WITH_FORM
+        best = bundle_scores.argmax(1)
+        peaks = np.maximum.reduceat(scores[:, self._order], self._group_starts, axis=1)
+        free = peaks[:, 0] + peaks[:, 1:].clip(0).sum(1)
+        is_new = free > bundle_scores.max(1) + _SEEN_TOGETHER
+        xpos = (xpos_scores + self._xpos_bonus[best]).argmax(1)
+        for place, (word, bundle, own) in enumerate(zip(words, best, xpos, strict=True)):
+            word.upos, word.feats = (
+                self._compose(scores[place]) if is_new[place] else self.bundles[bundle]
+            )
+            word.xpos = self.xpos[own]
+
+    def _compose(self, scores: Array) -> tuple[str, str]:
+        """The best value of each feature, though no word of the treebank has them all."""
+        upos, *features = (max(group, key=scores.__getitem__) for group in self._groups)
+        chosen = [self.tags[place] for place in features if scores[place] > 0]
+        return self.tags[upos], "|".join(sorted(chosen, key=str.lower)) or "_"
+
+    @cached_property
+    def _groups(self) -> list[list[int]]:
+        """The places in `tags` of the values of UPOS, and then of each feature."""
+        groups: dict[str, list[int]] = defaultdict(list)
+        for place, tag in enumerate(self.tags):
+            groups[feature_of(tag)].append(place)
+        return [groups[name] for name in sorted(groups)]
+
+    @cached_property
+    def _order(self) -> Array:
+        return np.concatenate(self._groups)
+
+    @cached_property
+    def _group_starts(self) -> Array:
+        return np.cumsum([0, *map(len, self._groups[:-1])])
+
+    @cached_property
+    def _parts(self) -> Array:
+        """[tags, bundles]: 1 where the bundle holds the tag."""
+        places = {tag: place for place, tag in enumerate(self.tags)}
+        parts = np.zeros((len(self.tags), len(self.bundles)), np.float32)
+        for column, bundle in enumerate(self.bundles):
+            parts[[places[tag] for tag in tags_of(*bundle)], column] = 1
+        return parts
+
+    @cached_property
+    def _bundles_of(self) -> dict[str, list[int]]:
+        places = {bundle: place for place, bundle in enumerate(self.bundles)}
+        seen: dict[str, list[int]] = defaultdict(list)
+        for lexicon in self._tagged:
+            own = [places[upos, feats] for upos, feats, _ in lexicon.tags]
+            for form, _, tags, _ in lexicon.words:
+                seen[form.lower()].append(own[tags])
+        return dict(seen)
+
+    @cached_property
+    def _xpos_bonus(self) -> Array:
+        """[bundles, xpos]"""
+        rows = {bundle: place for place, bundle in enumerate(self.bundles)}
+        columns = {xpos: place for place, xpos in enumerate(self.xpos)}
+        bonus = np.zeros((len(rows), len(columns)), np.float32)
+        for upos, feats, xpos in (tags for own in self._xpos_tagged for tags in own.tags):
+            if (upos, feats) in rows:
+                bonus[rows[upos, feats], columns[xpos]] = _XPOS_SEEN_WITH_TAGS
+        return bonus
+
+
+def tags_of(upos: str, feats: str) -> list[str]:
+    return [upos, *(pair for pair in feats.split("|") if "=" in pair)]
+
+
+def feature_of(tag: str) -> str:
+    """`Case` for `Case=Nom`, and the empty string for a UPOS."""
+    return tag.rpartition("=")[0]
+
+
+def _ids(names: list[str], chosen: list[str]) -> Array:
+    places = {name: place for place, name in enumerate(names)}
+    return np.array([places[name] for name in chosen], np.int64)

@@ -1,0 +1,97 @@
+"""Learns each treebank's lexicon, and which treebanks of a language agree with it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+from udgraph.conllu import Sentence, universal
+from udgraph.conllu.nodes import feature_map
+from udgraph.parse.contractions import BREAK, Edit, contexts, edit_of, lower_case, outputs
+from udgraph.parse.lexicon import Entry, Lexicon, Lexicons
+from udgraph.train.corpus import Corpus
+
+_View = Callable[[Entry], tuple[object, object]]
+_ASPECTS: dict[str, tuple[_View, float]] = {
+    "tags": (lambda entry: (entry.form, (entry.upos, *feature_map(entry.feats))), 0.75),
+    "xpos": (lambda entry: (entry.form, entry.xpos), 0.72),
+    "lemmas": (lambda entry: ((entry.form, entry.upos), entry.lemma), 0.88),
+}
+"""What two treebanks must say alike, and of how many of the words that both have."""
+_FEWEST_SHARED = 20
+_WORDS_TO_A_SPACED_TOKEN = 20_000
+"""Rarer tokens with a space cannot be learned, and are mostly slips."""
+
+
+def learn_lexicons(corpus: Corpus, language: str, inherited: Lexicons) -> Lexicons:
+    """Those of the language's treebanks, on top of those of a model that is being continued."""
+    lexicons = dict(inherited)
+    for name in corpus.of_language(language):
+        lexicons[name] = _learn(corpus.sentences(name), inherited.get(name, Lexicon()))
+    for aspect, (view, least) in _ASPECTS.items():
+        views = {name: _grouped(map(view, own.entries())) for name, own in lexicons.items()}
+        for name, lexicon in lexicons.items():
+            shares = {n: _agreement(views[name], views[n]) for n in lexicons if n != name}
+            ranked = sorted(shares, key=shares.__getitem__, reverse=True)
+            lexicon.kin[aspect] = [other for other in ranked if shares[other] >= least]
+    return lexicons
+
+
+def _learn(sentences: list[Sentence], old: Lexicon) -> Lexicon:
+    counts: Counter[tuple[str, ...]] = Counter()
+    for sentence in sentences:
+        # The first part of a broken word has the lemma of the whole, which is no lemma of its own.
+        broken = {word.head for word in sentence.words if universal(word.deprel) == "goeswith"}
+        counts.update(
+            (w.form, "_" if w.id in broken else w.lemma, w.upos, w.feats, w.xpos)
+            for w in sentence.words
+        )
+    spaced = sum(count for (form, *_), count in counts.items() if " " in form)
+    has_spaces = spaced * _WORDS_TO_A_SPACED_TOKEN > counts.total()
+    counts |= Counter({entry[:5]: entry.times for entry in old.entries()})
+    tags = {own: place for place, own in enumerate(sorted({key[2:] for key in counts}))}
+    relations = {word.deprel for sentence in sentences for word in sentence.words}
+    expansions, rewrites = _contractions(sentences)
+    return Lexicon(
+        [list(own) for own in tags],
+        [
+            [key[0], "" if key[0] == key[1] else key[1], tags[key[2:]], count]
+            for key, count in sorted(counts.items())
+        ],
+        sorted({*relations, *old.relations, "dep"} - {"root"}),
+        old.expansions | expansions,
+        old.rewrites | rewrites,
+        old.spaces_in_tokens or has_spaces,
+    )
+
+
+def _contractions(sentences: list[Sentence]) -> tuple[dict[str, list[str]], dict[str, str]]:
+    readings: dict[str, Counter[str]] = defaultdict(Counter)
+    split = {lower_case(token.form) for s in sentences for token in s.multiword_tokens}
+    for sentence in sentences if split else ():
+        for token, words in sentence.tokens():
+            if (lower := lower_case(token.form)) in split:
+                readings[lower][lower_case(BREAK.join(word.form for word in words))] += 1
+    rewrites: dict[str, Counter[str]] = defaultdict(Counter)
+    for lower, options in readings.items():
+        for expansion in options:
+            for place, output in enumerate(outputs(lower, expansion)):
+                if edit_of(lower[place], output) is Edit.REWRITE:
+                    for key in contexts(lower, place):
+                        rewrites[key][output] += 1
+    return (
+        {token: [own for own, _ in readings[token].most_common()] for token in sorted(readings)},
+        {key: rewrites[key].most_common(1)[0][0] for key in sorted(rewrites)},
+    )
+
+
+def _grouped(pairs: Iterable[tuple[object, object]]) -> dict[object, set[object]]:
+    groups: dict[object, set[object]] = defaultdict(set)
+    for key, value in pairs:
+        groups[key].add(value)
+    return groups
+
+
+def _agreement(own: dict[object, set[object]], other: dict[object, set[object]]) -> float:
+    shared = own.keys() & other.keys()
+    return sum(not own[key].isdisjoint(other[key]) for key in shared) / max(
+        len(shared), _FEWEST_SHARED
+    )

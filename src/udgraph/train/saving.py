@@ -1,0 +1,106 @@
+"""Writes a finished run's networks and tables into a model folder."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from udgraph.files import open_output
+from udgraph.networks.arrays import Inputs, batches_by_size
+from udgraph.parse import folder as files
+from udgraph.parse.annotator import VectorReader, WordInputs
+from udgraph.parse.characters import CHARACTER_FEATURES
+from udgraph.parse.encoding import InputEncoder
+from udgraph.parse.identifier import learn_costs
+from udgraph.parse.segmenter import Row, row_batch
+from udgraph.train.export import export
+from udgraph.train.run import Run
+from udgraph.train.stretches import forms, samples
+from udgraph.train.vocabulary import trim
+
+_SAMPLE_BATCH_PIECES = 512
+_IDENTIFIER_SENTENCES = 4000
+
+
+def save(run: Run, folder: Path) -> tuple[list[str], dict[str, Any]]:
+    """Returns the names of the files, and the manifest's description of a shared encoder."""
+    hard = run.segmenter.hard if run.store else []
+    tables: dict[str, Any] = {"classes": run.classes, "segmented_with_encoder": hard}
+    texts, encoder, inputs = {}, {}, run.parser.inputs
+    if run.store:
+        encoder = run.store.frozen.save(folder / files.SCALES)
+        _export_parser(
+            run, replace(inputs, reader=VectorReader(run.store.frozen.words)), folder, []
+        )
+    else:
+        pieces = _trim(run)
+        inputs = replace(inputs, reader=pieces)
+        _export_parser(run, inputs, folder, _sample_batches(run, inputs))
+        texts[files.TOKENIZER] = pieces.tokenizer.to_str()
+        tables |= {"pieces": asdict(pieces.settings)} | _encoder_shape(run.parser.network.encoder)
+    _export_segmenter(run, folder)
+    texts[files.TABLES] = _compact(tables)
+    for language, lexicons in run.lexicons.items():
+        texts[files.LEXICON.format(language)] = _compact({n: vars(o) for n, o in lexicons.items()})
+    for name, text in texts.items():
+        with open_output(folder / name) as stream:
+            stream.write(text)
+    arrays = {
+        files.SPELLINGS: inputs.known_spellings,
+        files.CHARACTERS: run.segmenter.known_features,
+    }
+    if len(run.corpus.languages) > 1:
+        arrays[files.LANGUAGES] = learn_costs([_text(run, code) for code in run.corpus.languages])
+    for name, array in arrays.items():
+        np.save(folder / name, array)
+    networks = [files.NETWORK, files.LABELLER, files.SEGMENTER, *[files.SCALES] * bool(encoder)]
+    return sorted([*networks, *texts, *arrays]), encoder
+
+
+def _export_parser(run: Run, inputs: WordInputs, folder: Path, batches: list[Inputs]) -> None:
+    network, convention = run.parser.network, next(iter(run.conventions.values()))
+    example = inputs.batch([["a"] * 5, ["a"] * 3], [convention] * 2)
+    export(network, example, folder / files.NETWORK, batches)
+    states = np.zeros((3, network.view_sizes[-1]), np.float32)
+    export(network.labeller, {"dependents": states, "heads": states + 1}, folder / files.LABELLER)
+
+
+def _export_segmenter(run: Run, folder: Path) -> None:
+    rows = [Row(np.zeros((size, CHARACTER_FEATURES)), None, 0, 0) for size in (5, 3)]
+    export(run.segmenter.network, row_batch(rows, run.segmenter.width), folder / files.SEGMENTER)
+
+
+def _trim(run: Run) -> InputEncoder:
+    pieces, encoder = run.parser.inputs.reader, run.parser.network.encoder
+    assert isinstance(pieces, InputEncoder) and isinstance(encoder.embeddings, nn.Embedding)
+    if run.recipe.pieces:
+        pieces, kept = trim(pieces, forms(run.corpus.sentences()), run.recipe.pieces)
+        encoder.embeddings = nn.Embedding.from_pretrained(encoder.embeddings.weight[kept])
+    return pieces
+
+
+def _encoder_shape(encoder: Any) -> dict[str, Any]:
+    """What `--from` needs to build the encoder again without the hub."""
+    config = encoder.transformer and encoder.transformer.config.to_diff_dict()
+    return {"transformer": config, "piece_count": encoder.embeddings.num_embeddings}
+
+
+def _sample_batches(run: Run, inputs: WordInputs) -> list[Inputs]:
+    chosen = samples(run.corpus)
+    sizes = [inputs.reader.size(sentence) for _, sentence in chosen]
+    return [
+        inputs.batch([chosen[i][1] for i in batch], [run.conventions[chosen[i][0]] for i in batch])
+        for batch in batches_by_size(sizes, _SAMPLE_BATCH_PIECES)
+    ]
+
+
+def _text(run: Run, language: str) -> str:
+    own = [run.corpus.sentences(name) for name in run.corpus.of_language(language)]
+    return " ".join(s.text for part in own for s in part[:: len(part) // _IDENTIFIER_SENTENCES + 1])
+
+
+def _compact(content: object) -> str:
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
