@@ -27,5 +27,5 @@ $(VENV)/base-installed: pyproject.toml | $(BIN)/python
 # PyTorch goes first, at the version that the bundled models were trained with.
 $(VENV)/test-installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pip install --quiet -e ".[test]" -e packages/udgraph-multi
+	$(BIN)/pip install --quiet -e ".[test]" $(addprefix -e ,$(wildcard packages/*))
 	touch $@

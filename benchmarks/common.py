@@ -28,6 +28,12 @@ def sentences_of(treebank, *splits):
     return [sentence for path in paths if path.exists() for sentence in udgraph.read(path)]
 
 
+def split_of(treebank, split):
+    """The sentences of one file, in `treebanks` or in `extra`."""
+    (path,) = DATA.glob(f"*/{treebank}/{treebank}-ud-{split}.conllu.xz")
+    return list(udgraph.read(path))
+
+
 def reference(name):
     return read_tsv(SHARED / "reference" / name)
 
@@ -38,7 +44,10 @@ def read_tsv(path):
 
 
 def raw_text(sentences):
-    return "\n\n".join(" ".join(s.text for s in group) for group in paragraphs(sentences)) + "\n"
+    """Chinese and Japanese, which have few spaces, have none between sentences."""
+    spaces = sum(s.text.count(" ") for s in sentences)
+    gap = " " if 4 * spaces > sum(len(s.words) for s in sentences) else ""
+    return "\n\n".join(gap.join(s.text for s in group) for group in paragraphs(sentences)) + "\n"
 
 
 def trees_only(sentences):

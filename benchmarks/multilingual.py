@@ -1,47 +1,123 @@
-"""`multi` on raw text, scored by udeval: python benchmarks/multilingual.py first400|whole"""
+"""The multilingual models on raw text, by the installed command, scored by udeval.
 
-import sys
-import tempfile
+python benchmarks/multilingual.py FOLDER MODEL... [--words N] [--treebanks NAME,...]
+
+FOLDER keeps each result, so that a stopped run goes on. --words scores a sample of each test file.
+"""
+
+import argparse
+import json
+import subprocess
 from pathlib import Path
+from statistics import fmean
 
-from common import print_table, raw_text, sentences_of, udeval, udvalidate
+from common import COMMAND, print_table, raw_text, reference, split_of, udeval, udvalidate
 
 import udgraph
+from udgraph.parallel import batched
+from udgraph.parse.catalogue import choose
 
 ENHANCED = """bg_btb cs_cac en_ewt et_edt fi_tdt fr_sequoia it_isdt lt_alksnis lv_lvtb nl_alpino
 pl_pdb sk_snk sv_talbanken ta_ttb uk_iu""".split()  # noqa: SIM905
-BASIC = ["ar_pud", "ru_gsd"]
-COLUMNS = ["Tokens", "Words", "Sentences", "UPOS", "XPOS", "Lemmas", "UAS", "LAS", "CLAS", "MLAS"]
-GRAPH_COLUMNS = ["EULAS", "ELAS"]
+PAPER = sorted([*ENHANCED, "ar_padt", "ru_gsd"])
+FURTHER = """be_hse ca_ancora da_ddt de_gsd el_gdt es_gsd eu_bdt fa_seraji gl_treegal he_iahltwiki
+hi_hdtb hr_set hu_szeged id_gsd ja_gsd ko_gsd no_bokmaal pt_bosque ro_rrt sl_ssj sr_set tr_boun
+ur_udtb vi_vtb zh_gsdsimp""".split()  # noqa: SIM905
+COLUMNS = ["Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS", "MLAS", "ELAS"]
+RUN_WORDS = 500
 
 
-def parsed(treebank, gold):
-    profile = treebank if treebank in ENHANCED else None
-    return udgraph.load("multi", language=treebank[:2], profile=profile)(raw_text(gold))
+def sample(sentences, words):
+    """Runs of sentences, evenly spread over the file, each of which starts a paragraph."""
+    runs = list(batched(sentences, lambda sentence: len(sentence.words), RUN_WORDS))
+    if not words or len(runs) <= (count := words // RUN_WORDS):
+        return sentences
+    chosen = [runs[index * len(runs) // count] for index in range(count)]
+    for run in chosen:
+        run[0].comments.insert(0, "# newpar")
+    return [sentence for run in chosen for sentence in run]
 
 
-def first400():
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "parsed.conllu"
-        for treebank in ENHANCED + BASIC:
-            gold = sentences_of(treebank, "test")[:400]
-            system = parsed(treebank, gold)
-            udgraph.write(system, path)
-            scores = udeval(gold, system) if treebank in ENHANCED else {}
-            rows.append([treebank, scores.get("LAS"), scores.get("ELAS"), len(udvalidate(path))])
-    print_table(["Treebank", "LAS", "ELAS", "Validator's errors"], rows, mean=True)
+def score(model, treebank, words, folder):
+    """None if the model lacks the language."""
+    manifest = choose(model, None).manifest
+    if treebank[:2] not in manifest.languages:
+        return None
+    result = folder / f"{Path(model).name}-{treebank}-{words or 'whole'}.json"
+    if not result.exists():
+        gold, parsed = sample(split_of(treebank, "test"), words), result.with_suffix(".conllu")
+        command = [*COMMAND, "parse", "-m", model, "-l", treebank, "-o", parsed]
+        subprocess.run(command, input=raw_text(gold).encode(), check=True)
+        scores = udeval(gold, udgraph.read(parsed)) | {"errors": len(udvalidate(parsed))}
+        result.write_text(json.dumps(scores))
+    own = [t for t in manifest.treebanks.values() if t["language"] == treebank[:2]]
+    return json.loads(result.read_text()) | {
+        "trained": sum(t["parser_words"] for t in own),
+        "learned": treebank in manifest.treebanks,
+    }
 
 
-def whole():
-    rows = []
-    for treebank in sorted(ENHANCED + BASIC):
-        gold = sentences_of(treebank, "test")
-        scores = udeval(gold, parsed(treebank, gold))
-        graphs = [scores[name] if treebank in ENHANCED else None for name in GRAPH_COLUMNS]
-        rows.append([treebank, *(scores[name] for name in COLUMNS), *graphs])
-    print_table(["Treebank", *COLUMNS, *GRAPH_COLUMNS], rows, mean=True)
+def heinecke(treebank):
+    """The official scores of his system."""
+    for row in reference("iwpt-results.tsv"):
+        is_his = row["year"] == "2020" and "heinecke" in row["system"].lower()
+        if is_his and row["Treebank"].lower().endswith("-" + treebank.partition("_")[2]):
+            return {name: float(row[name]) for name in ("LAS", "ELAS")}
+    return {}
+
+
+def cells(treebank, scores, columns):
+    has_graphs = treebank in ENHANCED
+    return [(scores or {}).get(name) if name != "ELAS" or has_graphs else None for name in columns]
+
+
+def table(treebanks, results):
+    """The first model in full, and the others' LAS."""
+    (first, *others), rows = results, []
+    peer = ["LAS", "ELAS"] if treebanks[0] in PAPER else []
+    columns = COLUMNS if peer else COLUMNS[:-1]
+    for treebank in treebanks:
+        row = [treebank, thousands(results[first][treebank])]
+        row += cells(treebank, results[first][treebank], columns)
+        row += cells(treebank, heinecke(treebank), peer)
+        for scores in (results[model][treebank] for model in others):
+            row += [thousands(scores), scores and scores["LAS"]]
+        rows.append(row)
+    header = ["Treebank", "Trained on", *columns, *(f"His {name}" for name in peer)]
+    for model in others:
+        header += [f"`{Path(model).name}`: trained on", "Its LAS"]
+    print_table(header, rows, mean=True)
+
+
+def thousands(scores):
+    """The words of the language. A star marks a model that never saw the treebank."""
+    return scores and f"{scores['trained'] / 1000:.0f}k{'' if scores['learned'] else '*'}"
+
+
+def main():
+    options = argparse.ArgumentParser()
+    options.add_argument("folder", type=Path)
+    options.add_argument("models", nargs="+")
+    options.add_argument("--words", type=int)
+    options.add_argument("--treebanks", default=",".join(PAPER + FURTHER))
+    given = options.parse_args()
+    given.folder.mkdir(parents=True, exist_ok=True)
+    treebanks = given.treebanks.split(",")
+    results = {
+        model: {name: score(model, name, given.words, given.folder) for name in treebanks}
+        for model in given.models
+    }
+    for is_papers in (True, False):
+        if group := [name for name in treebanks if (name in PAPER) == is_papers]:
+            table(group, results)
+    first = results[given.models[0]]
+    for model, own in results.items():
+        print(f"\n{model}: {sum(s['errors'] for s in own.values() if s)} errors of the validator")
+        gaps = [first[name]["LAS"] - s["LAS"] for name, s in own.items() if s and s["learned"]]
+        if own is not first:
+            over = sum(gap > 1 for gap in gaps)
+            print(f"{fmean(gaps):.2f} LAS behind on its {len(gaps)} treebanks; over 1 on {over}")
 
 
 if __name__ == "__main__":
-    {"first400": first400, "whole": whole}[sys.argv[1]]()
+    main()

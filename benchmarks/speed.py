@@ -64,6 +64,21 @@ def parse(corpus):
         yield f"`parse -m {model}` against UDPipe 1", f"{peer / cpu:.2f} times as fast", rates
 
 
+def large(corpus):
+    sentences = sentences_of("en_ewt", "dev")
+    words, text = sum(len(s.words) for s in sentences), saved("text.txt", raw_text(sentences))
+    peer = run([sys.executable, "-c", UDPIPE, next(DATA.glob("udpipe/english*"))], text).cpu
+    subprocess.run([*COMMAND, "download", "large"], check=True, stdout=subprocess.DEVNULL)
+    cost = run([*COMMAND, "parse", "-m", "large", "-l", "en"], text)
+    rates = (
+        f"{words / cost.cpu:,.0f} and {words / peer:,.0f} words a second, {cost.megabytes:.0f} MB"
+    )
+    yield "`parse -m large` against UDPipe 1", f"{peer / cost.cpu:.2f} times as fast", rates
+    sentence = saved("one.txt", "Anna und Paul wollen singen.")
+    cost = min(run([*COMMAND, "parse", "-m", "large", "-l", "de"], sentence) for _ in range(3))
+    yield "One sentence with `large`", "", f"{cost.cpu:.2f} s, {cost.megabytes:.0f} MB"
+
+
 def enhance(corpus):
     udgraph.write(trees_only(corpus), "trees.conllu")
     ours = run([*COMMAND, "enhance", "-l", "en"], "trees.conllu").cpu
@@ -137,7 +152,7 @@ def main(names):
         "VNNI",
     )
     corpus = sentences_of("en_ewt", "train", "dev", "test")
-    parts = (parse, enhance, evaluate, cores, growth, start, training)
+    parts = (parse, large, enhance, evaluate, cores, growth, start, training)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         rows = [

@@ -77,7 +77,12 @@ def large_files(commercial):
 
 
 def large():
-    return [*large_files(True), "--preset", "large", "--licence", "CC BY-SA 4.0"]
+    return [
+        *large_files(commercial=True),
+        *("--preset", "large", "--most-words", "36000", "--language-words", "28000"),
+        *("--epochs", "4", "--segmenter-epochs", "3", "--dropout", "0.12"),
+        *("--licence", "CC BY-SA 4.0"),
+    ]
 
 
 def large_nc():

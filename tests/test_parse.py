@@ -19,7 +19,6 @@ from udgraph.conllu.tree import find_cycle
 from udgraph.manifest import BUNDLED
 from udgraph.parse import catalogue
 from udgraph.parse.decoding import best_tree
-from udgraph.parse.edit_trees import edit_tree, edited
 from udgraph.parse.passages import LONGEST_PASSAGE, Input, split_passages
 from udgraph.parse.udpipe import detach_quotes
 
@@ -156,11 +155,6 @@ def test_decoding_untangles_nested_cycles(seed):
     assert best_tree(scores) == [next(best.predecessors(word)) for word in range(1, 30)]
 
 
-@given(strategies.text("abAİß-", min_size=1), strategies.text("abAİß-", min_size=1))
-def test_an_edit_tree_gives_its_lemma(form, lemma):
-    assert edited(form, edit_tree(form, lemma)) == lemma
-
-
 @pytest.mark.parametrize(
     ("model", "language", "message"),
     [
@@ -192,14 +186,17 @@ def test_damaged_and_newer_models(tmp_path, format_1):
         udgraph.load(folder)
 
 
-def test_a_language_alone_picks_multi(validate):
-    sentences = udgraph.load(language="fr")("Il parle du livre qui manque.")
+def test_multi_parses_french(validate):
+    sentences = udgraph.load("multi", language="fr")("Il parle du livre qui manque.")
     assert [word.form for word in sentences[0].words][2:4] == ["de", "le"]
     assert "ref(livre, qui)" in added(sentences[0])
     assert validate(sentences) == []
 
 
-@pytest.mark.parametrize(("model", "megabytes"), [("en", 30), ("en-fast", 15), ("multi", 60)])
+@pytest.mark.parametrize(
+    ("model", "megabytes"),
+    [("en", 30), ("en-fast", 15), ("multi", 60), ("large", 45), ("large-nc", 45)],
+)
 def test_model_sizes(model, megabytes):
     files = catalogue.installed_models()[model].glob("*.*")
     assert sum(file.stat().st_size for file in files) <= megabytes * 1_000_000

@@ -1,5 +1,7 @@
 import json
 import re
+import shutil
+from dataclasses import replace
 
 import onnx
 import pytest
@@ -10,6 +12,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 import udgraph
 from udgraph import UdgraphError
 from udgraph.train import loop
+from udgraph.train.parent import Parent
 from udgraph.train.recipe import Recipe
 from udgraph.train.trainer import train_parser
 
@@ -66,8 +69,15 @@ def test_the_command_learns_its_treebank(run, examples, tmp_path):
 )
 def test_each_family_trains_exports_and_reads_long_sentences(examples, tmp_path, family, frozen):
     encoder = tiny_encoder(tmp_path / "encoder", family, (examples / "gold.conllu").read_text())
-    scores = train(examples, tmp_path / "model", encoder=encoder, frozen=frozen, pieces=150).scores
-    assert scores["LAS"] == pytest.approx(scores["LAS before export"], abs=0.05)
+    recipe = {"encoder": encoder, "frozen": frozen, "pieces": 150, "epochs": 8, "rate": 0.01}
+    scores = train(examples, tmp_path / "model", dropout=0, **recipe).scores
+    assert scores["LAS before export"] > 0.7  # A broken export then has much to lose.
+    assert scores["LAS"] == pytest.approx(scores["LAS before export"], abs=0.03)
+    # With a rate of 0, all that a continued model knows came out of the exported files.
+    parent, gold = Parent(tmp_path / "model"), [str(examples / "gold.conllu")]
+    idle = replace(parent.recipe, epochs=1, segmenter_epochs=1, rate=0, encoder_rate=0)
+    again = train_parser(gold, gold, tmp_path / "again", idle, "CC0", parent=parent).scores
+    assert again == pytest.approx(scores, abs=0.03)
     (sentence,) = udgraph.load(tmp_path / "model")("Ann sings " * 100, "words")
     assert len(sentence.words) == 200
 
@@ -129,9 +139,45 @@ def test_a_profile_needs_enhanced_graphs(run, tmp_path):
     )
 
 
-def test_format_1_still_opens_whole(format_1):
+@pytest.mark.parametrize("number", [1, 2])
+def test_each_format_still_opens_whole(format_1, number):
     """Never write these files again: a new format gets a folder of its own."""
-    assert json.loads((format_1 / "parser/manifest.json").read_text())["format"] == 1
-    expected = list(udgraph.read(format_1 / "expected.conllu"))
-    parser = udgraph.load(format_1 / "parser", profile=format_1 / "profile")
+    folder = format_1.with_name(f"format-{number}")
+    assert json.loads((folder / "parser/manifest.json").read_text())["format"] == number
+    expected = list(udgraph.read(folder / "expected.conllu"))
+    parser = udgraph.load(folder / "parser", profile=format_1 / "profile")
     assert parser(" ".join(sentence.text for sentence in expected)) == expected
+
+
+@pytest.mark.parametrize(
+    ("number", "name"), [(1, "characters.npy"), (2, "characters.npy"), (2, "network.onnx")]
+)
+def test_a_damaged_file_is_noticed(format_1, tmp_path, number, name):
+    folder = shutil.copytree(format_1.with_name(f"format-{number}") / "parser", tmp_path / "model")
+    content = bytearray((folder / name).read_bytes())
+    content[len(content) // 2 : len(content) // 2 + 8] = bytes(8)
+    (folder / name).write_bytes(content)
+    with pytest.raises(udgraph.ModelError, match=f"damaged.*{name}"):
+        udgraph.load(folder)
+
+
+@pytest.mark.parametrize("location", ["weights.bin", "../weights.bin", "{outside}/weights.bin"])
+def test_weights_outside_the_models_folder_are_refused(format_1, tmp_path, monkeypatch, location):
+    folder = shutil.copytree(format_1 / "parser", tmp_path / "model")
+    model = onnx.load(folder / "labeller.onnx")
+    tensor = max(model.graph.initializer, key=lambda tensor: len(tensor.raw_data))
+    (tmp_path / "weights.bin").write_bytes(tensor.raw_data)
+    onnx.external_data_helper.set_external_data(tensor, location.format(outside=tmp_path))
+    tensor.ClearField("raw_data")
+    (folder / "labeller.onnx").write_bytes(model.SerializeToString())
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(udgraph.ModelError, match="damaged"):
+        udgraph.load(folder)
+    if location == "weights.bin":  # The same model is sound with its weights beside it.
+        shutil.copy(tmp_path / "weights.bin", folder)
+        assert udgraph.load(folder)("Ann sings.")
+
+
+def test_only_format_2_can_be_continued(run, examples, format_1):
+    command = "train", "parser", examples / "gold.conllu", "-o", "model", "--from"
+    assert "needs a model of format 2" in run(*command, format_1 / "parser", status=1).stderr

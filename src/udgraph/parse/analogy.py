@@ -1,20 +1,21 @@
 """Guesses an unseen word's lemma from the known words that end as it does."""
 
 from bisect import bisect
-from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from math import exp
 from os.path import commonprefix
 
 from udgraph.conllu.nodes import feature_map
-from udgraph.parse.edit_trees import edit_tree, edited
+from udgraph.parse.edit_trees import edit_trees, edited
 
 # Tuned on development data.
 _NEIGHBOURS = 12
 _LETTER_WEIGHT = 1.0
 _FEATURES_WEIGHT = 5.0
 _KNOWN_LEMMA_FACTOR = 100.0
+_LEMMA_ENDING, _RARE_ENDING, _ENDING_POWER = 3, 0.2, 0.5
 _LONGEST_ENDING = 8
 _LONGEST_WORD = 40
 
@@ -25,9 +26,10 @@ _Pair = tuple[str, str, str]
 class Analogies:
     """For the words of one part of speech, in lower case."""
 
-    def __init__(self, words: Iterable[tuple[str, str, str]], known: Container[str]) -> None:
-        """Each word is a form, a lemma and FEATS. A guess that is a `known` lemma is preferred."""
-        self._known = known
+    def __init__(self, words: Sequence[tuple[str, str, str]]) -> None:
+        """Each word is a form, a lemma and FEATS."""
+        self._lemmas = {lemma for _, lemma, _ in words}
+        self._endings = Counter(lemma[-_LEMMA_ENDING:] for lemma in self._lemmas)
         self._all = sorted(
             {
                 (form[::-1], lemma, feats)
@@ -44,11 +46,17 @@ class Analogies:
         votes: dict[str, float] = defaultdict(float)
         near = [*_around(self._by_feats.get(feats, []), backwards), *_around(self._all, backwards)]
         for other, lemma, other_feats in dict.fromkeys(near):
-            if guess := edited(form, edit_tree(other[::-1], lemma)):
+            guesses = (edited(form, tree) for tree in edit_trees(other[::-1], lemma))
+            for guess in filter(None, dict.fromkeys(guesses)):
                 shared = min(len(commonprefix([backwards, other])), _LONGEST_ENDING)
                 weight = _LETTER_WEIGHT * shared + _FEATURES_WEIGHT * likeness(feats, other_feats)
-                votes[guess] += exp(weight) * (_KNOWN_LEMMA_FACTOR if guess in self._known else 1)
-        return max(votes, key=votes.__getitem__, default=form)
+                votes[guess] += exp(weight)
+        return max(votes, key=lambda guess: votes[guess] * self._appeal(guess), default=form)
+
+    def _appeal(self, lemma: str) -> float:
+        """A guess is likelier if it is a known lemma, or at least ends as they do."""
+        usual: float = (self._endings[lemma[-_LEMMA_ENDING:]] + _RARE_ENDING) ** _ENDING_POWER
+        return usual * (_KNOWN_LEMMA_FACTOR if lemma in self._lemmas else 1)
 
 
 @lru_cache(maxsize=50_000)

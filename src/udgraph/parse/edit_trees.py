@@ -1,7 +1,7 @@
 """How a form becomes its lemma, in a way that carries over to other words (Chrupała 2008).
 
-"gesungen" to "singen" keeps "ngen" and "s", drops "ge", and swaps "u" for "i". The same tree
-makes "gelungen" into "lingen".
+"getrunken" to "trinken" drops "ge", keeps "tr", swaps "u" for "i", and keeps "nken". The same tree
+makes "gesunken" into "sinken".
 """
 
 from difflib import SequenceMatcher
@@ -24,13 +24,18 @@ class Keep(NamedTuple):
 
 
 @lru_cache(maxsize=50_000)
-def edit_tree(form: str, lemma: str) -> Keep | Swap:
-    start, lemma_start, size = SequenceMatcher(None, form, lemma, False).find_longest_match()
-    if not size:
-        return Swap(form, lemma)
-    left = edit_tree(form[:start], lemma[:lemma_start])
-    right = edit_tree(form[start + size :], lemma[lemma_start + size :])
-    return Keep(start, len(form) - start - size, left, right)
+def edit_trees(form: str, lemma: str) -> tuple[Keep | Swap, ...]:
+    """In another word, only the top's middle may differ in length. It is the longest part that
+    form and lemma share, or else the first, as the "tr" of "getrunken" and "trinken"."""
+    blocks = SequenceMatcher(None, form, lemma, False).get_matching_blocks()[:-1]
+    if not blocks:
+        return (Swap(form, lemma),)
+    trees = []
+    for start, lemma_start, size in dict.fromkeys([max(blocks, key=lambda b: b.size), blocks[0]]):
+        left = edit_trees(form[:start], lemma[:lemma_start])[0]
+        right = edit_trees(form[start + size :], lemma[lemma_start + size :])[0]
+        trees.append(Keep(start, len(form) - start - size, left, right))
+    return tuple(trees)
 
 
 def edited(form: str, tree: Keep | Swap) -> str | None:

@@ -18,6 +18,7 @@ _OWN_TREEBANK = 3.0
 _SAME_CASE = 2.0
 _LONGEST_WORD = 60
 _IRREGULAR = re.compile("Typo=|Abbr=")
+_NAMES = ("PROPN", "X", "SYM", "NUM")
 _ALIKE = {"AUX": "VERB", "DET": "PRON", "SCONJ": "CCONJ"}
 """Parts of speech whose words have the same lemmas, and which taggers often confuse."""
 
@@ -46,13 +47,13 @@ class Lemmatiser:
             if not is_own:
                 lemma = self._marks.restored(self._marks.bare(lemma), upos)
             if entry.lemma != entry.lemma.lower() and not form.islower():
-                return _cased_like(lemma, entry.lemma)
+                return normalize("NFC", _cased_like(lemma, entry.lemma))
         elif len(form) > _LONGEST_WORD or not any(map(str.isalpha, form)) or "://" in form:
             return form
         else:
             guess = self._analogies(_kind(upos)).guess(self._marks.bare(form), feats)
             lemma = self._marks.restored(guess, upos)
-        recase = self._casings.get((upos, _shape(form)), _cased_like)
+        recase = self._casings.get((upos, _shape(form)), _cased_like if upos in _NAMES else _lower)
         return normalize("NFC", " ".join(recase(lemma, form).split())) or form
 
     def _look_up(self, form: str, upos: str, feats: str) -> tuple[Entry, bool] | None:
@@ -74,7 +75,7 @@ class Lemmatiser:
             and "Typo=" not in entry.feats
             and "Abbr=" not in entry.feats
         ]
-        return Analogies(words, {lemma for _, lemma, _ in words})
+        return Analogies(words)
 
 
 def _key(form: str) -> str:
@@ -103,10 +104,14 @@ def _cased_like(lemma: str, model: str) -> str:
     return "".join(cased)
 
 
+def _lower(lemma: str, _: str) -> str:
+    return lemma
+
+
 _Casing = Callable[[str, str], str]
 _CASINGS: tuple[_Casing, ...] = (
     _cased_like,
-    lambda lemma, _: lemma,
+    _lower,
     lambda lemma, _: lemma.capitalize(),
 )
 

@@ -9,6 +9,7 @@ from udgraph.manifest import Manifest
 def model_card(manifest: Manifest) -> str:
     languages = [language for language in manifest.languages if language != UNKNOWN_LANGUAGE]
     scores = "\n".join(f"| {name} | {100 * score:.2f} |" for name, score in manifest.scores.items())
+    fetched = ", frozen, and fetched on first use" if manifest.encoder else ""
     return f"""---
 library_name: udgraph
 pipeline_tag: token-classification
@@ -22,11 +23,11 @@ It segments, tags, lemmatises and parses text into Universal Dependencies:
 
     udgraph parse -m THIS_FOLDER_OR_REPOSITORY text.txt
 
-- Encoder: {manifest.settings["encoder"]}
+- Encoder: {manifest.settings["encoder"]}{fetched}
 - Training data: {", ".join(manifest.data)}
 - Licence: {manifest.licence}
 
-| On development data, with its own words | % |
+| On development data, with its own words; the mean of its languages | % |
 | --- | --- |
 {scores}
 """

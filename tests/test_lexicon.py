@@ -1,0 +1,120 @@
+"""Lemmas, tags and multiword tokens, as a treebank's lexicon decides them."""
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies
+
+from udgraph.conllu import MultiwordToken, Sentence, Word
+from udgraph.parse.contractions import BREAK, edit_of, outputs
+from udgraph.parse.convention import Convention
+from udgraph.parse.edit_trees import edit_trees, edited
+from udgraph.train.corpus import Corpus, Part
+from udgraph.train.lexicons import learn_lexicons
+from udgraph.train.tables import collect_classes
+
+LETTERS = strategies.text("abAİß-", min_size=1)
+
+
+def sentence(notes):
+    """Each word is `form/lemma/UPOS`, and perhaps `/FEATS`."""
+    cells = [[*note.split("/"), "_"] for note in notes.split()]
+    return Sentence(
+        [Word(n, *own[:3], "_", own[3], min(n - 1, 1), "dep") for n, own in enumerate(cells, 1)]
+    )
+
+
+def contraction(token, words):
+    made = sentence(" ".join(f"{word}/{word}/X" for word in words.split()))
+    made.multiword_tokens = [MultiwordToken(1, len(made.words), token)]
+    return made
+
+
+def convention(*sentences, other=()):
+    parts = [Part("xx_own", "xx", "", [*sentences]), Part("xx_other", "xx", "", [*other])]
+    lexicons = learn_lexicons(Corpus(parts, []), "xx", {})
+    return Convention("xx_own", "xx", collect_classes({"xx": lexicons}, {}), lexicons)
+
+
+@given(LETTERS, LETTERS)
+def test_an_edit_tree_gives_its_lemma(form, lemma):
+    assert {edited(form, tree) for tree in edit_trees(form, lemma)} == {lemma}
+
+
+@pytest.mark.parametrize(
+    ("known", "word"),
+    [
+        ("getrunken/trinken/VERB gesagt/sagen/VERB", "gesunken/sinken/VERB"),
+        ("Bäume/Baum/NOUN Tage/Tag/NOUN", "Träume/Traum/NOUN"),
+        ("Cats/cat/NOUN Ann/Ann/PROPN", "Dogs/dog/NOUN"),
+        ("Cats/cat/NOUN Jones/Jones/PROPN", "McCoys/McCoys/PROPN"),
+        ("saw/see/VERB/Tense=Past saw/saw/VERB/Tense=Pres", "saw/saw/VERB/Tense=Pres"),
+        ("saw/see/VERB/Tense=Past saw/saw/VERB/Tense=Pres", "Saw/see/VERB/Tense=Past"),
+        ("eating/eat/VERB making/make/VERB hopes/hope/VERB seeping/seep/VERB", "hoping/hope/VERB"),
+        (
+            "yötyö/yö#työ/NOUN kesätyö/kesä#työ/NOUN kotimaan/koti#maa/NOUN",
+            "kesämaan/kesä#maa/NOUN",
+        ),
+        ("الكتب/كِتَاب/NOUN البيت/بَيت/NOUN قلم/قَلَم/NOUN", "القلم/قَلَم/NOUN"),
+        ("went/go/VERB", "sent/sent/VERB"),
+    ],
+)
+def test_lemmas(known, word):
+    (own,) = sentence(word).words
+    assert convention(sentence(known)).lemmatiser.lemma(own.form, own.upos, own.feats) == own.lemma
+
+
+def test_no_lemma_comes_from_the_whole_of_a_broken_word():
+    broken = sentence("Ann/ann.lee@example.org/PROPN .lee@example.org/_/X Bob/Bob/PROPN")
+    broken.words[1].deprel = "goeswith"
+    lemma = convention(broken).lemmatiser.lemma
+    assert [lemma(name, "PROPN", "_") for name in ("Ann", "Joann")] == ["Ann", "Joann"]
+
+
+@pytest.mark.parametrize(("ending", "lemma"), [("", "go"), ("+", "went")])
+def test_only_a_treebank_that_agrees_lends_its_lemmas(ending, lemma):
+    def verbs(ending):
+        return sentence(" ".join(f"v{n}/v{n}{ending}/VERB" for n in range(30)))
+
+    own = convention(verbs(""), other=[verbs(ending), sentence("went/go/VERB")])
+    assert own.lemmatiser.lemma("went", "VERB", "_") == lemma
+
+
+def test_features_are_combined_afresh_only_where_the_network_is_sure():
+    own = convention(sentence("a/a/NOUN/Case=Gen|Number=Sing b/b/NOUN/Case=Nom|Number=Plur"))
+    for sureness, feats in ((9, "Case=Gen|Number=Plur"), (1, "Case=Gen|Number=Sing")):
+        liked = {"NOUN": 9, "Case=Gen": 12, "Number=Plur": sureness}
+        scores = np.array([[liked.get(tag, 0) for tag in own.classes["tags"]]], np.float32)
+        word = Word(1, "c")
+        own.tagger.tag([word], scores, np.zeros((1, 1)))
+        assert (word.upos, word.feats) == ("NOUN", feats)
+
+
+@given(strategies.text("abc", min_size=1), strategies.lists(strategies.text("abc", min_size=1)))
+def test_the_edits_of_a_token_spell_its_words(token, words):
+    parts = outputs(token, BREAK.join(words))
+    assert (len(parts), "".join(parts)) == (len(token), BREAK.join(words))
+
+
+@pytest.mark.parametrize(
+    ("token", "words"),
+    [
+        ("contárselo", "contar se lo"),
+        ("Llevárnosla", "Llevar nos la"),
+        ("DEL", "DE EL"),
+        ("Del", "De el"),
+        ("casa", "casa"),
+    ],
+)
+def test_a_token_is_split_as_the_network_edits_it(token, words):
+    splitter = convention(
+        contraction("pagármela", "pagar me la"), contraction("del", "de el")
+    ).splitter
+    lower = token.lower()
+    edits = list(map(edit_of, lower, outputs(lower, words.lower().replace(" ", BREAK))))
+    assert splitter.words(token, edits) == words.split()
+
+
+def test_the_treebank_overrules_the_network_on_tokens_that_it_knows():
+    splitter = convention(contraction("au", "à le"), sentence("pelo/pelo/NOUN " * 2)).splitter
+    assert splitter.words("Au", [0, 0]) == ["À", "le"]
+    assert splitter.words("pelo", [0, 1, 0, 0]) == ["pelo"]
