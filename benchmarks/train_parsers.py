@@ -13,7 +13,8 @@ from pathlib import Path
 from common import COMMAND, DATA, read_tsv, sentences_of, treebank_file
 
 import udgraph
-from udgraph.conllu.treebanks import treebank_and_split
+from udgraph.conllu.treebanks import hold_out, read_treebanks, treebank_and_split
+from udgraph.parse.catalogue import choose
 from udgraph.structure.deepening import deepen
 
 DEEPENED = {2: 500, 3: 300, 4: 200, 5: 150}
@@ -26,6 +27,7 @@ it_markit nl_alpino no_bokmaal pl_pdb pt_bosque ru_gsd sv_talbanken ta_ttb zh_gs
 OLDER = "be_hse eu_bdt hr_set lt_alksnis pl_pdb ru_taiga sk_snk sv_lines sv_talbanken".split()  # noqa: SIM905
 """Their train files follow older guidelines, and so count as treebanks of their own."""
 FEWEST_WORDS = 10_000
+HELD_OUT_WORDS = 1200
 
 
 def english(name, folder):
@@ -86,7 +88,31 @@ def large():
 
 
 def large_nc():
-    return [*large_files(False), "--from", "large", "--licence", "CC BY-NC-SA 4.0"]
+    return [
+        *large_files(commercial=False),
+        *("--from", "large", "--most-words", "36000", "--language-words", "40000"),
+        *("--epochs", "3", "--segmenter-epochs", "3", "--dropout", "0.12", "--rate", "0.0018"),
+        *("--licence", "CC BY-NC-SA 4.0"),
+    ]
+
+
+def align_scores():
+    """`-l` compares the two large models' scores, so these must come from the same sentences.
+
+    Where their main treebanks differ, `large` is scored on what `large-nc` held out.
+    """
+    path, manifest, _, _ = choose("large", None)
+    firsts = {}
+    for argument in large_files(commercial=False):
+        firsts.setdefault(argument[:2], argument)
+    for language in manifest.languages:
+        if firsts[language].partition("=")[0] not in manifest.treebanks:
+            (treebank,) = read_treebanks([firsts[language]])
+            gold = hold_out(treebank, HELD_OUT_WORDS).sentences
+            parsed = udgraph.load(path, language=language, enhance=False).reparse(gold)
+            score = udgraph.evaluate(gold, parsed).metrics["LAS"].f1
+            manifest.language_scores[language] = round(score, 4)
+    manifest.write(path)
 
 
 if __name__ == "__main__":
@@ -94,3 +120,5 @@ if __name__ == "__main__":
     recipes = {"multi": multi, "large": large, "large-nc": large_nc}
     arguments = [*(recipes[name]() if name in recipes else english(name, folder)), *sys.argv[3:]]
     subprocess.run([*COMMAND, "train", "parser", *arguments, "-o", folder], check=True)
+    if name == "large-nc":
+        align_scores()

@@ -13,7 +13,7 @@ from udgraph.conllu.treebanks import Treebank, hold_out, read_treebanks, treeban
 _TREEBANK_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+")
 _MAIN_FAVOUR = 4.0
 _MOST_REPEATS = 2.0
-_FAMILIAR_SHARE = 0.6
+_FAMILIAR_SHARE = 0.4
 _HELD_OUT_WORDS = 50_000
 """In all, at most: more would cost time and training data, and not change the choice."""
 _FEWEST_HELD_OUT_WORDS = 1200
