@@ -90,7 +90,7 @@ def large():
 def large_nc():
     return [
         *large_files(commercial=False),
-        *("--from", "large", "--most-words", "36000", "--language-words", "40000"),
+        *("--from", "large", "--most-words", "30000", "--language-words", "34000"),
         *("--epochs", "3", "--segmenter-epochs", "3", "--dropout", "0.12", "--rate", "0.0018"),
         *("--licence", "CC BY-NC-SA 4.0"),
     ]

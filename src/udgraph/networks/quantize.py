@@ -83,6 +83,7 @@ class _Rewriter:
         self.weights = {n: a for n, a in floats.items() if a.ndim > 1 and a.size >= _SMALLEST}
         self.nodes: list[onnx.NodeProto] = []
         self.restored: set[str] = set()
+        self.tables: dict[str, tuple[str, str]] = {}
 
     def multiplied(self) -> list[str]:
         """The activations that meet a large matrix."""
@@ -147,7 +148,9 @@ class _Rewriter:
         )
 
     def _look_up(self, name: str, places: str, output: str) -> None:
-        integers, scales = self._store(name, *rounded(self.weights[name], -1))
+        if name not in self.tables:
+            self.tables[name] = self._store(name, *rounded(self.weights[name], -1))
+        integers, scales = self.tables[name]
         rows = self._node("Cast", self._node("Gather", integers, places), to=TensorProto.FLOAT)
         self._node("Mul", rows, self._node("Gather", scales, places), output=output)
 
