@@ -25,11 +25,16 @@ class Style(StrEnum):
     SPURIOUS = "spurious"
 
 
+BOLD = frozenset({Style.CHAIN, Style.MISSED, Style.SPURIOUS})
+
+
 @dataclass
 class Column:
     form: str
     tag: str
     style: Style = Style.PLAIN
+    marks: str = ""
+    """What a page's script finds it by: the `data-marks` of its shapes."""
 
 
 @dataclass
@@ -39,6 +44,9 @@ class Arc:
     dependent: int
     label: str
     style: Style = Style.PLAIN
+    is_added: bool = False
+    """Tells an edge of the graph from the tree's, where both lie on one side of the words."""
+    marks: str = ""
 
 
 @dataclass

@@ -1,11 +1,11 @@
 """Gives a diagram its coordinates, in pixels, with y growing downward."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from udgraph.report.diagram import Arc, Column, Diagram, Style, stack
+from udgraph.report.diagram import BOLD, Arc, Column, Diagram, Style, stack
 
 WORD_SIZE = 15
 LABEL_SIZE = 11
@@ -16,6 +16,7 @@ _LEVEL = 20
 _ROW = 40
 _FOOT = 4
 """The distance between the ends of two arcs at one word."""
+_BOLD_WIDTH = 1.15
 
 
 @dataclass
@@ -29,6 +30,8 @@ class Route:
     label: str
     style: Style
     is_root: bool
+    is_added: bool = False
+    marks: str = ""
 
 
 @dataclass
@@ -39,6 +42,7 @@ class Layout:
     tag_y: int
     columns: list[tuple[int, Column]]
     routes: list[Route]
+    is_right_to_left: bool = False
 
 
 def lay_out(diagram: Diagram) -> Layout:
@@ -51,12 +55,12 @@ def lay_out(diagram: Diagram) -> Layout:
         *_routes(diagram.above, levels[0], centres, top, -_LEVEL),
         *_routes(diagram.below, levels[1], centres, top + _ROW, _LEVEL),
     ]
-    if diagram.is_right_to_left:
+    if is_right_to_left := diagram.is_right_to_left:
         centres = [width - x for x in centres]
         for route in routes:
             route.start_x, route.end_x = width - route.start_x, width - route.end_x
     columns = list(zip(centres, diagram.columns, strict=True))
-    return Layout(width, height, top + 18, top + 33, columns, routes)
+    return Layout(width, height, top + 18, top + 33, columns, routes, is_right_to_left)
 
 
 @lru_cache(maxsize=20_000)
@@ -80,29 +84,43 @@ def _character_width(character: str) -> float:
     return 1.05 if is_indic or unicodedata.east_asian_width(character) in "WF" else 0.66
 
 
+def _width(text: str, size: int, style: Style) -> int:
+    return round(text_width(text, size) * (_BOLD_WIDTH if style in BOLD else 1))
+
+
 def _span(arc: Arc) -> tuple[int, int]:
     head = arc.dependent if arc.head is None else arc.head
     return min(head, arc.dependent), max(head, arc.dependent)
 
 
 def _levels(arcs: list[Arc], count: int) -> list[int]:
-    """The root's arrow comes from above all arcs."""
+    """A root's arrow comes from above all arcs, and from above another to the same word."""
     levels = stack([_span(arc) for arc in arcs], count)
-    top = max(levels, default=0) + 1
-    return [top if arc.head is None else level for arc, level in zip(arcs, levels, strict=True)]
+    top = max(levels, default=0)
+    arrows: Counter[int] = Counter()
+    for index, arc in enumerate(arcs):
+        if arc.head is None:
+            arrows[arc.dependent] += 1
+            levels[index] = top + arrows[arc.dependent]
+    return levels
 
 
 def _centres(diagram: Diagram) -> tuple[list[int], int]:
     """Each word as far left as its neighbour and the labels of its arcs allow."""
     reaching: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    root_labels: dict[int, int] = defaultdict(int)
     for arc in (*diagram.above, *diagram.below):
         left, right = _span(arc)
+        width = _width(arc.label, LABEL_SIZE, arc.style)
         if left < right:
-            reaching[right].append((left, text_width(arc.label, LABEL_SIZE) + 2 * _SPACE))
+            reaching[right].append((left, width + 2 * _SPACE))
+        else:  # Its label stands over one word, which must be as wide.
+            root_labels[left] = max(root_labels[left], width + _SPACE)
     centres: list[int] = []
     edge = _MARGIN
     for index, column in enumerate(diagram.columns):
-        half = max(text_width(column.form, WORD_SIZE), text_width(column.tag, LABEL_SIZE - 2)) // 2
+        form = _width(column.form, WORD_SIZE, column.style)
+        half = max(form, text_width(column.tag, LABEL_SIZE - 2), root_labels[index]) // 2
         centres.append(
             max([edge + half, *(centres[left] + room for left, room in reaching[index])])
         )
@@ -135,6 +153,8 @@ def _routes(
             arc.label,
             arc.style,
             arc.head is None,
+            arc.is_added,
+            arc.marks,
         )
         for arc, level, (start, end) in zip(arcs, levels, xs, strict=True)
     ]

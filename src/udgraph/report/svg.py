@@ -28,13 +28,15 @@ def _colour_rules(scheme: int, paper: str) -> str:
 
 
 STYLESHEET = (
-    f".ud text{{font:{WORD_SIZE}px sans-serif;fill:currentColor;text-anchor:middle}}"
+    f".ud text{{font:{WORD_SIZE}px sans-serif;fill:currentColor;text-anchor:middle;"
+    "direction:ltr;unicode-bidi:plaintext}"
     ".ud path{fill:none;stroke:currentColor}"
     f".ud .label{{font-size:{LABEL_SIZE}px;stroke-width:5px;"
-    "paint-order:stroke;stroke-linejoin:round}"
+    "paint-order:stroke;stroke-linejoin:round;unicode-bidi:isolate}"
     f".ud .tag{{font-size:{LABEL_SIZE - 2}px}}"
-    f".ud .caption{{font-size:{LABEL_SIZE}px;text-anchor:start}}"
-    ".ud path.replaced{stroke-dasharray:3 3}.ud text.empty{font-style:italic}"
+    f".ud .caption{{font-size:{LABEL_SIZE}px;text-anchor:start;unicode-bidi:isolate}}"
+    ".ud path.replaced{stroke-dasharray:3 3}.ud path.added{stroke-dasharray:5 3}"
+    ".ud text.empty,.ud text.added{font-style:italic}"
     ".ud path.chain,.ud path.missed,.ud path.spurious{stroke-width:2}"
     ".ud text.chain,.ud text.missed,.ud text.spurious{font-weight:bold}"
     f"{_colour_rules(0, '#ffffff')}"
@@ -44,46 +46,59 @@ STYLESHEET = (
 
 def sentence_svg(*sentences: Sentence) -> str:
     """A picture that stands alone, with the sentences one under another."""
-    parts, width, height = [], 1, 0
+    drawings, width = [], 1
     for sentence in sentences:
         diagram = sentence_diagram(sentence)
         layout = lay_out(diagram)
         caption = " · ".join(filter(None, (shown(sentence.sent_id or ""), diagram.caption)))
+        drawings.append((caption, layout))
+        width = max(width, layout.width, text_width(caption, LABEL_SIZE) + 20)
+    parts, height = [f"<style>{STYLESHEET}</style>"], 0
+    for caption, layout in drawings:
+        left = width - layout.width if layout.is_right_to_left else 0
         parts.append(
             f'<text class="caption replaced" x="10" y="{height + 16}">{escape(caption)}</text>'
-            f'<g transform="translate(0 {height + _CAPTION})">{_shapes(layout)}</g>'
+            f'<g transform="translate({left} {height + _CAPTION})">{_shapes(layout)}</g>'
         )
-        width = max(width, layout.width, text_width(caption, LABEL_SIZE) + 20)
         height += layout.height + _CAPTION
-    return _picture(width, height, [f"<style>{STYLESHEET}</style>", *parts]) + "\n"
+    is_right_to_left = all(layout.is_right_to_left for _, layout in drawings)
+    return _picture(width, height, parts, is_right_to_left) + "\n"
 
 
 def inline_svg(diagram: Diagram) -> str:
     """A picture for a page that has `STYLESHEET`."""
     layout = lay_out(diagram)
-    return _picture(layout.width, layout.height, [_shapes(layout)])
+    return _picture(layout.width, layout.height, [_shapes(layout)], layout.is_right_to_left)
 
 
-def _picture(width: int, height: int, parts: Sequence[str]) -> str:
+def _picture(width: int, height: int, parts: Sequence[str], is_right_to_left: bool) -> str:
+    """`data-rtl` tells a page to scroll the picture from its right end."""
+    direction = ' data-rtl=""' if is_right_to_left else ""
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="ud" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}">{"".join(parts)}</svg>'
+        f'viewBox="0 0 {width} {height}"{direction}>{"".join(parts)}</svg>'
     )
 
 
 def _shapes(layout: Layout) -> str:
-    parts = [f'<path class="{route.style}" d="{_path(route)}"/>' for route in layout.routes]
+    lines, texts = [], []
     for route in layout.routes:
+        classes = route.style + " added" * route.is_added
+        lines.append(f'<path class="{classes}"{_marks(route.marks)} d="{_path(route)}"/>')
         x = (route.start_x + route.end_x) // 2
-        parts.append(_text(f"label {route.style}", x, route.height_y + 3, route.label))
+        texts.append(_text(f"label {classes}", x, route.height_y + 3, route.label, route.marks))
     for x, column in layout.columns:
-        parts.append(_text(column.style, x, layout.word_y, column.form))
-        parts.append(_text("tag replaced", x, layout.tag_y, column.tag))
-    return "".join(parts)
+        texts.append(_text(column.style, x, layout.word_y, column.form, column.marks))
+        texts.append(_text("tag replaced", x, layout.tag_y, column.tag))
+    return "".join(lines + texts)
 
 
-def _text(classes: str, x: int, y: int, text: str) -> str:
-    return f'<text class="{classes}" x="{x}" y="{y}">{escape(text)}</text>'
+def _text(classes: str, x: int, y: int, text: str, marks: str = "") -> str:
+    return f'<text class="{classes}"{_marks(marks)} x="{x}" y="{y}">{escape(text)}</text>'
+
+
+def _marks(marks: str) -> str:
+    return f' data-marks="{escape(marks)}"' if marks else ""
 
 
 def _path(route: Route) -> str:
