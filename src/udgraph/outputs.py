@@ -25,6 +25,8 @@ class Format(StrEnum):
     SVG = "SVG"
     TIKZ = "LaTeX"
     TSV = "TSV"
+    CSV = "CSV"
+    MARKDOWN = "Markdown"
     JSON = "JSON"
     TEXT = "text"
 
@@ -32,7 +34,9 @@ class Format(StrEnum):
 _EXTENSIONS = {
     **dict.fromkeys((".conllu", ".conllup", ".conll", ".conllx"), Format.CONLLU),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), Format.JSON),
+    ".csv": Format.CSV,
     ".html": Format.HTML,
+    ".md": Format.MARKDOWN,
     ".svg": Format.SVG,
     ".tex": Format.TIKZ,
     ".tsv": Format.TSV,

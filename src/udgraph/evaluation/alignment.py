@@ -118,7 +118,7 @@ def _characters(form: str) -> str:
     return normalize("NFC", "".join(form.split()))
 
 
-def _token_texts(sentence: Sentence) -> list[str]:
+def token_texts(sentence: Sentence) -> list[str]:
     return [_characters(token.form) for token, _ in sentence.tokens()]
 
 
@@ -130,13 +130,14 @@ def _read_to_common_end(
     gold: list[Sentence], system: list[Sentence], streams: Sequence[Iterator[Sentence]]
 ) -> tuple[list[Sentence], list[Sentence]]:
     sides = gold, system
-    unread = ["".join(_token_texts(side[0])) for side in sides]
+    unread = ["".join(token_texts(side[0])) for side in sides]
     while True:
         shared = min(map(len, unread))
         if unread[0][:shared] != unread[1][:shared]:
             same = len(os.path.commonprefix(unread))
             raise InputError(
-                "the two texts differ. Score the system on the text of this gold file.\n"
+                "the two texts differ. Score the system on the text of this gold file, "
+                "or pair sentences with evaluate --by-id.\n"
                 f"  gold    {_describe_place(gold[-1], len(unread[0]) - same)}\n"
                 f"  system  {_describe_place(system[-1], len(unread[1]) - same)}"
             )
@@ -148,11 +149,11 @@ def _read_to_common_end(
         if sentence is None:
             raise _surplus(sides[1 - behind][-1], is_gold=behind == 1)
         sides[behind].append(sentence)
-        unread[behind] = "".join(_token_texts(sentence))
+        unread[behind] = "".join(token_texts(sentence))
 
 
 def _describe_place(sentence: Sentence, from_end: int) -> str:
-    texts = _token_texts(sentence)
+    texts = token_texts(sentence)
     ends = list(accumulate(map(len, texts)))
     index = bisect_right(ends, ends[-1] - from_end)
     line = sentence.line_of(list(sentence.tokens())[index][1][0].id)
@@ -163,7 +164,7 @@ def _describe_place(sentence: Sentence, from_end: int) -> str:
 def _surplus(sentence: Sentence, is_gold: bool) -> UdgraphError:
     return sentence.error(
         f"the {'system' if is_gold else 'gold'} file ends before this text does. "
-        "Give two files of the same text."
+        "Give two files of the same text, or pair sentences with evaluate --by-id."
     )
 
 

@@ -10,7 +10,7 @@ from udgraph.conllu import universal
 from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.evaluation.alignment import Side, Stretch
 from udgraph.evaluation.enhancements import COPIED, OTHER, enhancement_of
-from udgraph.evaluation.graphs import GraphComparison
+from udgraph.evaluation.graphs import Arc, GraphComparison
 from udgraph.evaluation.scores import Counts, Mismatch, table_of
 from udgraph.evaluation.trees import TreeComparison
 from udgraph.structure.roles import role_of
@@ -66,8 +66,8 @@ class Breakdowns:
         for sentence in gold.sentences:
             self._sentence_lengths[len(sentence.words)] += len(sentence.words)
         return [
-            *_word_mismatches(gold, trees.missed, True),
-            *_word_mismatches(stretch.system, trees.spurious, False),
+            *word_mismatches(gold, trees.missed, True),
+            *word_mismatches(stretch.system, trees.spurious, False),
         ]
 
     def add_graphs(
@@ -99,13 +99,7 @@ class Breakdowns:
         self._argument_depths.update([depths[d - 1] for _, d, label in edges.gold if _role(label)])
         if not edges.missed and not edges.spurious:
             return []
-        missed, spurious = edges.unmatched(_role)
-        return [
-            Mismatch(ARGUMENT_DEPTH, _DEPTH(side.depths[dependent - 1]), side is stretch.gold)
-            for side, arcs in ((stretch.gold, missed), (stretch.system, spurious))
-            for _, dependent, label in arcs
-            if _role(label)
-        ]
+        return [mismatch for mismatch, _ in argument_mismatches(stretch, edges)]
 
     def tables(self) -> dict[str, dict[str, Counts]]:
         totals: dict[str, Iterable[tuple[str, int]]] = {
@@ -124,6 +118,16 @@ class Breakdowns:
         return tables
 
 
+def argument_mismatches(stretch: Stretch, edges: GraphComparison) -> list[tuple[Mismatch, Arc]]:
+    missed, spurious = edges.unmatched(_role)
+    return [
+        (Mismatch(ARGUMENT_DEPTH, _DEPTH(side.depths[arc[1] - 1]), side is stretch.gold), arc)
+        for side, arcs in ((stretch.gold, missed), (stretch.system, spurious))
+        for arc in arcs
+        if _role(arc[2])
+    ]
+
+
 def _binned(counts: Counter[int], bins: _Bins) -> list[tuple[str, int]]:
     return [(bins(number), count) for number, count in counts.items()]
 
@@ -132,7 +136,7 @@ def _arc_length(step: int) -> str:
     return _ARC_LENGTH(abs(step)) if step else "root"
 
 
-def _word_mismatches(side: Side, places: list[int], is_gold: bool) -> Iterator[Mismatch]:
+def word_mismatches(side: Side, places: list[int], is_gold: bool) -> Iterator[Mismatch]:
     for place in places:
         word, length = side.words[place - 1], len(side.sentence_at(place).words)
         step = word.head and word.head - word.id

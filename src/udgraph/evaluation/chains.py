@@ -71,6 +71,15 @@ class ChainScores:
 
 
 def judge_chains(stretch: Stretch, options: ChainOptions, number: int) -> Iterator[Verdict]:
+    for place, truth, found, is_right in paired_chains(stretch, options):
+        length = len(stretch.gold.sentence_at(max(place, 1)).words)
+        yield Verdict(truth.name, found.name, is_right, length, number)
+
+
+def paired_chains(
+    stretch: Stretch, options: ChainOptions
+) -> Iterator[tuple[int, Chain, Chain, bool]]:
+    """A sentence's or clause's place, as in `to_gold`; both its chains; whether they agree."""
     gold, system = stretch.gold, stretch.system
     if options.same_segmentation and len(gold.sentences) + len(system.sentences) > 2:
         return
@@ -79,7 +88,7 @@ def judge_chains(stretch: Stretch, options: ChainOptions, number: int) -> Iterat
         is_right = truth.name == found.name
         if options.strict_chains:
             is_right &= truth.words == tuple(stretch.to_gold[word] for word in found.words)
-        yield Verdict(truth.name, found.name, is_right, len(gold.sentence_at(place).words), number)
+        yield place, truth, found, is_right
 
 
 def _by_sentence(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Chain]]:
@@ -110,7 +119,7 @@ def _by_clause(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Chai
     for place in sorted(gold.keys() | system.keys()):
         truth, found = gold.get(place, nothing), system.get(place, nothing)
         if place in gold or found != nothing:
-            yield max(place, 1), truth, found
+            yield place, truth, found
 
 
 def _root_chain(side: Side, index: int, exact: bool) -> Chain:

@@ -1,24 +1,29 @@
 """Several system files against one gold file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import count, zip_longest
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from math import comb
+from typing import TYPE_CHECKING, Any, Protocol
 
 from udgraph import __version__
-from udgraph.conllu import Sentence
-from udgraph.conllu.blocks import Block, read_blocks
-from udgraph.conllu.reader import parse_block, parse_tree
-from udgraph.errors import InputError, OnInvalid, skipping
+from udgraph.errors import OnInvalid
 from udgraph.evaluation.alignment import Stretch, align
 from udgraph.evaluation.chains import ChainOptions
-from udgraph.evaluation.graphs import collapse
+from udgraph.evaluation.ranking import CHAINS, Ranking
 from udgraph.evaluation.scorer import Evaluation, Findings, Scorer
+from udgraph.evaluation.sources import Sources, by_sent_id, in_file_order
+from udgraph.files import STANDARD_STREAM
+from udgraph.parallel import parallel_map
 
 if TYPE_CHECKING:
-    from udgraph.evaluation.significance import Estimate
+    from udgraph.evaluation.significance import Samples
 
-Observer = Callable[[Stretch, Findings], None]
+
+class Observer(Protocol):
+    """Sees each stretch of one system. It may do so in another process, and come back a copy."""
+
+    def add(self, stretch: Stretch, findings: Findings) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Settings:
     like_udeval: bool = False
     resamples: int = 1000
     seed: int = 1
+    by_id: bool = False
 
     def signature(self, with_bootstrap: bool = False) -> str:
         """All that a score depends on, besides the files."""
@@ -35,21 +41,30 @@ class Settings:
             "empty-nodes": "dropped" if self.like_udeval else "collapsed",
         }
         parts |= {k.replace("_", "-"): "yes" if v else "no" for k, v in asdict(self.chains).items()}
+        if self.by_id:
+            parts["by-id"] = "yes"
         if with_bootstrap:
             parts |= {"resamples": str(self.resamples), "seed": str(self.seed)}
         return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
+def enough_resamples(systems: int) -> int:
+    """Holm's method multiplies the least p, 1 / resamples, by the number of pairs."""
+    return max(1000, 40 * comb(systems, 2))
+
+
 @dataclass
 class System:
+    name: str
     path: str
     scores: Evaluation
-    estimates: dict[str, "Estimate"]
-    """Empty unless there are several systems."""
+    observer: Observer | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        estimates = {name: estimate._asdict() for name, estimate in self.estimates.items()}
-        return {"path": self.path, **self.scores.to_json(), "bootstrap": estimates}
+    @property
+    def f1s(self) -> dict[str, float]:
+        f1s = {name: counts.f1 for name, counts in self.scores.metrics.items()}
+        chains = self.scores.compchains.weighted_f1
+        return f1s if chains is None else f1s | {CHAINS: chains}
 
 
 @dataclass
@@ -57,64 +72,61 @@ class Comparison:
     gold: str
     signature: str
     systems: list[System]
+    ranking: Ranking
+    samples: "Samples | None" = None
+    has_faults = False
+    """A file that cannot be scored is an error here, where among folders it is a gap."""
+
+    def notes(self) -> list[str]:
+        own = [f"{s.path}: {note}" for s in self.systems for note in s.scores.notes]
+        return own + self.ranking.notes
 
     def to_json(self) -> dict[str, Any]:
-        return {"signature": self.signature, "systems": [s.to_json() for s in self.systems]}
+        systems = [
+            {"name": s.name, "path": s.path, **s.scores.to_json()}
+            | {"bootstrap": self.ranking.bootstrap_json(s.name)}
+            for s in self.systems
+        ]
+        return {"signature": self.signature, "systems": systems, **self.ranking.to_json()}
 
 
 def compare(
     gold: str,
-    paths: Sequence[str],
+    paths: dict[str, str],
     settings: Settings,
     on_invalid: OnInvalid | None = None,
     observers: Sequence[Observer] = (),
+    workers: int = 1,
 ) -> Comparison:
-    scorers = [Scorer(settings.chains, settings.like_udeval) for _ in paths]
-    left_out = _invalid_places([gold, *paths], on_invalid) if on_invalid else set()
-    for scorer, path, observer in zip_longest(scorers, paths, observers):
-        for stretch in align(_read(gold, left_out), _read(path, left_out)):
-            findings = scorer.add(stretch)
-            if observer:
-                observer(stretch, findings)
-    systems = [System(path, s.evaluation(), {}) for path, s in zip(paths, scorers, strict=True)]
+    """Score and rank the systems, whose `paths` are given by their names."""
+    files = list(paths.values())
+    sources = (by_sent_id if settings.by_id else in_file_order)(gold, files, on_invalid)
+    if settings.by_id or STANDARD_STREAM in (gold, *files):
+        workers = 1  # What only this process can read, or has read already, is scored here.
+    runs = zip(sources, observers or [None] * len(files), strict=True)
+    results = list(parallel_map(partial(_score, settings), runs, min(workers, len(files))))
+    systems = [
+        System(name, path, scorer.evaluation(source.pairing), observer)
+        for (name, path), source, (scorer, observer) in zip(
+            paths.items(), sources, results, strict=True
+        )
+    ]
+    ranking, samples = Ranking(list(paths), [system.f1s for system in systems]), None
     if len(systems) > 1:
-        from udgraph.evaluation.significance import CHAINS, bootstrap
+        from udgraph.evaluation.significance import rank, resample
 
-        all_estimates = bootstrap(scorers, settings.resamples, settings.seed)
-        for system, estimates in zip(systems, all_estimates, strict=True):
-            for name in (*system.scores.metrics, CHAINS) if estimates else ():
-                is_paired = name == CHAINS or name in systems[0].scores.metrics
-                estimate = estimates[name]
-                system.estimates[name] = estimate if is_paired else estimate._replace(p_value=None)
-    return Comparison(gold, settings.signature(len(systems) > 1), systems)
+        if samples := resample([s for s, _ in results], settings.resamples, settings.seed):
+            ranking = rank(ranking.names, ranking.scores, samples)
+    return Comparison(gold, settings.signature(len(systems) > 1), systems, ranking, samples)
 
 
-def _invalid_places(paths: Sequence[str], on_invalid: OnInvalid) -> set[int]:
-    """The numbers of the sentences that are bad in any file, to be left out of them all."""
-    places: set[int] = set()
-    lengths = set()
-    for path in dict.fromkeys(paths):
-        if path == "-":
-            raise InputError("--skip-invalid reads each file twice. Give a file in place of -.")
-        numbers = count()
-        sound = set(
-            skipping(_sound_place, zip(read_blocks(path), numbers, strict=False), on_invalid)
-        )
-        length = next(numbers)
-        places |= set(range(length)) - sound
-        lengths.add(length)
-    if places and len(lengths) > 1:
-        raise InputError(
-            "the files differ in their sentences, so a bad one cannot be left out of all. Mend it."
-        )
-    return places
-
-
-def _sound_place(numbered: tuple[Block, int]) -> int:
-    block, place = numbered
-    collapse(parse_tree(block))
-    return place
-
-
-def _read(path: str, left_out: set[int]) -> Iterator[Sentence]:
-    return (parse_block(b) for place, b in enumerate(read_blocks(path)) if place not in left_out)
+def _score(
+    settings: Settings, run: tuple[Sources, Observer | None]
+) -> tuple[Scorer, Observer | None]:
+    sources, observer = run
+    scorer = Scorer(settings.chains, settings.like_udeval)
+    for stretch in align(sources.gold, sources.system):
+        findings = scorer.add(stretch)
+        if observer:
+            observer.add(stretch, findings)
+    return scorer, observer

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from udgraph.conllu import Graph, Sentence, universal
-from udgraph.conllu.graph import enhanced_edges, has_graph
+from udgraph.conllu.graph import Edge, enhanced_edges, has_graph
 from udgraph.errors import LimitError
 from udgraph.evaluation.alignment import Side, Stretch, align
 from udgraph.evaluation.scores import Counts, Triple
@@ -88,17 +88,25 @@ def collapse(sentence: Sentence) -> list[Arc]:
         found = [(h, word.id, label) for word in sentence.words for h, label in _cell(word.deps)]
         if max(found)[0] <= len(sentence.words):
             return found
+    return [arc for arc, _ in collapsed_paths(sentence)]
+
+
+def collapsed_paths(sentence: Sentence) -> list[tuple[Arc, tuple[Edge, ...]]]:
+    """Each collapsed edge, with the edges of the graph that it stands for, from the top."""
     graph = Graph.of(sentence)
-    paths = [(edge, frozenset({edge.head})) for edge in graph.edges if not edge.dependent[1]]
-    for edge, passed in paths:
+    paths: list[tuple[Edge, ...]] = [(edge,) for edge in graph.edges if not edge.dependent[1]]
+    for path in paths:
         if len(paths) > _MOST_PATHS:
             message = "too many paths run through its empty nodes. Check their edges."
             raise sentence.error(message, kind=LimitError)
-        for above in graph.incoming(edge.head) if edge.head[1] else ():
-            if above.head not in passed:
-                longer = edge._replace(head=above.head, label=f"{above.label}>{edge.label}")
-                paths.append((longer, passed | {above.head}))
-    return [(edge.head[0], edge.dependent[0], edge.label) for edge, _ in paths if not edge.head[1]]
+        if path[0].head[1]:
+            passed = {edge.head for edge in path}
+            paths += [(e, *path) for e in graph.incoming(path[0].head) if e.head not in passed]
+    return [
+        ((path[0].head[0], path[-1].dependent[0], ">".join([e.label for e in path])), path)
+        for path in paths
+        if not path[0].head[1]
+    ]
 
 
 def arcs(side: Side, of_sentence: Callable[[Sentence], list[Arc]] = collapse) -> list[Arc]:

@@ -11,15 +11,18 @@ from udgraph.conllu.reader import sentences_in
 from udgraph.evaluation.alignment import Stretch, align
 from udgraph.evaluation.breakdowns import ARGUMENT_DEPTH, ENHANCEMENT, LAS_TABLES, Breakdowns
 from udgraph.evaluation.chains import ChainOptions, ChainScores, Verdict, judge_chains
+from udgraph.evaluation.coverage import Coverage
 from udgraph.evaluation.graphs import (
     GRAPH_METRICS,
+    GraphComparison,
     arcs,
     compare_arcs,
     counts_like_udeval,
     tree_arcs,
 )
-from udgraph.evaluation.scores import Counts, Mismatch, Triple
-from udgraph.evaluation.trees import TREE_METRICS, compare_trees
+from udgraph.evaluation.pairing import Pairing, pair_by_id
+from udgraph.evaluation.scores import Counts
+from udgraph.evaluation.trees import TREE_METRICS, TreeComparison, compare_trees
 from udgraph.files import StrPath
 
 METRICS = ("Tokens", "Sentences", "Words", *TREE_METRICS, *GRAPH_METRICS)
@@ -28,12 +31,13 @@ Source = StrPath | Iterable[Sentence]
 
 
 class Findings(NamedTuple):
-    """All that one stretch adds to the scores."""
+    """How the two sides of a stretch differ."""
 
-    counts: list[Triple]
-    """In the order of `METRICS`."""
-    mismatches: list[Mismatch]
-    verdicts: list[Verdict]
+    trees: TreeComparison
+    edges: GraphComparison
+    """Of the words that have DEPS on both sides."""
+    arguments: GraphComparison
+    """`edges` itself or, where a sentence lacks DEPS, the same for the trees."""
 
 
 @dataclass
@@ -49,6 +53,10 @@ class Evaluation:
     errors_from_trees: float | None = field(repr=False)
     """The share of the wrong and missing enhanced edges that lie at a wrongly attached word."""
     notes: list[str]
+    coverage: Coverage = field(default_factory=Coverage, repr=False)
+    """The enhanced scores cover `coverage.scored` of the `coverage.sentences` gold sentences."""
+    pairing: Pairing | None = field(default=None, repr=False)
+    """With `by_id`: which sentences were added, removed or retyped."""
 
     @property
     def arguments(self) -> Counts:
@@ -65,6 +73,9 @@ class Evaluation:
             | {"by_depth": _table_json(self.arguments_by_depth)},
             "breakdowns": {name: _table_json(table) for name, table in self.breakdowns.items()},
             "enhanced_errors_from_trees": self.errors_from_trees,
+            "sentences": self.coverage.sentences,
+            "enhanced_sentences": self.coverage.scored,
+            "by_id": self.pairing.to_json() if self.pairing else None,
             "notes": self.notes,
         }
 
@@ -83,19 +94,29 @@ def evaluate(
     same_segmentation: bool = False,
     strict_chains: bool = False,
     every_clause: bool = False,
+    by_id: bool = False,
 ) -> Evaluation:
-    """Score a system's file or sentences against gold ones of the same text."""
+    """Score a system's file or sentences against gold ones of the same text.
+
+    With `by_id`, sentences are paired by `sent_id`, and those whose text differs are left out.
+    """
     options = ChainOptions(exact_relations, same_segmentation, strict_chains, every_clause)
     scorer = Scorer(options, like_udeval)
-    for stretch in align(sentences_in(gold, "gold"), sentences_in(system, "system")):
+    truth: Iterable[Sentence] = sentences_in(gold, "gold")
+    found: Iterable[Sentence] = sentences_in(system, "system")
+    pairing = None
+    if by_id:
+        truth, [(found, pairing)] = pair_by_id(truth, [found])
+    for stretch in align(truth, found):
         scorer.add(stretch)
-    return scorer.evaluation()
+    return scorer.evaluation(pairing)
 
 
 class Scorer:
     def __init__(self, options: ChainOptions, like_udeval: bool = False) -> None:
         self._options, self._like_udeval = options, like_udeval
         self._breakdowns = Breakdowns()
+        self._coverage = Coverage()
         self._stretches = 0
         self.verdicts: list[Verdict] = []
         self.counts = array("i")
@@ -104,34 +125,31 @@ class Scorer:
     def add(self, stretch: Stretch) -> Findings:
         gold, system, breakdowns = stretch.gold, stretch.system, self._breakdowns
         trees = compare_trees(stretch)
-        gold_arcs, system_arcs = arcs(gold), arcs(system)
-        edges = compare_arcs(stretch, gold_arcs, system_arcs)
+        gold_arcs, system_arcs, all_have_graphs = self._coverage.add(stretch)
+        arguments = edges = compare_arcs(stretch, gold_arcs, system_arcs)
         counts = stretch.segmentation_counts() + trees.counts
         counts += counts_like_udeval(stretch) if self._like_udeval else edges.counts()
         mismatches = breakdowns.add_trees(stretch, trees)
         mismatches += breakdowns.add_graphs(stretch, edges, trees)
-        if not gold_arcs or not system_arcs:
-            edges = compare_arcs(stretch, arcs(gold, tree_arcs), arcs(system, tree_arcs))
-        mismatches += breakdowns.add_arguments(stretch, edges)
-        verdicts = list(judge_chains(stretch, self._options, self._stretches))
+        if not all_have_graphs:
+            arguments = compare_arcs(stretch, arcs(gold, tree_arcs), arcs(system, tree_arcs))
+        mismatches += breakdowns.add_arguments(stretch, arguments)
         breakdowns.mismatches.update(mismatches)
         self.counts.extend(chain.from_iterable(counts))
-        self.verdicts += verdicts
+        self.verdicts += judge_chains(stretch, self._options, self._stretches)
         self._stretches += 1
-        return Findings(counts, mismatches, verdicts)
+        return Findings(trees, edges, arguments)
 
-    def evaluation(self) -> Evaluation:
+    def evaluation(self, pairing: Pairing | None = None) -> Evaluation:
         width = 3 * len(METRICS)
         sums = [sum(self.counts[column::width]) for column in range(width)]
         metrics = {name: Counts(*sums[3 * i : 3 * i + 3]) for i, name in enumerate(METRICS)}
         breakdowns, tables = self._breakdowns, self._breakdowns.tables()
-        errors, notes = breakdowns.graph_errors, []
-        lacking = [side for side in ("gold", "system") if not getattr(metrics["ELAS"], side)]
-        if lacking:
-            notes.append(
-                f"The {' and '.join(lacking)} data have no DEPS column, so the enhanced scores are "
-                "left out, and arguments are read from the basic trees. `udgraph enhance` adds one."
-            )
+        coverage, errors = self._coverage, breakdowns.graph_errors
+        notes = [*(pairing.notes() if pairing else ()), *coverage.notes()]
+        if self._like_udeval and coverage.is_partial:
+            notes.append("ELAS and EULAS are udeval's, though, and count missing DEPS as errors.")
+        if lacking := not coverage.scored:
             metrics = {name: metrics[name] for name in METRICS if name not in GRAPH_METRICS}
         return Evaluation(
             metrics,
@@ -141,6 +159,8 @@ class Scorer:
             tables[ARGUMENT_DEPTH],
             breakdowns.graph_errors_from_trees / errors if errors and not lacking else None,
             notes,
+            coverage,
+            pairing,
         )
 
 

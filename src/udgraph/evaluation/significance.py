@@ -1,61 +1,132 @@
-"""Confidence intervals, and a paired bootstrap test of each system against the first."""
+"""Confidence intervals, and a paired bootstrap test of every pair of systems."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
+from udgraph.evaluation.graphs import GRAPH_METRICS
+from udgraph.evaluation.ranking import (
+    CHAINS,
+    CONFIDENCE,
+    LEVEL,
+    SCORES,
+    Estimate,
+    PairTest,
+    Ranking,
+    holm,
+)
 from udgraph.evaluation.scorer import METRICS, Scorer
 
-CHAINS = "Compchains"
-CONFIDENCE = 0.95
+_FEWEST_UNITS = 30
 
 _Array = NDArray[Any]
 
 
-class Estimate(NamedTuple):
-    low: float
-    high: float
-    p_value: float | None
-    """The chance of so large a difference from the first system, were the two equally good."""
+@dataclass
+class Samples:
+    """The `SCORES` of one treebank, or their sums over several."""
+
+    actual: _Array
+    """[systems, scores]"""
+    draws: _Array
+    """[resamples, systems, scores]"""
+    same_graphs: _Array
+    """[systems, systems]: whether two have enhanced scores for the same sentences."""
+    units: int
+    treebanks: int = 1
+
+    def __add__(self, other: "Samples") -> "Samples":
+        # All treebanks are resampled from one seed. Shuffling makes their draws independent.
+        shuffled = np.random.default_rng(self.treebanks).permutation(other.draws)
+        return Samples(
+            self.actual + other.actual,
+            self.draws + shuffled,
+            self.same_graphs & other.same_graphs,
+            self.units + other.units,
+            self.treebanks + other.treebanks,
+        )
 
 
-def bootstrap(scorers: Sequence[Scorer], resamples: int, seed: int) -> list[dict[str, Estimate]]:
-    """For each system, an estimate of each metric's F1, and of the weighted F1 of `CHAINS`.
-
-    What is resampled are the stretches at whose ends every file ends a sentence.
-    """
+def resample(scorers: Sequence[Scorer], resamples: int, seed: int) -> Samples | None:
+    """What is resampled are the stretches at whose ends every file ends a sentence."""
     rows = [np.array(scorer.counts, float).reshape(-1, len(METRICS), 3) for scorer in scorers]
     ends = [row[:, METRICS.index("Sentences"), 1].cumsum() for row in rows]
     common = np.array(sorted(set.intersection(*map(set, ends))))
     if not len(common):
-        return [{} for _ in scorers]
-    tables = [
-        _counts_by_unit(row, scorer, np.searchsorted(common, end))
-        for row, scorer, end in zip(rows, scorers, ends, strict=True)
-    ]
+        return None
+    units = [np.searchsorted(common, end) for end in ends]
+    tables = list(map(_counts_by_unit, rows, scorers, units))
     generator = np.random.default_rng(seed)
     draws = []
     for _ in range(resamples):
         weights = np.bincount(generator.integers(len(common), size=len(common)), None, len(common))
         draws.append([_scores(table @ weights) for table in tables])
-    samples: _Array = np.array(draws)  # [resamples, systems, scores]
     actual = np.array([_scores(table @ np.ones(len(common))) for table in tables])
-    low, high = np.quantile(samples, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
-    gain = actual - actual[0]
-    as_large = np.abs(samples - samples[:, :1] - gain) >= np.abs(gain) - 1e-12
-    p_values = (as_large.sum(axis=0) + 1) / (resamples + 1)
-    return [
-        {
-            name: Estimate(
-                float(low[s, i]), float(high[s, i]), float(p_values[s, i]) if s else None
-            )
-            for i, name in enumerate((*METRICS, CHAINS))
-        }
-        for s in range(len(scorers))
+    gold_edges = [
+        np.bincount(unit, row[:, METRICS.index("ELAS"), 1])
+        for row, unit in zip(rows, units, strict=True)
     ]
+    same_graphs = np.array([[np.array_equal(a, b) for b in gold_edges] for a in gold_edges])
+    return Samples(actual, np.array(draws), same_graphs, len(common))
+
+
+def rank(names: list[str], scores: list[dict[str, float]], samples: Samples) -> Ranking:
+    """Each score is tested on the pairs that have it, which are one family for Holm's method."""
+    actual, draws = samples.actual / samples.treebanks, samples.draws / samples.treebanks
+    low, high = np.quantile(draws, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
+    ranking = Ranking(names, scores, {name: {} for name in names})
+    ranking.pairs = {pair: {} for pair in combinations(names, 2)}
+    is_uneven = False
+    for column, score in enumerate(SCORES):
+        having = [s for s in range(len(names)) if score in scores[s] or score == CHAINS]
+        tested = {}
+        for a, b in combinations(having, 2):
+            if score in GRAPH_METRICS and not samples.same_graphs[a, b]:
+                is_uneven = True
+                continue
+            gain = float(actual[b, column] - actual[a, column])
+            tested[a, b] = gain, _p_value(gain, draws[:, b, column] - draws[:, a, column])
+        adjusted = holm([p_value for _, p_value in tested.values()])
+        for ((a, b), test), p_holm in zip(tested.items(), adjusted, strict=True):
+            ranking.pairs[names[a], names[b]][score] = PairTest(*test, p_holm)
+        for s in having:
+            p_value = tested[0, s][1] if (0, s) in tested else None
+            estimate = Estimate(float(low[s, column]), float(high[s, column]), p_value)
+            ranking.estimates[names[s]][score] = estimate
+    ranking.notes = _doubts(samples, is_uneven)
+    return ranking
+
+
+def _p_value(gain: float, drawn_gains: _Array) -> float:
+    as_large = np.abs(drawn_gains - gain) >= abs(gain) - 1e-12
+    return float((as_large.sum() + 1) / (len(drawn_gains) + 1))
+
+
+def _doubts(samples: Samples, is_uneven: bool) -> list[str]:
+    resamples, pairs = len(samples.draws), comb(len(samples.actual), 2)
+    doubts = []
+    if is_uneven:
+        doubts.append(
+            "Systems whose DEPS cover different sentences are not tested or marked on ELAS and "
+            "EULAS, which are not comparable between them."
+        )
+    if samples.units < _FEWEST_UNITS:
+        doubts.append(
+            f"The tests and intervals are unreliable with under {_FEWEST_UNITS} stretches of text "
+            f"to resample, and this has {samples.units}."
+        )
+    if pairs / (resamples + 1) >= LEVEL:
+        doubts.append(
+            f"With {resamples} resamples, no difference between {len(samples.actual)} systems "
+            "can be significant. Raise --resamples."
+        )
+    return doubts
 
 
 def _counts_by_unit(rows: _Array, scorer: Scorer, unit_of: _Array) -> Any:

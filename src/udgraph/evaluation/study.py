@@ -8,9 +8,9 @@ from pathlib import Path
 
 from udgraph.conllu import Sentence, universal
 from udgraph.conllu.reader import sentences_in
-from udgraph.conllu.treebanks import find_files, treebank_and_split
 from udgraph.errors import InputError, UdgraphError, error_at, quote, warn
 from udgraph.evaluation.chains import ChainOptions
+from udgraph.evaluation.folders import files_by_treebank
 from udgraph.evaluation.scorer import Evaluation, evaluate
 from udgraph.evaluation.statistics import LengthEffect, length_effect
 from udgraph.files import read_lines
@@ -46,7 +46,7 @@ class Study:
 
 def run_study(gold: Path, system: Path, options: ChainOptions, word_order: Path | None) -> Study:
     orders = read_word_orders(word_order) if word_order else {}
-    pairs, unpaired = _pair(find_files(gold), find_files(system))
+    pairs, unpaired = _pair(gold, system)
     study = Study([], [f"{path} has no partner of the same treebank." for path in unpaired], [])
     if strangers := [name for name in orders if name not in pairs]:
         warn(
@@ -93,17 +93,12 @@ def read_word_orders(path: Path) -> dict[str, str]:
     return orders
 
 
-def _pair(gold: list[Path], system: list[Path]) -> tuple[dict[str, tuple[Path, Path]], list[Path]]:
-    """A file that names no split goes with the test split."""
-    sides = [{_name(file): file for file in files} for files in (gold, system)]
-    pairs = {name: (file, sides[1][name]) for name, file in sides[0].items() if name in sides[1]}
+def _pair(gold: Path, system: Path) -> tuple[dict[str, tuple[Path, Path]], list[Path]]:
+    truth, runs = files_by_treebank(gold), files_by_treebank(system)
+    pairs = {name: (files[-1], runs[name][-1]) for name, files in truth.items() if name in runs}
     paired = {file for pair in pairs.values() for file in pair}
-    return pairs, [file for file in (*gold, *system) if file not in paired]
-
-
-def _name(file: Path) -> str:
-    treebank, split = treebank_and_split(file)
-    return treebank if split in ("", "test") else f"{treebank}-{split}"
+    files = (file for files in (*truth.values(), *runs.values()) for file in files)
+    return pairs, [file for file in files if file not in paired]
 
 
 def _counting_orders(sentences: Iterable[Sentence], votes: Counter[str]) -> Iterator[Sentence]:

@@ -44,7 +44,9 @@ def compare_trees(stretch: Stretch) -> TreeComparison:
         place = to_gold[own_place]
         truth, word = gold.words[place - 1], system.words[own_place - 1]
         bad_upos, bad_xpos = truth.upos != word.upos, truth.xpos != word.xpos
-        bad_feats = truth.feats != word.feats and _scored(truth.feats) != _scored(word.feats)
+        bad_feats = truth.feats != word.feats and scored_features(truth.feats) != scored_features(
+            word.feats
+        )
         bad_lemma = truth.lemma not in (word.lemma, "_")
         bad_head = gold.heads[place - 1] != to_gold[system.heads[own_place - 1]]
         relation = universal(truth.deprel)
@@ -63,7 +65,7 @@ def compare_trees(stretch: Stretch) -> TreeComparison:
         elif relation in _FUNCTIONAL and (bad_upos or bad_feats):
             suspects.append(place)
     if suspects or missed:
-        wrong_morphology |= _with_wrong_function_words(stretch, set(missed))
+        wrong_morphology |= with_wrong_function_words(stretch, set(missed))
     system_content = right_content + _count_content([system.words[p - 1] for p in spurious])
     sizes = len(gold.words), len(system.words)
     counts = [(aligned - n, *sizes) for n in (upos, xpos, feats, tags, lemmas, heads, arcs)]
@@ -92,7 +94,7 @@ def _differences(stretch: Stretch) -> tuple[int, list[int], list[int], list[int]
     return len(aligned), missed, [-place for place in stretch.to_gold if place < 0], aligned
 
 
-def _with_wrong_function_words(stretch: Stretch, misattached: set[int]) -> set[int]:
+def with_wrong_function_words(stretch: Stretch, misattached: set[int]) -> set[int]:
     """The gold content words, attached rightly, whose function words differ in the system."""
     gold = _function_words(stretch.gold, range(len(stretch.gold.words) + 1))
     system = _function_words(stretch.system, stretch.to_gold)
@@ -101,7 +103,7 @@ def _with_wrong_function_words(stretch: Stretch, misattached: set[int]) -> set[i
         for head in (gold.keys() | system.keys()) - misattached
         if head > 0
         and gold[head] != system[head]
-        and _is_content(stretch.gold.words[head - 1].deprel)
+        and is_content(stretch.gold.words[head - 1].deprel)
     }
 
 
@@ -109,20 +111,20 @@ def _function_words(side: Side, to_gold: Sequence[int]) -> dict[int, list[object
     by_head: dict[int, list[object]] = defaultdict(list)
     for place, word in enumerate(side.words, 1):
         if (relation := universal(word.deprel)) in _FUNCTIONAL:
-            traits = to_gold[place], relation, word.upos, _scored(word.feats)
+            traits = to_gold[place], relation, word.upos, scored_features(word.feats)
             by_head[to_gold[side.heads[place - 1]]].append(traits)
     return by_head
 
 
 def _count_content(words: list[Word]) -> int:
-    return sum([_is_content(word.deprel) for word in words])
+    return sum([is_content(word.deprel) for word in words])
 
 
 @lru_cache(maxsize=1000)
-def _is_content(deprel: str) -> bool:
+def is_content(deprel: str) -> bool:
     return universal(deprel) in _CONTENT
 
 
 @lru_cache(maxsize=10_000)
-def _scored(feats: str) -> str:
+def scored_features(feats: str) -> str:
     return "|".join(sorted(f for f in feats.split("|") if f.partition("=")[0] in _SCORED_FEATURES))

@@ -1,64 +1,161 @@
-"""The diagram of a stretch: gold above the words, the system below, their differences marked."""
+"""The diagram of a gold sentence: gold above the words, the system below, their errors marked."""
 
-from collections.abc import Container
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from udgraph.evaluation import graphs
+from udgraph.conllu import Sentence
+from udgraph.conllu.graph import Edge
+from udgraph.conllu.nodes import NodeId
 from udgraph.evaluation.alignment import Side, Stretch
-from udgraph.evaluation.trees import compare_trees
+from udgraph.evaluation.cases import TREE, WORD, Case, Site, gold_places
+from udgraph.evaluation.graphs import collapsed_paths
+from udgraph.evaluation.scorer import Findings
 from udgraph.report.diagram import Arc, Column, Diagram, Style, shown
 
-_TAG_COLUMNS = ("upos", "lemma", "xpos", "feats")
+_Node = tuple[int, bool, int, float, str]
+"""Sorts as the columns stand: a word's first character, whether only the system has it, and its
+place; for an empty node, those of the word beside it, then its own rank and form."""
 
 
-def stretch_diagram(stretch: Stretch) -> Diagram:
-    """Empty nodes are collapsed, as they are for the scores."""
-    gold, system, to_gold = stretch.gold, stretch.system, stretch.to_gold
-    partners = {place: system.words[own - 1] for own, place in enumerate(to_gold) if own}
-    order = [(gold.spans[place - 1].start, 0, place) for place in range(1, len(gold.words) + 1)]
-    order += [(system.spans[-place - 1].start, 1, -place) for place in partners if place < 0]
-    places = [-place if is_system else place for _, is_system, place in sorted(order)]
-    diagram = Diagram([])
-    for place in places:
-        word = gold.words[place - 1] if place > 0 else partners[place]
-        other = partners.get(place)
-        style = Style.SPURIOUS if place < 0 else Style.PLAIN if other else Style.MISSED
-        tag = word.upos if not other or other.upos == word.upos else f"{word.upos}→{other.upos}"
-        diagram.columns.append(Column(shown(word.form), shown(tag), style))
-    column = {place: index for index, place in enumerate(places)}
-    trees = compare_trees(stretch)
-    edges = graphs.compare_arcs(stretch, graphs.arcs(gold), graphs.arcs(system))
-    both_enhanced = bool(edges.gold) and bool(graphs.arcs(system))
-    for side, arcs, style, misattached, wrong in (
-        (gold, diagram.above, Style.MISSED, trees.missed, edges.missed),
-        (system, diagram.below, Style.SPURIOUS, trees.spurious, set(edges.spurious.values())),
-    ):
-        moved = range(len(gold.words) + 1) if side is gold else to_gold
-        for (head, dependent, label), is_wrong in _edges(
-            side, both_enhanced, set(misattached), wrong
-        ):
-            ends = column.get(moved[head]), column[moved[dependent]]
-            arcs.append(Arc(*ends, shown(label), style if is_wrong else Style.PLAIN))
-    return diagram
+@dataclass
+class _Stroke:
+    is_gold: bool
+    head: _Node | None
+    dependent: _Node
+    label: str
+    is_wrong: bool
+    sites: list[Site]
+    is_added: bool = False
 
 
-def column_differences(stretch: Stretch) -> list[str]:
-    """The wrong tags and lemmas, which the diagram has no room for."""
-    notes = []
-    for place, word in zip(stretch.to_gold[1:], stretch.system.words, strict=True):
-        truth = stretch.gold.words[place - 1] if place > 0 else word
-        pairs = ((name, getattr(truth, name), getattr(word, name)) for name in _TAG_COLUMNS)
-        if wrong := [
-            f"{name.upper()} {right} → {given}" for name, right, given in pairs if right != given
-        ]:
-            notes.append(f"{shown(word.form)}: {', '.join(wrong)}"[:300])
-    return notes
+class Differences:
+    """An edge is drawn with the gold sentence of its dependent, whatever the system's sentences.
 
+    The tree's edges are judged as LAS judges them, and the graph's as ELAS does. A graph's edge
+    shares the line of the tree's only if it extends its label and is as right or wrong.
+    """
 
-def _edges(
-    side: Side, enhanced: bool, misattached: Container[int], wrong: Container[graphs.Arc]
-) -> list[tuple[graphs.Arc, bool]]:
-    """The graph's edges, and those of the tree that it lacks, each with whether it is wrong."""
-    graph = graphs.arcs(side) if enhanced else []
-    drawn = {arc[:2] for arc in graph}
-    tree = [arc for arc in graphs.arcs(side, graphs.tree_arcs) if arc[:2] not in drawn]
-    return [(arc, arc in wrong) for arc in graph] + [(arc, arc[1] in misattached) for arc in tree]
+    def __init__(self, stretch: Stretch, findings: Findings) -> None:
+        self._stretch, self._findings = stretch, findings
+        self._nearest = gold_places(stretch)
+        count = len(stretch.gold.sentences)
+        self._columns: dict[_Node, Column] = {}
+        self._words: list[dict[_Node, list[Site]]] = [defaultdict(list) for _ in range(count)]
+        self._strokes: list[list[_Stroke]] = [[] for _ in range(count)]
+        for side in (stretch.gold, stretch.system):
+            self._add_words(side)
+            tree = self._add_tree(side)
+            if findings.edges.gold or findings.edges.spurious:
+                self._add_graph(side, tree)
+
+    def diagram(self, index: int, cases: Sequence[Case]) -> Diagram:
+        """Of one gold sentence. Each shape is marked with the numbers of the cases at it."""
+        numbers: dict[Site, list[int]] = defaultdict(list)
+        for number, case in enumerate(cases):
+            for site in case.sites:
+                numbers[site].append(number)
+
+        def marks(sites: list[Site]) -> str:
+            return " ".join(str(number) for site in sites for number in numbers.get(site, ()))
+
+        words, strokes = self._words[index], self._strokes[index]
+        ends = {end for stroke in strokes for end in (stroke.head, stroke.dependent) if end}
+        nodes, first = sorted(ends | words.keys()), min(words)
+        diagram = Diagram([])
+        for node in nodes:
+            column = self._columns[node]
+            if node in words or node[3]:
+                column = Column(column.form, column.tag, column.style, marks(words.get(node, [])))
+            else:  # A head that the system took from another sentence.
+                column = Column(column.form, "earlier" if node < first else "later", Style.REPLACED)
+            diagram.columns.append(column)
+        place = {node: number for number, node in enumerate(nodes)}
+        for s in strokes:
+            right = Style.ENHANCED if s.is_added else Style.PLAIN
+            style = (Style.MISSED if s.is_gold else Style.SPURIOUS) if s.is_wrong else right
+            head = place[s.head] if s.head else None
+            arc = Arc(head, place[s.dependent], shown(s.label), style, s.is_added, marks(s.sites))
+            (diagram.above if s.is_gold else diagram.below).append(arc)
+        return diagram
+
+    def _owner(self, side: Side, place: int) -> int:
+        gold = self._stretch.gold
+        return bisect_left(gold.offsets, place if side is gold else self._nearest[place]) - 1
+
+    def _word(self, side: Side, place: int) -> _Node:
+        gold = self._stretch.gold
+        if side is not gold and (partner := self._stretch.to_gold[place]) > 0:
+            side, place = gold, partner
+        return side.spans[place - 1].start, side is not gold, place, 0, ""
+
+    def _node(self, side: Side, sentence: Sentence, offset: int, node: NodeId) -> _Node:
+        beside = self._word(side, offset + max(node[0], 1))
+        if not node[1]:
+            return beside
+        empty = sentence.empty_nodes[bisect_left(sentence.empty_nodes, node, key=lambda n: n.id)]
+        key = *beside[:3], node[1] if node[0] else -1 / node[1], empty.form
+        self._columns.setdefault(
+            key, Column(f"[{shown(empty.form)}]", shown(empty.upos), Style.EMPTY)
+        )
+        return key
+
+    def _add_words(self, side: Side) -> None:
+        is_gold = side is self._stretch.gold
+        for place, word in enumerate(side.words, 1):
+            node, tag = self._word(side, place), shown(word.upos)
+            self._words[self._owner(side, place)][node].append(Site(is_gold, place, WORD))
+            if column := self._columns.get(node):
+                column.style = Style.PLAIN
+                column.tag += f"→{tag}" * (tag != column.tag)
+            else:
+                style = Style.MISSED if is_gold else Style.SPURIOUS
+                self._columns[node] = Column(shown(word.form), tag, style)
+
+    def _add_tree(self, side: Side) -> dict[_Node, _Stroke]:
+        is_gold, trees = side is self._stretch.gold, self._findings.trees
+        wrong = set(trees.missed if is_gold else trees.spurious)
+        tree = {}
+        for place, (word, head) in enumerate(zip(side.words, side.heads, strict=True), 1):
+            above, node = self._word(side, head) if head else None, self._word(side, place)
+            sites = [Site(is_gold, place, TREE)]
+            tree[node] = _Stroke(is_gold, above, node, word.deprel, place in wrong, sites)
+            self._strokes[self._owner(side, place)].append(tree[node])
+        return tree
+
+    def _add_graph(self, side: Side, tree: dict[_Node, _Stroke]) -> None:
+        for owner, stroke in self._graph_strokes(side):
+            basic = tree.get(stroke.dependent)
+            if (
+                basic
+                and (basic.head, basic.is_wrong) == (stroke.head, stroke.is_wrong)
+                and f"{stroke.label}:".startswith(f"{basic.label}:")
+            ):
+                basic.label, basic.sites = stroke.label, basic.sites + stroke.sites
+                del tree[stroke.dependent]
+            else:
+                self._strokes[owner].append(stroke)
+
+    def _graph_strokes(self, side: Side) -> Iterator[tuple[int, _Stroke]]:
+        """A wrong path through empty nodes is blamed on its edges that no right path uses."""
+        is_gold, edges = side is self._stretch.gold, self._findings.edges
+        wrong = edges.missed if is_gold else set(edges.spurious.values())
+        moved = range(len(side.words) + 1) if is_gold else self._stretch.to_gold
+        for sentence, offset in zip(side.sentences, side.offsets, strict=False):
+            paths = []
+            for (head, dependent, label), path in collapsed_paths(sentence):
+                arc = head and head + offset, dependent + offset, label
+                if arc in wrong or (moved[arc[0]], moved[arc[1]], label) in edges.gold:
+                    paths.append((arc, path))
+            sound = {edge for arc, path in paths if arc not in wrong for edge in path}
+            blame: dict[tuple[int, Edge], list[Site]] = {}
+            for arc, path in paths:
+                guilty = [e for e in path if e not in sound] or path[-1:] if arc in wrong else ()
+                for edge in path:
+                    sites = blame.setdefault((self._owner(side, arc[1]), edge), [])
+                    sites += [Site(is_gold, arc[1], arc)] * (edge in guilty)
+            for (owner, edge), sites in blame.items():
+                above = self._node(side, sentence, offset, edge.head) if any(edge.head) else None
+                node = self._node(side, sentence, offset, edge.dependent)
+                yield owner, _Stroke(is_gold, above, node, edge.label, bool(sites), sites, True)

@@ -1,13 +1,11 @@
 """The tables of `evaluate` and `chains`."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from udgraph.errors import visible
 from udgraph.evaluation.breakdowns import ARGUMENT_DEPTH, ENHANCEMENT
 from udgraph.evaluation.chains import ChainScores
-from udgraph.evaluation.comparison import Comparison, System
-from udgraph.evaluation.scorer import METRICS, Evaluation
+from udgraph.evaluation.pairing import KINDS, Pairing
+from udgraph.evaluation.scorer import Evaluation
 from udgraph.evaluation.scores import Counts
 from udgraph.report.tables import DASH, Table, chain_label, decimal, percent
 from udgraph.structure.compchains import PAPER_CHAINS, in_order
@@ -19,6 +17,10 @@ def summary_tables(scores: Evaluation) -> list[Table]:
     rows = [[name, *map(percent, c.to_json().values())] for name, c in scores.metrics.items()]
     keys = [f"metric/{name}" for name in scores.metrics]
     tables = [Table("Scores", ["Metric", *_SCORES], rows, keys=keys)]
+    if (coverage := scores.coverage).is_partial:
+        tables[
+            0
+        ].note = f"{coverage.scored:,} of {coverage.sentences:,} sentences have DEPS in both files."
     if scores.enhancements:
         tables.append(_breakdown("ELAS by enhancement", ENHANCEMENT, scores.enhancements))
     if scores.errors_from_trees is not None:
@@ -26,6 +28,7 @@ def summary_tables(scores: Evaluation) -> list[Table]:
         tables[-1].note = f"{share:.0f}% of the enhanced errors come from a wrong basic tree."
     arguments = scores.arguments_by_depth | {"all": scores.arguments}
     tables.append(_breakdown("Predicate-argument scores by depth", ARGUMENT_DEPTH, arguments))
+    tables[-1].totals = 1
     return [*tables, chain_table(scores.compchains)]
 
 
@@ -47,7 +50,7 @@ def chain_table(chains: ChainScores) -> Table:
     means = (decimal(chains.weighted(score.lower())) for score in _SCORES)
     rows.append(["weighted", *means, str(len(chains.verdicts))])
     keys = [*(f"chain/{name}" for name in names), "chain/all"]
-    return Table("Compchains", ["Chain", *_SCORES, "Support"], rows, keys=keys)
+    return Table("Compchains", ["Chain", *_SCORES, "Support"], rows, keys=keys, totals=1)
 
 
 def confusion_table(chains: ChainScores) -> Table:
@@ -60,40 +63,12 @@ def confusion_table(chains: ChainScores) -> Table:
     return Table("Confusion of compchains", header, rows)
 
 
-def comparison_table(systems: Sequence[System]) -> Table:
-    from udgraph.evaluation.significance import CHAINS, CONFIDENCE
-
-    header = ["F1"]
-    rows = {
-        name: [name] for name in (*METRICS, CHAINS) if any(name in s.estimates for s in systems)
-    }
-    for number, system in enumerate(systems, 1):
-        header += [f"System {number}", f"{CONFIDENCE:.0%} interval", *["p"] * (number > 1)]
-        for name, row in rows.items():
-            cells = [DASH] * 3
-            if estimate := system.estimates.get(name):
-                counts = system.scores.metrics.get(name)
-                f1 = counts.f1 if counts else system.scores.compchains.weighted_f1
-                interval = f"{percent(estimate.low)}–{percent(estimate.high)}"
-                cells = [percent(f1), interval, decimal(estimate.p_value)]
-            row += cells if number > 1 else cells[:2]
-    note = "p is from a paired bootstrap test against system 1."
-    return Table("Comparison", header, list(rows.values()), note)
-
-
-def comparison_text(comparison: Comparison, details: bool) -> str:
-    """One system's tables. Several have one table, and their own only with `details`."""
-    systems = comparison.systems
-    names = [visible(f"System {n}: {system.path}") + "\n" for n, system in enumerate(systems, 1)]
-    parts = []
-    for name, system in zip(names, systems, strict=True) if details or len(systems) == 1 else ():
-        scores = system.scores
-        tables = [*summary_tables(scores), confusion_table(scores.compchains)]
-        tables += breakdown_tables(scores) if details else []
-        parts += [name] * (len(systems) > 1) + [table.to_text() for table in tables]
-    if len(systems) > 1:
-        parts += ["".join(names), comparison_table(systems).to_text()]
-    return "\n".join([*parts, comparison.signature]) + "\n"
+def changes_table(pairing: Pairing | None) -> Table | None:
+    if not pairing or not pairing.changes:
+        return None
+    counts = ", ".join(f"{len(pairing.ids(kind))} {kind}" for kind in KINDS)
+    header = ["Change", "sent_id", "Gold", "System"]
+    return Table(f"Sentences not scored: {counts}", header, pairing.changes, text_columns=4)
 
 
 def count_table(counts: dict[str, Counter[str]]) -> Table:

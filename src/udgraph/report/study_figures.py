@@ -14,16 +14,16 @@ from udgraph.report.study_tables import LENGTH_THREE, LENGTH_TWO, chain_measure
 from udgraph.report.tables import chain_label, decimal
 from udgraph.structure.compchains import PAPER_CHAINS
 
+CONFUSION = "figure3-confusion"
+
 _PANELS_A_ROW = 5
+_WIDTH = 4.2
+"""In inches: a column of a paper, or the screen of a phone, with the text at a legible size."""
 
 
 def study_figures(runs: list[Run]) -> Iterator[tuple[str, str, Figure]]:
     """Each figure after the name of its file and its caption."""
-    yield (
-        "figure3-confusion",
-        "Confusion matrices: gold in rows, system in columns",
-        _confusion(runs),
-    )
+    yield CONFUSION, "Confusion matrices: gold in rows, system in columns", _confusion(runs)
     yield (
         "figure4-distribution",
         "Distribution of compchains in the gold files",
@@ -35,8 +35,17 @@ def study_figures(runs: list[Run]) -> Iterator[tuple[str, str, Figure]]:
     yield "figure8-auc", "How well log sentence length predicts a right chain", _aucs(runs)
 
 
-def _single(x_label: str, y_label: str, height: float = 4.5) -> tuple[Figure, Axes]:
-    figure = Figure((7.5, height), layout="constrained")
+def confusion_cells(run: Run) -> list[list[tuple[int, float]]]:
+    """For each pair of the paper's chains, the count and its share of the gold chain's row."""
+    rows = (run.scores.compchains.confusion.get(gold, {}) for gold in PAPER_CHAINS)
+    return [
+        [(n := row.get(system, 0), n / max(sum(row.values()), 1)) for system in PAPER_CHAINS]
+        for row in rows
+    ]
+
+
+def _single(x_label: str, y_label: str, height: float = 3.4) -> tuple[Figure, Axes]:
+    figure = Figure((_WIDTH, height), layout="constrained")
     axes = figure.subplots()
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)
@@ -58,13 +67,11 @@ def _confusion(runs: list[Run]) -> Figure:
     for index, run in enumerate(runs):
         top, left = (step * place + 2 for place in divmod(index, across))
         write(left + size / 2 - 0.5, top - 1.8, visible(run.treebank), size=9)
-        for row, gold in enumerate(PAPER_CHAINS):
+        for row, (gold, cells) in enumerate(zip(PAPER_CHAINS, confusion_cells(run), strict=True)):
             write(left - 1.2, top + row, chain_label(gold))
             write(left + row, top - 0.9, chain_label(gold))
-            counts = run.scores.compchains.confusion.get(gold, {})
-            for column, system in enumerate(PAPER_CHAINS):
-                count = counts.get(system, 0)
-                shares[top + row, left + column] = share = count / max(sum(counts.values()), 1)
+            for column, (count, share) in enumerate(cells):
+                shares[top + row, left + column] = share
                 if count:
                     write(
                         left + column,
@@ -84,13 +91,16 @@ def _distribution(runs: list[Run]) -> Figure:
         shares = np.array([100 * gold.count(name) / max(len(gold), 1) for gold in golds])
         axes.barh(range(len(runs)), shares, left=left, label=chain_label(name))
         left += shares
-    names = [visible(run.treebank) for run in runs]
-    axes.set_yticks(range(len(runs)), names, size=8, parse_math=False)
+    names = [_shortened(visible(run.treebank)) for run in runs]
+    axes.set_yticks(range(len(runs)), names, size=9, parse_math=False)
     axes.set_ylim(len(runs) - 0.5, -0.5)
-    figure.legend(
-        loc="outside upper center", ncols=len(PAPER_CHAINS), frameon=False, columnspacing=1
-    )
+    figure.legend(loc="outside upper center", ncols=4, frameon=False, columnspacing=1)
     return figure
+
+
+def _shortened(name: str) -> str:
+    """A long name would leave the bars no room."""
+    return name if len(name) <= 24 else f"{name[:11]}…{name[-12:]}"
 
 
 def _scatter(runs: list[Run], across: tuple[str, ...], up: tuple[str, ...]) -> Figure:

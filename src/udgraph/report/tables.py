@@ -1,7 +1,9 @@
-"""A table, and its three forms: for a terminal, as TSV and as HTML. Cells are always text."""
+"""A table, and its forms for a terminal, a spreadsheet and a notebook. Cells are always text."""
 
+import csv
+import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -26,9 +28,16 @@ class Table:
     """How many columns, from the left, hold names and not numbers."""
     keys: Sequence[str] = ()
     """For a report: the key of each row's sentences."""
+    bold: Collection[tuple[int, int]] = ()
+    """The row and column of each cell that stands out. A terminal gives it a `*`."""
+    totals: int = 0
+    """How many rows, from the bottom, sum up the others."""
 
     def to_text(self) -> str:
         rows = [[visible(cell) for cell in row] for row in (self.header, *self.rows)]
+        for column in {column for _, column in self.bold}:
+            for number, row in enumerate(rows, -1):
+                row[column] += "*" if (number, column) in self.bold else " "
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["─" * width for width in widths])
         lines = [visible(self.title)] if self.title else []
@@ -42,6 +51,12 @@ class Table:
 
     def to_tsv(self) -> str:
         return "".join(map(tsv_line, (self.header, *self.rows)))
+
+    def to_csv(self) -> str:
+        text = io.StringIO()
+        rows = (map(_not_formula, row) for row in (self.header, *self.rows))
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        return text.getvalue()
 
     def to_html(self) -> str:
         head = "".join(f"<th>{escape(cell)}</th>" for cell in self.header)
@@ -73,7 +88,11 @@ def chain_label(name: str) -> str:
 
 def _spreadsheet_cell(text: str) -> str:
     """A cell that a spreadsheet takes neither for a formula nor for the start of a quotation."""
-    text = visible(text)
-    if text.lstrip().startswith(_FORMULA_OPENINGS) and not _NUMBERS.fullmatch(text):
-        text = f"'{text}"
+    text = _not_formula(text)
     return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
+
+
+def _not_formula(text: str) -> str:
+    text = visible(text)
+    is_formula = text.lstrip().startswith(_FORMULA_OPENINGS) and not _NUMBERS.fullmatch(text)
+    return f"'{text}" if is_formula else text

@@ -1,25 +1,15 @@
 """Draws diagrams as a LaTeX document of TikZ pictures, one a page."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 
 from udgraph.conllu import Sentence
+from udgraph.report import latex
 from udgraph.report.diagram import Diagram, Style, sentence_diagram
 from udgraph.report.layout import LABEL_SIZE, WORD_SIZE, lay_out
 from udgraph.report.svg import COLOURS
 
 _POINTS_PER_PIXEL = 0.7
 _WIDEST = 14_000  # In points; TeX has no larger lengths.
-_SCRIPTS = ("Arabic", "Armenian", "Bengali", "Devanagari", "Hebrew", "Tamil", "Telugu", "Thai")
-_ESCAPES = {c: "\\" + c for c in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "-": "-{}",
-    "∅": r"$\emptyset$",
-}
-_IN_PDFTEX = frozenset("‘’“”„–—…€∅")
-_NOT_IN_T1 = frozenset("ĦħĸĿŀŉŦŧſ")
 _LINES = {Style.CHAIN: ",thick", Style.REPLACED: ",dashed"}
 
 
@@ -30,17 +20,9 @@ def tikz_document(sentences: Iterable[Sentence]) -> str:
 
 
 def _preamble(characters: set[str]) -> Iterator[str]:
-    yield "% Beyond the Latin alphabet, compile with xelatex and the font FreeSerif."
+    yield latex.COMPILING
     yield r"\documentclass[tikz,border=4pt]{standalone}"
-    yield r"\usepackage{iftex}"
-    yield r"\ifPDFTeX\usepackage[T1]{fontenc}"
-    for c in sorted(characters - _IN_PDFTEX):
-        if c > "\u017f" or c in _NOT_IN_T1:
-            yield rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{?}}"
-    names = {unicodedata.name(c, "").partition(" ")[0].title() for c in characters}
-    script = next((f"[Script={name}]" for name in _SCRIPTS if name in names), "")
-    yield r"\else\usepackage{fontspec}"
-    yield rf"\IfFontExistsTF{{FreeSerif}}{{\setmainfont{script}{{FreeSerif}}}}{{}}\fi"
+    yield from latex.font_setup(characters)
     for style, (light, _) in COLOURS.items():
         yield rf"\definecolor{{ud{style}}}{{HTML}}{{{light[1:].upper()}}}"
     yield r"\begin{document}"
@@ -55,7 +37,7 @@ def _picture(diagram: Diagram) -> Iterator[str]:
 
     def node(options: str, x: float, y: float, size: int, text: str) -> str:
         scale = f"scale={size * unit / 10:.2f}"
-        return rf"\node[{options},{scale}] at {point(x, y)} {{{_escape(text)}}};"
+        return rf"\node[{options},{scale}] at {point(x, y)} {{{latex.escape(text)}}};"
 
     yield r"\begin{tikzpicture}[>=stealth,inner sep=1pt]"
     yield node("anchor=west,udreplaced", 0, -8, LABEL_SIZE, diagram.caption)
@@ -75,7 +57,3 @@ def _picture(diagram: Diagram) -> Iterator[str]:
         yield node(f"anchor=base,ud{column.style}", x, layout.word_y, WORD_SIZE, column.form)
         yield node("anchor=base,udreplaced", x, layout.tag_y, LABEL_SIZE - 2, column.tag)
     yield r"\end{tikzpicture}"
-
-
-def _escape(text: str) -> str:
-    return "".join(_ESCAPES.get(character, character) for character in text)

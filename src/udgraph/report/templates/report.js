@@ -1,70 +1,120 @@
+// The URL has `system`, `show` (a key), `right` (a rival system), `q` (a search), `n` and `tests`.
 const PAGE = 20;
-const byId = (id) => document.getElementById(id);
-const systems = JSON.parse(byId("data").textContent);
-const unpacked = new Map();
-let chosen = null;
-let shown = PAGE;
+const { systems } = data;
+const UNFILTERED = { show: "", right: "", q: "", n: "" };
+let listed = { view: null, count: 0 };
 let latest = 0;
 
-function unpack(packed) {
-  if (!unpacked.has(packed)) {
-    const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-    unpacked.set(packed, new Response(stream).json());
+function currentView() {
+  const url = state();
+  const named = (parameter) => systems.find((system) => system.name === url.get(parameter));
+  const system = named("system") ?? systems[0];
+  const rival = named("right") === system ? undefined : named("right");
+  const show = url.get("show") ?? "";
+  const key = rival && ["", "any"].includes(show) ? "metric/LAS" : show;
+  return { system, rival, key, typed: url.get("q") ?? "", count: Math.max(parseInt(url.get("n")) || 0, PAGE) };
+}
+
+function titleOf(key) {
+  const source = every("a[data-key]").find((target) => target.dataset.key === key);
+  return source?.dataset.title ?? { "": "All sentences", any: "Sentences with errors" }[key] ?? key;
+}
+
+function showControls() {
+  const { system, rival, key, typed } = currentView();
+  const index = systems.indexOf(system);
+  byId("system").value = index;
+  byId("rival").value = rival ? systems.indexOf(rival) : "";
+  every("#rival option").forEach((option, n) => (option.disabled = n - 1 === index));
+  if (byId("search").value !== typed) byId("search").value = typed;
+  if (byId("tests")) byId("tests").open = state().has("tests");
+  every(".system").forEach((panel, n) => (panel.hidden = n !== index));
+  for (const target of every("a[data-key]")) {
+    target.href = link({ ...UNFILTERED, show: target.dataset.key });
+    target.ariaCurrent = target.dataset.key === key ? "true" : null;
   }
-  return unpacked.get(packed);
+  for (const target of every("a[data-right]")) {
+    const [right, wrong] = [systems[target.dataset.right], systems[target.dataset.wrong]];
+    target.href = link({ ...UNFILTERED, system: wrong.name, right: right.name, show: "metric/LAS" });
+    target.ariaCurrent = right === rival && wrong === system && key === "metric/LAS" ? "true" : null;
+  }
 }
 
-function element(tag, className, text) {
-  return Object.assign(document.createElement(tag), { className, textContent: text, dir: "auto" });
+function filterButton(changes, ...label) {
+  const button = element("button", "", ...label);
+  button.title = "Remove this filter";
+  button.onclick = () => go({ ...changes, n: "" }).then(() => byId("heading").focus());
+  return button;
 }
 
-async function exhibit(system, number, [name, text, chains]) {
-  const chunk = system.chunks[Math.floor(number / system.chunkSize)];
-  const [picture, notes] = chunk ? (await unpack(chunk))[number % system.chunkSize] : ["", []];
-  const drawing = element("div", "drawing note", "Not drawn, to keep this file small. Use udgraph show.");
-  if (picture) drawing.innerHTML = picture; // Its words were escaped when it was drawn.
-  const article = document.createElement("article");
-  article.append(element("p", "note", chains ? `${name} · ${chains}` : name), element("p", "", text), drawing);
-  if (notes.length) article.append(element("p", "note", notes.join("; ")));
-  return article;
+function showHeading({ system, rival, key }, query, found, unfiltered) {
+  const unit = key.startsWith("confusion/") ? data.chainUnit : "sentence";
+  const size = `${found < unfiltered ? `${found} of ` : ""}${unfiltered} ${unit}${unfiltered === 1 ? "" : "s"}`;
+  byId("heading").textContent = `${titleOf(key)} (${found})`;
+  byId("below").textContent = system.name;
+  const filters = [
+    key && filterButton({ show: "", right: "" }, titleOf(key)),
+    rival && filterButton({ right: "" }, isolated(rival.name), " is right, ", isolated(system.name), " wrong"),
+    query && filterButton({ q: "" }, "Search: ", isolated(query)),
+  ].filter(Boolean);
+  byId("filters").replaceChildren(...filters, ...(filters.length ? [element("span", "note", size)] : []));
 }
 
-async function update() {
+async function showList() {
   const turn = ++latest;
-  const system = systems[byId("system").value];
-  const { texts, keys } = await unpack(system.index);
-  const query = byId("search").value.trim().toLowerCase();
-  const listed = chosen ? keys[chosen.key] ?? [] : [...texts.keys()];
-  const found = listed.filter((n) => `${texts[n][0]} ${texts[n][1]}`.toLowerCase().includes(query));
-  const articles = await Promise.all(found.slice(0, shown).map((n) => exhibit(system, n, texts[n])));
+  const view = currentView();
+  const { system, rival, key } = view;
+  const query = view.typed.trim();
+  const identity = JSON.stringify([system.name, rival?.name, key, query]);
+  const [texts, whole, items] = await Promise.all([unpack(data.texts), listing(system, key), listing(system, key, rival)]);
+  const found = searched(items, texts, query);
+  const kept = identity === listed.view && view.count >= listed.count ? listed.count : 0;
+  const articles = await Promise.all(
+    found.slice(kept, view.count).map((item) => exhibit(system, item, texts[item.sentence], query)),
+  );
   if (turn !== latest) return;
-  byId("heading").textContent = `${chosen?.title ?? "All sentences"} (${found.length})`;
-  byId("sentences").replaceChildren(...articles);
-  byId("more").hidden = found.length <= shown;
-  document.querySelectorAll(".system").forEach((panel, index) => {
-    panel.hidden = systems[index] !== system;
+  listed = { view: identity, count: view.count };
+  showHeading(view, query, found.length, whole.length);
+  if (!kept) byId("sentences").replaceChildren(found.length ? "" : element("p", "note", "No sentence is in this list."));
+  byId("sentences").append(...articles);
+  byId("more").hidden = found.length <= view.count;
+  byId("more").textContent = `Show more (${found.length - view.count} left)`;
+  pointOut(articles);
+}
+
+function revealList() {
+  byId("list").scrollIntoView();
+  byId("heading").focus({ preventScroll: true });
+  byId("sentences").querySelector("article:first-of-type text.marked")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+for (const target of every("a[data-key], a[data-right]")) {
+  onPlainClick(target.closest(".listed tr, td:not(.listed td)"), () => visit(target.hash).then(revealList));
+}
+for (const target of every("a[data-jump]")) {
+  const section = byId(target.hash.slice(1));
+  onPlainClick(target, () => {
+    if (section.id === "list") return revealList();
+    section.scrollIntoView();
+    section.focus({ preventScroll: true });
   });
-  for (const target of document.querySelectorAll("[data-key]")) {
-    target.classList.toggle("chosen", target.dataset.key === chosen?.key);
-  }
 }
-
-function choose(choice) {
-  chosen = choice;
-  shown = PAGE;
-  document.querySelector("main").scrollTop = 0;
-  update();
-}
-
-for (const target of document.querySelectorAll("[data-key]")) {
-  target.onclick = () => choose(target.dataset);
-  target.onkeydown = (event) => event.key === "Enter" && choose(target.dataset);
-}
-byId("all").onclick = () => choose(null);
-byId("search").oninput = byId("system").onchange = () => choose(chosen);
-byId("more").onclick = () => {
-  shown += PAGE;
-  update();
+byId("all").onclick = () => go(UNFILTERED);
+byId("errors").onclick = () => go({ ...UNFILTERED, show: "any" });
+byId("system").onchange = ({ target }) => {
+  const [chosen, { system, rival }] = [systems[target.value], currentView()];
+  go({ system: chosen.name, right: (rival === chosen ? system : rival)?.name, n: "" });
 };
-update();
+byId("rival").onchange = ({ target }) => go({ right: systems[target.value]?.name, n: "" });
+// One search is one step of the history, however many keys it takes.
+byId("search").oninput = ({ target }) => go({ q: target.value, n: "" }, state().has("q") && target.value !== "");
+byId("more").onclick = () => go({ n: currentView().count + PAGE }, true);
+byId("tests")?.addEventListener("toggle", ({ target }) => go({ tests: target.open && "open" }, true));
+
+views.push(showControls, showList);
+render().then(async () => {
+  if (["show", "right", "q"].some((name) => state().has(name))) revealList();
+  for (const target of every("a[data-right]")) {
+    target.textContent = (await listing(systems[target.dataset.wrong], "metric/LAS", systems[target.dataset.right])).length;
+  }
+});
