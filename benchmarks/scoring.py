@@ -1,12 +1,16 @@
-"""The scorer against udeval and the papers: python benchmarks/scoring.py official|chains|study"""
+"""The scorer against udeval and the papers, and its report.
 
+python benchmarks/scoring.py official|table|report|chains|study
+"""
+
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import COMMAND, DATA, SHARED, print_table, reference, sentences_of, udeval
+from common import COMMAND, DATA, SHARED, print_table, read_tsv, reference, sentences_of, udeval
 
 import udgraph
 
@@ -42,6 +46,45 @@ def official():
     )
 
 
+def table():
+    """One command for all the runs of 2018, against their published scores."""
+    published = {row.pop("treebank"): row for row in reference("conll2018-baseline.tsv")}
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [*COMMAND, "evaluate", CONLL / "gold", BASELINE, "-j", "2"]
+        subprocess.run([*command, "--table", f"{scratch}/table.tsv"], check=True)
+        *rows, _ = read_tsv(f"{scratch}/table.tsv")
+    same = [
+        float(row[metric]) == float(value)
+        for row in rows
+        for metric, value in published[row["Treebank"]].items()
+    ]
+    print(f"{len(rows)} treebanks: {sum(same)} of {len(same)} scores are the published ones")
+
+
+def report():
+    """The report of one and of three systems on English EWT, in Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    folders = "gold", "udpipe-baseline", "hit-scir", "udpipe-future"
+    gold, *systems = (CONLL / folder / "en_ewt.conllu.xz" for folder in folders)
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for count in (1, 3):
+            file = Path(scratch, f"{count}.html")
+            command = [*COMMAND, "evaluate", gold, *systems[:count], "--report", file]
+            subprocess.run(command, check=True, capture_output=True)
+            page = browser.new_page(offline=True)
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
+            page.goto(file.as_uri())
+            page.wait_for_selector("article svg")
+            metrics = session.send("Performance.getMetrics")["metrics"]
+            seconds = next(m["value"] for m in metrics if m["name"] == "TaskDuration")
+            rows.append([count, file.stat().st_size / 1e6, seconds])
+    print_table(["Systems", "MB", "CPU seconds of the page, to its first drawings"], rows)
+
+
 def chains():
     rows = []
     for name in ("en_ewt", "en_gum", "en_lines"):
@@ -75,4 +118,4 @@ def study():
 
 
 if __name__ == "__main__":
-    {"official": official, "chains": chains, "study": study}[sys.argv[1]]()
+    {job.__name__: job for job in (official, table, report, chains, study)}[sys.argv[1]]()

@@ -1,31 +1,19 @@
-"""The HTML report, in a real browser, and the study."""
+"""The HTML report and the study, from the command to the browser."""
 
+import re
 import shutil
 
+import browsing
 import pytest
 from notation import CONTROL, REPORTED, flat, tree
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import udgraph
 from udgraph.report.study_folder import STUDY_FILES
 
+browser, page = browsing.browser, browsing.page
+
 HOSTILE = flat("<script>alert(1)</script>", "</svg>", "<img/src=x>", "=1+1")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture
-def page():
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page, incidents = browser.new_page(offline=True), []
-        page.on("pageerror", lambda error: incidents.append(error))
-        page.on(
-            "request", lambda r: r.url.startswith(("file:", "data:")) or incidents.append(r.url)
-        )
-        yield page
-        assert incidents == []
 
 
 @pytest.fixture
@@ -88,4 +76,36 @@ def test_word_order_from_a_file(run, files, tmp_path):
 def test_the_report_for_a_whole_test_file_is_small(data, run, tmp_path):
     pair = (data / f"conll2018/{folder}/en_ewt.conllu.xz" for folder in ("gold", "udpipe-baseline"))
     run("evaluate", *pair, "--report", "report.html")
-    assert (tmp_path / "report.html").stat().st_size < 8_000_000
+    assert (tmp_path / "report.html").stat().st_size < 3_000_000
+
+
+def test_the_study_page_on_a_dark_phone(run, page, tmp_path):
+    for side, verb in (("gold", "xcomp"), ("system", "advcl")):
+        (tmp_path / side).mkdir()
+        for number in range(1, 5):
+            sentences = [tree(CONTROL.replace("xcomp", verb))] * number + [tree(REPORTED)] * 2
+            udgraph.write(sentences, tmp_path / side / f"t{number}.conllu")
+    run("study", "gold", "system", "-o", "out")
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.emulate_media(color_scheme="dark")
+    page.goto((tmp_path / "out/index.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    texts = page.eval_on_selector_all(
+        "figure text",
+        """texts => texts.map(text => [
+            parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a,
+            getComputedStyle(text).fill])""",
+    )
+    assert min(size for size, _ in texts) > 10
+    assert {fill for _, fill in texts} == {page.evaluate("getComputedStyle(document.body).color")}
+    assert not re.search("#000000|#ffffff|<img", page.inner_html("main"))
+
+    page.click("#table5-f1 th:has-text('Weighted')")
+    page.click("#table5-f1 th:has-text('Weighted')")
+    page.click("nav a:has-text('Table 2')")
+    page.reload()
+    expect(page.locator("#table5-f1 td:first-child")).to_have_text(["t4", "t3", "t2", "t1"])
+    expect(page.locator("#table2-chains h2")).to_be_in_viewport()
+    page.locator("#table2-chains tr").last.scroll_into_view_if_needed()
+    expect(page.locator("#table2-chains tbody tr").first).not_to_be_in_viewport()
+    expect(page.locator("#table2-chains thead")).to_be_in_viewport()

@@ -67,7 +67,7 @@ def _with_counts(tables: list[Table], system: System) -> list[Table]:
     return [
         replace(
             table,
-            header=[*table.header, "Sentences with errors"],
+            header=[*(cell.replace("Precision", "Prec.") for cell in table.header), "With errors"],
             rows=[[*r, str(counts[key])] for r, key in zip(table.rows, table.keys, strict=True)],
         )
         for table in tables

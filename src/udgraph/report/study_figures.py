@@ -130,5 +130,6 @@ def _aucs(runs: list[Run]) -> Figure:
     figure, axes = _single("Area under the ROC curve", "Treebanks")
     aucs = [[r.length_effect.auc for r in runs if r.length_effect and r.order == o] for o in ORDERS]
     axes.hist(aucs, np.linspace(0.4, 1, 25).tolist(), label=["verb-object", "object-verb"])
+    axes.locator_params(axis="y", integer=True)
     axes.legend(frameon=False)
     return figure

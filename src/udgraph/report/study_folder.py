@@ -68,5 +68,6 @@ def _inline(figure: Figure) -> str:
     """SVG with no background and with its text as text, so that the page can colour it."""
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "udgraph"}):
         svg = _saved(figure, format="svg", transparent=True, metadata={"Date": None}).decode()
+    svg = re.sub(r"(<[^<>]*stroke: )#000000", r"\1currentColor", svg)
     # Matplotlib numbers the groups of each figure from 1, and a page's IDs must differ.
     return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])

@@ -44,7 +44,7 @@ async function exhibit(system, { sentence, marked }, [name, tokens], query) {
   const keys = cases[sentence].flatMap(([, set]) => keySets[set]);
   const hasError = keys.includes("any");
   const chains = keys.filter((key) => key.startsWith("confusion/")).map((key) => key.split("/").slice(1).join(" → "));
-  const remarks = [chains.join(", ").replaceAll("none", "∅"), hasError ? "" : "no error"].filter(Boolean);
+  const remarks = [chains.length && `compchain ${chains.join(", ").replaceAll("none", "∅")}`, hasError ? "" : "no error"].filter(Boolean);
   const header = element("header", "note", element("span", "", isolated(name), ...remarks.map((remark) => ` · ${remark}`)));
   const article = element("article", "", header, textLine(tokens, query));
   if (picture) {
@@ -70,19 +70,27 @@ function glow(shape) {
   return made;
 }
 
+// One scroll position that shows whole arcs, or at least their labels; or else one for each label.
+function scrollStops(drawing, shapes) {
+  const frame = drawing.getBoundingClientRect();
+  const offset = (left, right) => (left + right - frame.left - frame.right) / 2;
+  const boxesOf = (some) => some.map((shape) => shape.getBoundingClientRect());
+  const labels = boxesOf(shapes.filter((shape) => shape.tagName === "text"));
+  for (const boxes of [boxesOf(shapes), labels]) {
+    const [left, right] = [Math.min(...boxes.map((box) => box.left)), Math.max(...boxes.map((box) => box.right))];
+    if (right - left < frame.width) return [offset(left, right)];
+  }
+  // In either direction of writing, the sentence starts where the offset is 0.
+  return labels.map((box) => offset(box.left, box.right)).sort((a, b) => Math.abs(a) - Math.abs(b));
+}
+
 // Once the articles are laid out. All is measured before anything changes, so layout runs once.
 function pointOut(articles) {
   const measured = articles.flatMap((article) => {
     const drawing = article.querySelector(".drawing");
     const shapes = drawing ? every(".marked", drawing) : [];
     if (!shapes.length) return [];
-    const frame = drawing.getBoundingClientRect();
-    const boxes = shapes.filter((shape) => shape.tagName === "text").map((shape) => shape.getBoundingClientRect());
-    const sign = drawing.firstChild.hasAttribute("data-rtl") ? -1 : 1;
-    const centres = boxes.map((box) => (box.left + box.right - frame.left - frame.right) / 2).sort((a, b) => sign * (a - b));
-    const extent = Math.abs(centres.at(-1) - centres[0]) + Math.max(...boxes.map((box) => box.width));
-    const stops = extent < frame.width ? [(centres[0] + centres.at(-1)) / 2] : centres;
-    return [{ article, drawing, shapes, stops, glows: shapes.map(glow) }];
+    return [{ article, drawing, shapes, stops: scrollStops(drawing, shapes), glows: shapes.map(glow) }];
   });
   for (const { article, drawing, shapes, stops, glows } of measured) {
     shapes.forEach((shape, n) => (shape.tagName === "path" ? drawing.firstChild.prepend(glows[n]) : shape.before(glows[n])));

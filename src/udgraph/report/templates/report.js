@@ -60,6 +60,13 @@ function showHeading({ system, rival, key }, query, found, unfiltered) {
   byId("filters").replaceChildren(...filters, ...(filters.length ? [element("span", "note", size)] : []));
 }
 
+// An empty list of enhanced errors must not pass for a perfect score.
+function whyEmpty({ system, rival, key }) {
+  const lacksGraphs = (one) => one && !("enhanced" in every(".system")[systems.indexOf(one)].dataset);
+  const lacking = /^metric\/EU?LAS$/.test(wholeOf(key)) && [system, rival].find(lacksGraphs);
+  return lacking ? `${lacking.name} has no enhanced scores, so there is nothing to list.` : "No sentence is in this list.";
+}
+
 async function showList() {
   const turn = ++latest;
   const view = currentView();
@@ -75,7 +82,7 @@ async function showList() {
   if (turn !== latest) return;
   listed = { view: identity, count: view.count };
   showHeading(view, query, found.length, whole.length);
-  if (!kept) byId("sentences").replaceChildren(found.length ? "" : element("p", "note", "No sentence is in this list."));
+  if (!kept) byId("sentences").replaceChildren(found.length ? "" : element("p", "note", whyEmpty(view)));
   byId("sentences").append(...articles);
   byId("more").hidden = found.length <= view.count;
   byId("more").textContent = `Show more (${found.length - view.count} left)`;
