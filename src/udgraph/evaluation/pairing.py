@@ -37,13 +37,11 @@ class Pairing:
     def to_json(self) -> dict[str, Any]:
         return {"paired": self.paired, "scored": self.scored} | {k: self.ids(k) for k in KINDS}
 
-    def notes(self) -> list[str]:
-        if not self.changes and self.scored == self.paired:
-            return []
+    def summary(self) -> str:
         counts = ", ".join(f"{len(self.ids(kind)):,} {kind}" for kind in KINDS)
         if self.scored < self.paired:
             counts += f", and {self.paired - self.scored:,} that another system lacks or retyped"
-        return [f"Sentences scored by their ID: {self.scored:,}. Left out: {counts}."]
+        return f"Sentences scored by their ID: {self.scored:,}. Left out: {counts}."
 
 
 def pair_by_id(

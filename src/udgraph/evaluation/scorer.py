@@ -146,7 +146,7 @@ class Scorer:
         metrics = {name: Counts(*sums[3 * i : 3 * i + 3]) for i, name in enumerate(METRICS)}
         breakdowns, tables = self._breakdowns, self._breakdowns.tables()
         coverage, errors = self._coverage, breakdowns.graph_errors
-        notes = [*(pairing.notes() if pairing else ()), *coverage.notes()]
+        notes = ([pairing.summary()] if pairing else []) + coverage.notes()
         if self._like_udeval and coverage.is_partial:
             notes.append("ELAS and EULAS are udeval's, though, and count missing DEPS as errors.")
         if lacking := not coverage.scored:
