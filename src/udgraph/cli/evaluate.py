@@ -25,7 +25,7 @@ def evaluate(
         Option(metavar="FILE.csv|.tsv|.md|.tex", help="Write the scores as one table."),
     ] = None,
     report: Annotated[
-        str | None, Option(metavar="FILE.html", help="Write a page that shows the sentences.")
+        str | None, Option(metavar="FILE.html", help="Write a page; for files, with the sentences.")
     ] = None,
     names: Annotated[
         str | None, Option(metavar="NAME,…", help="One for each system; from the paths by default.")

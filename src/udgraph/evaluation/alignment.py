@@ -6,24 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from operator import attrgetter, eq
 from unicodedata import normalize
 
 from udgraph.conllu import Sentence, check_tree
-from udgraph.errors import InputError, LimitError, UdgraphError, quote
+from udgraph.errors import InputError, UdgraphError, quote
 from udgraph.evaluation.scores import Triple
+from udgraph.evaluation.word_alignment import Span, align_words
 from udgraph.structure.compchains import embedding_depths
 
 _CONTEXT_TOKENS = 4
-_LARGEST_COMPARISON = 1_000_000
-
-
-class Span(NamedTuple):
-    """The characters of a word's token, counted without spaces."""
-
-    start: int
-    end: int
-    is_multiword: bool
+_SCORED_COLUMNS = attrgetter("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
 
 
 class Side:
@@ -41,6 +34,8 @@ class Side:
 
     @cached_property
     def depths(self) -> list[int]:
+        if len(self.sentences) == 1:
+            return embedding_depths(self.sentences[0])[1:]
         return [depth for sentence in self.sentences for depth in embedding_depths(sentence)[1:]]
 
     @cached_property
@@ -72,6 +67,8 @@ class Stretch:
     """For the root and each system word, its gold place; minus its own place if it has none."""
     is_identical: bool
     """Whether it is one sentence, with the same tokens and words on both sides."""
+    is_copy: bool = False
+    """Whether all their scored columns agree too, so that only one side needs a look."""
 
     def segmentation_counts(self) -> list[Triple]:
         """Tokens, Sentences and Words."""
@@ -89,9 +86,15 @@ class Stretch:
 
 def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Stretch]:
     """Stream the stretches of two files, checking that each sentence is a tree."""
-    streams = _checked(gold), _checked(system)
+    unchecked = iter(system)
+    streams = _checked(gold), _checked(unchecked)
     while True:
-        first, second = next(streams[0], None), next(streams[1], None)
+        first, second = next(streams[0], None), next(unchecked, None)
+        if first and second and _is_copy(first, second):
+            yield Stretch(Side([first]), Side([second]), range(len(first.words) + 1), True, True)
+            continue
+        if second:
+            check_tree(second)
         if first is None or second is None:
             if surplus := first or second:
                 raise _surplus(surplus, is_gold=surplus is first)
@@ -100,13 +103,25 @@ def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Stre
             yield Stretch(Side([first]), Side([second]), range(len(first.words) + 1), True)
         else:
             gold_side, system_side = map(Side, _read_to_common_end([first], [second], streams))
-            yield Stretch(gold_side, system_side, _align_words(gold_side, system_side), False)
+            to_gold = align_words(
+                gold_side.words, gold_side.spans, system_side.words, system_side.spans
+            )
+            yield Stretch(gold_side, system_side, to_gold, False)
 
 
 def _checked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     for sentence in sentences:
         check_tree(sentence)
         yield sentence
+
+
+def _is_copy(gold: Sentence, system: Sentence) -> bool:
+    return (
+        len(gold.words) == len(system.words)
+        and all(map(eq, map(_SCORED_COLUMNS, gold.words), map(_SCORED_COLUMNS, system.words)))
+        and gold.multiword_tokens == system.multiword_tokens
+        and gold.empty_nodes == system.empty_nodes
+    )
 
 
 def _tokenisation(sentence: Sentence) -> object:
@@ -166,66 +181,3 @@ def _surplus(sentence: Sentence, is_gold: bool) -> UdgraphError:
         f"the {'system' if is_gold else 'gold'} file ends before this text does. "
         "Give two files of the same text, or pair sentences with evaluate --by-id."
     )
-
-
-def _align_words(gold: Side, system: Side) -> list[int]:
-    """Words match by their span or, where a multiword token is involved, by their forms."""
-    to_gold = [-place for place in range(len(system.words) + 1)]
-    left, right = gold.spans, system.spans
-    i = j = 0
-    while i < len(left) and j < len(right):
-        if left[i].is_multiword or right[j].is_multiword:
-            gold_run, system_run = _multiword_region(left, right, i, j)
-            forms = (
-                [word.form.lower() for word in side.words[run]]
-                for side, run in ((gold, gold_run), (system, system_run))
-            )
-            for in_gold, in_system in _common_subsequence(*forms):
-                to_gold[system_run.start + in_system + 1] = gold_run.start + in_gold + 1
-            i, j = gold_run.stop, system_run.stop
-        elif left[i] == right[j]:
-            i, j = i + 1, j + 1
-            to_gold[j] = i
-        elif left[i].start <= right[j].start:
-            i += 1
-        else:
-            j += 1
-    return to_gold
-
-
-def _multiword_region(left: list[Span], right: list[Span], i: int, j: int) -> tuple[slice, slice]:
-    """The words of both sides under a run of overlapping multiword tokens."""
-    sides, at = (left, right), [i, j]
-    opener = 0 if left[i].is_multiword else 1
-    token, opposite = sides[opener][at[opener]], sides[1 - opener][at[1 - opener]]
-    at[1 - opener] += not opposite.is_multiword and opposite.start < token.start
-    starts, end = list(at), token.end
-    while True:
-        due = [(spans[at[side]], side) for side, spans in enumerate(sides) if at[side] < len(spans)]
-        if not any(s.end <= end or (s.is_multiword and s.start < end) for s, _ in due):
-            return slice(starts[0], at[0]), slice(starts[1], at[1])
-        span, side = min(due, key=lambda pair: pair[0].start)
-        end = max(end, span.end) if span.is_multiword else end
-        at[side] += 1
-
-
-def _common_subsequence(left: list[str], right: list[str]) -> Iterator[tuple[int, int]]:
-    if len(left) * len(right) > _LARGEST_COMPARISON:
-        raise LimitError(
-            f"the multiword tokens from {quote(left[0])} on overlap for {len(left):,} words, "
-            "which is too many to align. Check their ranges."
-        )
-    longest = [[0] * (len(right) + 1) for _ in range(len(left) + 1)]
-    for i in reversed(range(len(left))):
-        for j in reversed(range(len(right))):
-            matched = longest[i + 1][j + 1] + 1 if left[i] == right[j] else 0
-            longest[i][j] = max(matched, longest[i + 1][j], longest[i][j + 1])
-    i = j = 0
-    while i < len(left) and j < len(right):
-        if left[i] == right[j]:
-            yield i, j
-            i, j = i + 1, j + 1
-        elif longest[i][j] == longest[i + 1][j]:
-            i += 1
-        else:
-            j += 1

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
+from typing import Generic, TypeVar
 
 from udgraph.conllu import universal
 from udgraph.enhancement.rules import ENHANCEMENTS
@@ -14,6 +15,9 @@ from udgraph.evaluation.graphs import Arc, GraphComparison
 from udgraph.evaluation.scores import Counts, Mismatch, table_of
 from udgraph.evaluation.trees import TreeComparison
 from udgraph.structure.roles import role_of
+
+_Item = TypeVar("_Item")
+_BATCH = 10_000
 
 
 class _Bins:
@@ -45,26 +49,46 @@ _ROW_ORDER = {
 }
 
 
+class _Tally(Generic[_Item]):
+    """A counter that takes its items in batches, since an update costs more than a sentence."""
+
+    def __init__(self, *always: _Item) -> None:
+        self._counts = Counter(dict.fromkeys(always, 0))
+        self._waiting: list[_Item] = []
+
+    def add(self, items: list[_Item]) -> None:
+        self._waiting += items
+        if len(self._waiting) > _BATCH:
+            self.counts()
+
+    def counts(self) -> Counter[_Item]:
+        self._counts.update(self._waiting)
+        self._waiting.clear()
+        return self._counts
+
+
 class Breakdowns:
     """Counts all gold items, but of the system's only those that are wrong."""
 
     def __init__(self) -> None:
-        self._relations: Counter[str] = Counter()
-        self._arc_lengths: Counter[int] = Counter()
+        self._relations = _Tally[str]()
+        self._arc_lengths = _Tally[int]()
         self._sentence_lengths: Counter[int] = Counter()
-        self._depths: Counter[int] = Counter()
-        self._enhancements = Counter(dict.fromkeys(ENHANCEMENTS, 0))
-        self._argument_depths: Counter[int] = Counter()
+        self._depths = _Tally[int]()
+        self._enhancements = _Tally[str](*ENHANCEMENTS, COPIED)
+        self._argument_depths = _Tally[int]()
         self.mismatches: Counter[Mismatch] = Counter()
         self.graph_errors = self.graph_errors_from_trees = 0
 
     def add_trees(self, stretch: Stretch, trees: TreeComparison) -> list[Mismatch]:
         gold = stretch.gold
-        self._relations.update([word.deprel for word in gold.words])
-        self._arc_lengths.update([word.head and word.head - word.id for word in gold.words])
-        self._depths.update(gold.depths)
+        self._relations.add([word.deprel for word in gold.words])
+        self._arc_lengths.add([word.head and word.head - word.id for word in gold.words])
+        self._depths.add(gold.depths)
         for sentence in gold.sentences:
             self._sentence_lengths[len(sentence.words)] += len(sentence.words)
+        if not trees.missed and not trees.spurious:
+            return []
         return [
             *word_mismatches(gold, trees.missed, True),
             *word_mismatches(stretch.system, trees.spurious, False),
@@ -78,8 +102,10 @@ class Breakdowns:
         added = [
             a for a in graphs.gold if a[0] != heads[a[1] - 1] or a[2] != words[a[1] - 1].deprel
         ]
-        self._enhancements.update([enhancement_of(arc, gold) for arc in added])
-        self._enhancements[COPIED] += len(graphs.gold) - len(added)
+        self._enhancements.add([enhancement_of(arc, gold) for arc in added])
+        self._enhancements.add([COPIED] * (len(graphs.gold) - len(added)))
+        if not graphs.missed and not graphs.spurious:
+            return []
         mismatches = []
         for side, arcs, misattached in (
             (gold, graphs.missed, set(trees.missed)),
@@ -96,19 +122,23 @@ class Breakdowns:
 
     def add_arguments(self, stretch: Stretch, edges: GraphComparison) -> list[Mismatch]:
         depths = stretch.gold.depths
-        self._argument_depths.update([depths[d - 1] for _, d, label in edges.gold if _role(label)])
+        self._argument_depths.add([depths[d - 1] for _, d, label in edges.gold if _role(label)])
         if not edges.missed and not edges.spurious:
             return []
         return [mismatch for mismatch, _ in argument_mismatches(stretch, edges)]
 
     def tables(self) -> dict[str, dict[str, Counts]]:
         totals: dict[str, Iterable[tuple[str, int]]] = {
-            "relation": [(universal(label), n) for label, n in self._relations.most_common()],
-            "arc_length": [(_arc_length(step), n) for step, n in self._arc_lengths.items()],
+            "relation": [
+                (universal(label), n) for label, n in self._relations.counts().most_common()
+            ],
+            "arc_length": [
+                (_arc_length(step), n) for step, n in self._arc_lengths.counts().items()
+            ],
             "sentence_length": _binned(self._sentence_lengths, _SENTENCE_LENGTH),
-            "depth": _binned(self._depths, _DEPTH),
-            ENHANCEMENT: self._enhancements.items(),
-            ARGUMENT_DEPTH: _binned(self._argument_depths, _DEPTH),
+            "depth": _binned(self._depths.counts(), _DEPTH),
+            ENHANCEMENT: self._enhancements.counts().items(),
+            ARGUMENT_DEPTH: _binned(self._argument_depths.counts(), _DEPTH),
         }
         orders = _ROW_ORDER | {ENHANCEMENT: [*ENHANCEMENTS, OTHER, COPIED]}
         tables = {}

@@ -94,6 +94,9 @@ def paired_chains(
 def _by_sentence(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Chain]]:
     """Each gold sentence goes with the system sentence that overlaps it most."""
     gold, system = stretch.gold, stretch.system
+    if stretch.is_copy:
+        yield 1, (chain := root_chain(gold.sentences[0], exact)), chain
+        return
     found = [_root_chain(system, index, exact) for index in range(len(system.sentences))]
     for index, partner in enumerate([0] if stretch.is_identical else _partners(gold, system)):
         yield gold.offsets[index] + 1, _root_chain(gold, index, exact), found[partner]

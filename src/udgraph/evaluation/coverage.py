@@ -24,7 +24,8 @@ class Coverage:
     def add(self, stretch: Stretch) -> tuple[list[Arc], list[Arc], bool]:
         """Each side's edges that can be scored, and whether every sentence has some."""
         gold, system = stretch.gold, stretch.system
-        gold_arcs, system_arcs = arcs(gold), arcs(system)
+        gold_arcs = arcs(gold)
+        system_arcs = gold_arcs if stretch.is_copy else arcs(system)
         self.sentences += len(gold.sentences)
         self.has_system_graph |= bool(system_arcs)
         if len(gold.sentences) == len(system.sentences) == 1:

@@ -29,7 +29,7 @@ class GraphComparison(NamedTuple):
         """In the order of `GRAPH_METRICS`."""
         right = len(self.gold) - len(self.missed)
         sizes = len(self.gold), right + len(self.spurious)
-        still_missed, _ = self.unmatched(without_subtypes)
+        still_missed = self.unmatched(without_subtypes)[0] if self.missed else []
         return [(right, *sizes), (len(self.gold) - len(still_missed), *sizes)]
 
     def unmatched(self, simplify: Callable[[str], str]) -> tuple[list[Arc], list[Arc]]:

@@ -134,7 +134,8 @@ class Scorer:
         if not all_have_graphs:
             arguments = compare_arcs(stretch, arcs(gold, tree_arcs), arcs(system, tree_arcs))
         mismatches += breakdowns.add_arguments(stretch, arguments)
-        breakdowns.mismatches.update(mismatches)
+        if mismatches:
+            breakdowns.mismatches.update(mismatches)
         self.counts.extend(chain.from_iterable(counts))
         self.verdicts += judge_chains(stretch, self._options, self._stretches)
         self._stretches += 1

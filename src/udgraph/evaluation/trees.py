@@ -34,8 +34,11 @@ class TreeComparison(NamedTuple):
 
 def compare_trees(stretch: Stretch) -> TreeComparison:
     gold, system, to_gold = stretch.gold, stretch.system, stretch.to_gold
-    aligned, missed, spurious, differing = _differences(stretch)
     gold_content = _count_content(gold.words)
+    if stretch.is_copy:
+        counts = [(len(gold.words),) * 3] * 7 + [(gold_content,) * 3] * 3
+        return TreeComparison(counts, [], [])
+    aligned, missed, spurious, differing = _differences(stretch)
     right_content = gold_content - _count_content([gold.words[place - 1] for place in missed])
     upos = xpos = feats = tags = lemmas = heads = arcs = wrong_lemmas = 0
     wrong_morphology = set()
