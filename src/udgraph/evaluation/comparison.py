@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import zip_longest
 from math import comb
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -103,7 +104,7 @@ def compare(
     sources = (by_sent_id if settings.by_id else in_file_order)(gold, files, on_invalid)
     if settings.by_id or STANDARD_STREAM in (gold, *files):
         workers = 1  # What only this process can read, or has read already, is scored here.
-    runs = zip(sources, observers or [None] * len(files), strict=True)
+    runs = zip_longest(sources, observers)
     results = list(parallel_map(partial(_score, settings), runs, min(workers, len(files))))
     systems = [
         System(name, path, scorer.evaluation(source.pairing), observer)
