@@ -1,21 +1,37 @@
-"""The enhancer on the test files: python benchmarks/enhancer.py bundled|universal|valid"""
+"""The enhancer on the test files: python benchmarks/enhancer.py bundled|universal|valid|few
+
+`valid N` checks only the first N sentences of each file.
+"""
 
 import gc
 import re
+import subprocess
 import sys
 import tempfile
+import warnings
 from collections import Counter
 from pathlib import Path
 
-from common import DATA, print_table, reference, sentences_of, trees_only, udvalidate
+import udtools
+from common import DATA, print_table, reference, sentences_of, trees_only
 from enhancer_folds import enhanced, gap_counts, percent
-from train_profiles import COMMERCIAL, gaps_of, treebanks, universal_lessons, universal_profile
+from train_profiles import (
+    COMMERCIAL,
+    data_of,
+    general_gaps,
+    treebanks,
+    universal_lesson,
+    universal_profile,
+)
 
 import udgraph
 from udgraph.conllu.graph import basic_edges, store_edges
 from udgraph.enhancement.profile import load_profile, profile_names
 from udgraph.evaluation.scores import Counts
 from udgraph.train.enhancer.gaps import fit_matcher
+from udgraph.train.enhancer.trainer import train_enhancer
+
+EDEPRELS = Path(udtools.__file__).parent / "data" / "edeprels.json"
 
 
 def copied(sentences):
@@ -40,6 +56,12 @@ def bundled():
     )
     row = [gaps.gold, 100 * gaps.precision, 100 * gaps.recall, 100 * gaps.f1]
     print_table(["Edges through empty nodes", "Precision", "Recall", "F1"], [row])
+    rows = []
+    for name in ("be_hse", "pt_porttinari"):
+        gold = list(udgraph.read(next(DATA.glob(f"extra/{name}/*-test.*"))))
+        outputs = copied(gold), *(enhanced(load_profile(n), gold) for n in ("universal", name))
+        rows.append([name, *(percent(gold, output) for output in outputs)])
+    print_table(["Treebank", "Tree copied", "`universal`", "Its own profile"], rows)
 
 
 def without_conjunctions(sentences):
@@ -51,9 +73,9 @@ def without_conjunctions(sentences):
 
 def universal():
     """For each language, `universal` is trained again without it."""
-    data = {name: sentences_of(name, "train", "dev") for name in COMMERCIAL}
-    gaps = {name: gaps_of(sentences) for name, sentences in data.items()}
-    lessons = universal_lessons(data, load_profile("universal").matcher)
+    gaps = {name: general_gaps(data_of(name), name) for name in COMMERCIAL}
+    matcher = load_profile("universal").matcher
+    lessons = {name: universal_lesson(data_of(name), matcher) for name in COMMERCIAL}
     profiles, rows = {}, []
     for name in treebanks():
         others = tuple(other for other in COMMERCIAL if other[:2] != name[:2])
@@ -67,32 +89,52 @@ def universal():
     print_table(["Treebank", "Tree's EULAS", "EULAS", "ELAS, conj unmarked"], rows, mean=True)
 
 
-def valid():
-    """The validator's errors that enhancing adds, on treebanks and on parsers' output."""
-    files = [*DATA.glob("treebanks/*/*-test.*"), *DATA.glob("conll2018/*/*")]
-    files = sorted(file for file in files if file.parent.name != "gold")
-    added = 0
+def valid(sentences=None):
+    """The errors up to level 5 that enhancing with `--labels` adds, to treebanks' test files."""
+    warnings.simplefilter("ignore", udgraph.UdgraphWarning)
+    files = sorted(file for part in ("treebanks", "extra") for file in DATA.glob(f"{part}/*/*-test.*"))
+    added = Counter()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "checked.conllu"
-
-        def kinds_of_error(sentences):
-            udgraph.write(sentences, path)
-            return Counter(error.split("]: [")[-1].split("]")[0] for error in udvalidate(path))
-
         for file in files:
-            name = re.split(r"[-.]", file.name)[0]
-            profile = next(
-                n for n in (name, name.split("_")[0], "universal") if n in profile_names()
-            )
-            trees = trees_only(udgraph.read(file))
-            errors = kinds_of_error(udgraph.enhance(trees, profile))
-            if errors := errors and errors - kinds_of_error(trees):
-                print(file, dict(errors), flush=True)
-            added += errors.total()
+            name = file.parent.name
+            language = name.split("_")[0]
+            profile = name if name in profile_names() else language
+            trees = trees_only(list(udgraph.read(file))[: sentences and int(sentences)])
+            udgraph.write(udgraph.enhance(trees, profile, labels=EDEPRELS), path)
+            errors = kinds_of_error(path, language)
+            if any("ENHANCED" in kind for kind in errors):
+                udgraph.write(trees, path)
+                errors -= kinds_of_error(path, language)
+                print(name, dict(errors), flush=True)
+                added += errors
             gc.collect()
-    print_table(["Files", "Errors added"], [[len(files), added]])
+    print_table(["Files", "Errors added"], [[len(files), added.total()]])
+
+
+def kinds_of_error(path, language):
+    command = [Path(sys.executable).with_name("udvalidate"), "--lang", language, "--max-err", "0"]
+    run = subprocess.run([*command, path], capture_output=True, text=True)
+    kinds = re.findall(r"\]: \[(L\d [^]]+)\]", run.stdout + run.stderr)
+    return Counter(kind for kind in kinds if "WARNING" not in kind)
+
+
+def few():
+    """`train enhancer` on the first sentences of treebanks that `universal` never saw."""
+    rows, sizes = [], (5, 20, 100)
+    for name in ("bg_btb", "it_isdt", "pl_lfg", "uk_iu", "ta_ttb"):
+        gold, dev = sentences_of(name, "test")[:400], sentences_of(name, "dev")
+        profiles = [load_profile("universal")]
+        for size in sizes:
+            with tempfile.TemporaryDirectory() as folder:
+                udgraph.write(dev[:size], path := f"{folder}/few.conllu")
+                train_enhancer([path], [], Path(folder) / "profile", "")
+                profiles.append(load_profile(Path(folder) / "profile"))
+        rows.append([name, *(percent(gold, enhanced(profile, gold)) for profile in profiles)])
+    print_table(["Treebank", "`universal`", *(f"{size} sentences" for size in sizes)], rows)
 
 
 if __name__ == "__main__":
     gc.disable()
-    {"bundled": bundled, "universal": universal, "valid": valid}[sys.argv[1]]()
+    runs = {"bundled": bundled, "universal": universal, "valid": valid, "few": few}
+    runs[sys.argv[1]](*sys.argv[2:])

@@ -1,4 +1,4 @@
-"""The enhancer under cross-validation: python benchmarks/enhancer_folds.py iwpt|gapping|filters"""
+"""The enhancer under cross-validation: python benchmarks/enhancer_folds.py iwpt|gapping"""
 
 import gc
 import sys
@@ -6,22 +6,16 @@ from dataclasses import replace
 
 from common import DATA, folds, print_table, sentences_of, trees_only
 from gapping_sentences import gapping_sentences
-from train_profiles import COMMERCIAL, borrowing, gaps_of, own_gaps, treebanks
+from train_profiles import COMMERCIAL, data_of, general_gaps, own_gaps, treebank_profile
 
 import udgraph
 from udgraph.enhancement.enhancer import Enhancer
+from udgraph.enhancement.profile import load_profile
 from udgraph.evaluation.alignment import align
 from udgraph.evaluation.graphs import collapse, graph_counts, without_subtypes
 from udgraph.evaluation.scores import Counts
-from udgraph.train.enhancer.boosting import Examples
 from udgraph.train.enhancer.gaps import fit_matcher
-from udgraph.train.enhancer.learning import (
-    THRESHOLDS,
-    fit_profile,
-    learn_profile,
-    study,
-    without_features,
-)
+from udgraph.train.enhancer.learning import THRESHOLDS, learn_profile
 
 FOLDS = 5
 
@@ -47,7 +41,7 @@ def iwpt():
         return [sentence for stretch in part for sentence in getattr(stretch, name).sentences]
 
     matchers = [
-        fit_matcher(gaps_of(side(parts[fold][0], "gold")) for parts in stretches.values())
+        fit_matcher(general_gaps(side(parts[fold][0], "gold"), name) for name, parts in stretches.items())
         for fold in range(FOLDS)
     ]
     on_gold, on_predicted = [], []
@@ -92,57 +86,40 @@ def is_remnant(label):
 
 
 def gapping():
-    """English remnants. No fold's sentences are seen by its matcher or by its profile."""
-    english = sentences_of("en_ewt", "train", "dev")
+    """English remnants. No fold's gaps are seen by its matcher or by its filter."""
+    english, universal = data_of("en_ewt"), load_profile("universal")
+    gum = data_of("en_gum")
     sets = {
         "en_ewt": [s for s in english + sentences_of("en_ewt", "test") if has_gap(s)],
         "model-labelled": gapping_sentences(),
+        "en_gum": [s for s in gum + data_of("en_gumnc") if has_gap(s)],
     }
-    foreign = [gaps_of(sentences_of(n, "train", "dev")) for n in COMMERCIAL if n != "en_ewt"]
+    foreign = [general_gaps(data_of(name), name) for name in COMMERCIAL if name != "en_ewt"]
+    # Gaps are rare, so a sample of the other sentences is enough for a filter.
+    plain = {name: [s for s in data_of(name) if not has_gap(s)][::6] for name in ("en_ewt", "en_gum")}
     totals = {}
     for fold in range(FOLDS):
-        held_out = {name: sentences[fold::FOLDS] for name, sentences in sets.items()}
-        unseen = {id(sentence) for part in held_out.values() for sentence in part}
-        rest, own = (
-            [s for s in ss if id(s) not in unseen] for ss in (english, sets["model-labelled"])
-        )
-        matcher = fit_matcher([*foreign, gaps_of(rest), own_gaps(rest, own)])
-        profile = learn_profile(rest, "en_ewt", matcher)
-        for name, gold in held_out.items():
-            for feats, trees in (("kept", gold), ("blanked", map(without_features, gold))):
-                system = enhanced(profile, list(trees))
-                counts = gap_counts(gold, system, is_remnant)
-                totals[name, feats] = totals.get((name, feats), Counts()) + counts
+        rest = {n: [s for i, s in enumerate(own) if i % FOLDS != fold] for n, own in sets.items()}
+        seen = plain["en_ewt"] + rest["en_ewt"]
+        lessons = [*foreign, general_gaps(seen, "en_ewt"), own_gaps(seen, rest["model-labelled"])]
+        general = replace(universal, matcher=fit_matcher(lessons))
+        profiles = {n: treebank_profile(n, plain[n] + rest[n], general) for n in plain}
+        for name, profile in (*((name, "en_ewt") for name in sets), ("en_gum", "en_gum")):
+            gold = sets[name][fold::FOLDS]
+            counts = gap_counts(gold, enhanced(profiles[profile], gold), is_remnant)
+            totals[name, profile] = totals.get((name, profile), Counts()) + counts
         gc.collect()
     rows = [
-        [name, len(sets[name]), feats, c.gold, 100 * c.precision, 100 * c.recall, 100 * c.f1]
-        for (name, feats), c in totals.items()
+        [name, len(sets[name]), profile, c.gold, 100 * c.precision, 100 * c.recall, 100 * c.f1]
+        for (name, profile), c in totals.items()
     ]
-    print_table(["Data", "Sentences", "FEATS", "Edges", "Precision", "Recall", "F1"], rows)
+    print_table(["Data", "Sentences", "Profile", "Edges", "Precision", "Recall", "F1"], rows)
 
 
 def has_gap(sentence):
     return bool(sentence.empty_nodes) and any(word.deprel == "orphan" for word in sentence.words)
 
 
-def filters():
-    """Three ways to fit the filter, on the last fifth of each dev file."""
-    parts = {name: list(folds(sentences_of(name, "dev")))[-1] for name in treebanks()}
-    matcher = fit_matcher(gaps_of(parts[name][0]) for name in COMMERCIAL)
-    lessons = {name: study(rest, name, matcher) for name, (rest, _) in parts.items()}
-    pooled = Examples()
-    for lesson in lessons.values():
-        pooled.counts.update(lesson.edges.counts)
-    shared = pooled.fit(trees=400, leaves=63)
-    rows = []
-    for name, (_, gold) in parts.items():
-        own = fit_profile(lessons[name], matcher)
-        others = [lessons[other] for other in COMMERCIAL if other != name]
-        profiles = own, replace(own, edges=shared), borrowing(lessons[name], others, matcher)
-        rows.append([name, *(percent(gold, enhanced(profile, gold)) for profile in profiles)])
-    print_table(["Treebank", "Own data", "One for all", "Own and borrowed"], rows, mean=True)
-
-
 if __name__ == "__main__":
     gc.disable()
-    {"iwpt": iwpt, "gapping": gapping, "filters": filters}[sys.argv[1]]()
+    {"iwpt": iwpt, "gapping": gapping}[sys.argv[1]]()

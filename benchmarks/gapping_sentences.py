@@ -13,18 +13,18 @@ from udgraph.conllu.graph import basic_edges, store_edges
 
 _CLOSED = {
     "DET": "a an the this each another some",
-    "ADP": "in on at to for of by from with into under since after before during against among",
-    "PRON": "he she i her his its my those nobody",
+    "ADP": "in on at to for of by from with into under as with without along behind near since after before during against among",
+    "PRON": "he she i it we you they her his its my their those nobody everyone",
     "NUM": "one two three four five six nine ten twelve twenty thirty million",
-    "AUX": "was were are will would be has have",
+    "AUX": "is was were are will would can should be has have",
     "SYM": "$ %",
-    "CCONJ": "and but",
+    "CCONJ": "and but or",
 }
 _TAGS = {word: tag for tag, words in _CLOSED.items() for word in words.split()}
 _MODIFIERS = {"DET": "det", "ADP": "case", "PRON": "nmod:poss", "NUM": "nummod"}
 _MODIFIERS |= {"ADJ": "amod", "ADV": "advmod"}
 _PROMOTION = ["nsubj", "obj", "iobj", "obl", "advmod", "xcomp"]
-_ITEM = re.compile(r"([a-z:]+)(\^?)\[(.+?)\]|(\S+)")
+_ITEM = re.compile(r"([a-z:]+)(\^*)\[(.+?)\]|(\S+)")
 
 
 def gapping_sentences():
@@ -53,8 +53,9 @@ def _shared(arguments, restored, verbs):
             if word.head == verbs[0].id and universal(word.deprel) not in own:
                 own[universal(word.deprel)] = Edge(copy, (word.id, 0), word.deprel)
         yield from own.values()
-        if "xcomp" in own and own["xcomp"].dependent[1]:
-            yield Edge(own["xcomp"].dependent, own["nsubj"].dependent, "nsubj:xsubj")
+        for _, node, label in restored:
+            if label == "xcomp" and node[1] and node[0] == copy[0]:
+                yield Edge(node, own["nsubj"].dependent, "nsubj:xsubj")
 
 
 def _full_clause(sentence, text):

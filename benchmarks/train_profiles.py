@@ -1,28 +1,46 @@
-"""The recipe of every bundled profile: python benchmarks/train_profiles.py"""
+"""The recipe of every bundled profile: python benchmarks/train_profiles.py [NAME]...
+
+With names, only those are trained, on top of the bundled `universal`.
+"""
 
 import gc
+import sys
 from collections import Counter
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
-from common import DATA, folds, read_tsv, reference, sentences_of, treebank_file
+from common import DATA, read_tsv, reference
 from gapping_sentences import gapping_sentences
 
+from udgraph.conllu.reader import sentences_in
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.profile import UNIVERSAL, Profile
 from udgraph.manifest import BUNDLED, FORMATS, Manifest
 from udgraph.train.enhancer.boosting import Examples
 from udgraph.train.enhancer.counting import GAP_MOVES, tree_conventions
-from udgraph.train.enhancer.gaps import fit_matcher, gap_examples
+from udgraph.train.enhancer.gaps import (
+    adapted_matcher,
+    fit_matcher,
+    gap_lesson,
+)
 from udgraph.train.enhancer.learning import fit_profile, study, tune
 
 COMMERCIAL = [
-    *("cs_cac", "en_ewt", "fi_tdt", "lt_alksnis", "lv_lvtb"),
-    *("nl_alpino", "nl_lassysmall", "sk_snk", "sv_talbanken"),
+    *("be_hse", "cs_cac", "cs_cltt", "en_ewt", "en_gum", "fi_tdt", "lt_alksnis", "lv_lvtb"),
+    *("nl_alpino", "nl_lassysmall", "pt_porttinari", "sk_snk", "sv_talbanken"),
 ]
 COMMERCIAL_LICENCE = "CC BY-SA 4.0"
-SECOND_TREEBANKS = {"cs_fictree", "nl_lassysmall", "pl_lfg", "fr_sequoia"}
+FURTHER_TREEBANKS = ["be_hse", "pt_porttinari", "en_gum"]
+"""Those with a profile, besides the 18 that have a floor."""
+SECOND_TREEBANKS = {"cs_fictree", "nl_lassysmall", "pl_lfg", "fr_sequoia", "en_gum"}
 """Those that their language's name does not stand for."""
 BY_THE_GUIDELINES = {"ar": "ar_pud", "fr": "fr_sequoia", "ru": "ru_gsd"}
+KIN = {"cs_cac": ["cs_cltt"], "cs_fictree": ["cs_cltt", "cs_pdtc"]}
+"""Treebanks with the same conventions, and no stricter a licence."""
+GAP_KIN = {"nl_lassysmall": "nl_alpino"}
+OLDER_RELEASES = {"lt_alksnis-ud-train.conllu.xz", "pl_pdb-ud-train.conllu.xz"}
+"""These teach only the filter, as treebanks of their own."""
 
 GUIDELINE_TEMPLATES = {
     "tree obl": ["same marker case"],
@@ -30,46 +48,86 @@ GUIDELINE_TEMPLATES = {
     "tree acl": ["same marker -"],
     "tree advcl": ["same marker -"],
     "tree conj": ["same marker -"],
-    "control nsubj": ["xsubj - -"],
-    "control csubj": ["xsubj - -"],
+    "control nsubj": ["voice+xsubj - -"],
+    "control csubj": ["voice+xsubj - -"],
 }
 GUIDELINE_RULES = {"governor", "dependent", "neighbour", "control", "gap-argument"}
 GUIDELINE_RULES |= {"relativiser", "antecedent", "bare-relative"}
+GUIDELINE_KINDS = {
+    *(f"antecedent {relation}" for relation in ("xcomp", "ccomp", "dislocated", "amod", "dep")),
+    *("predicate nsubj", "predicate csubj", "dependent aux", "governor mark"),
+}
+"""What the guidelines call for, though few treebanks have it."""
 OWN_WEIGHT = 3
-UNIVERSAL_SENTENCES = 1500
+UNIVERSAL_SENTENCES = 1200
 """From each treebank, so that no language's habits prevail."""
+LARGE = 5000
+"""With so many sentences, a treebank's filter does not start from `universal`'s."""
 
 
 def treebanks():
     return [row["treebank"] for row in reference("enhancer-floor.tsv")]
 
 
-def gaps_of(sentences):
-    return gap_examples(sentences, tree_conventions(sentences, ""))
+@cache
+def licences():
+    """By file, for the `train` and `dev` files that have graphs."""
+    rows = (row for row in read_tsv(DATA / "manifest.tsv") if row["enhanced"] == "yes")
+    return {
+        DATA / row["file"]: row["licence"]
+        for row in rows
+        if row["file"].startswith(("treebanks/", "extra/")) and "-test." not in row["file"]
+    }
+
+
+def files_of(name, older=False):
+    files = [file for file in licences() if file.parent.name == name]
+    files = files or list(DATA.glob(f"treebanks/{name}/*-dev.*"))
+    wanted = (file for file in files if (file.name in OLDER_RELEASES) == older)
+    return sorted(wanted, key=lambda file: file.name, reverse=True)
+
+
+@cache
+def data_of(name, older=False):
+    return [s for file in files_of(name, older) for s in sentences_in(file, "file")]
+
+
+def split(sentences):
+    """What to learn from, and what to score: every 25th sentence of many, else the first fifth."""
+    if len(sentences) >= LARGE:
+        return [s for index, s in enumerate(sentences) if index % 25], sentences[::25]
+    return sentences[len(sentences) // 5 :], sentences[: len(sentences) // 5]
+
+
+def listed_words(language=None):
+    """The model-labelled lists of a language, or of all."""
+    lists = {"subject_control": [], "object_control": {}, "sure_relativisers": []}
+    for row in read_tsv(Path(__file__).with_name("profile_words.tsv")):
+        for word in row["words"].split() if language in (None, row["language"]) else ():
+            lemma, *markers = word.split(":")
+            if row["list"] == "object_control":
+                lists[row["list"]][lemma] = markers
+            else:
+                lists[row["list"]].append(lemma)
+    return lists
+
+
+def general_gaps(sentences, name):
+    """What a treebank teaches the matcher of every profile."""
+    conventions = replace(tree_conventions(sentences[-LARGE:], name), gap_signs=[])
+    if name == "en_gum":  # Its gaps are left for its own profile, and so can score the others.
+        sentences = [sentence for sentence in sentences if not sentence.empty_nodes]
+    return gap_lesson(sentences, conventions, 300 if name.startswith("en_") else 100)
 
 
 def own_gaps(english, sentences):
     """The model-labelled gaps, seen through what an English treebank shows of roles."""
-    return gap_examples(sentences, tree_conventions(english, ""))
+    return gap_lesson(sentences, tree_conventions(english[-LARGE:], "en_ewt"), simulated=0)
 
 
-def universal_lessons(data, matcher):
-    samples = {name: sentences[-UNIVERSAL_SENTENCES:] for name, sentences in data.items()}
-    return {name: study(sample, UNIVERSAL, matcher) for name, sample in samples.items()}
-
-
-def borrowing(lesson, others, matcher):
-    """A treebank's profile, whose filter also learns a little from other treebanks' examples."""
-    if not others:
-        return fit_profile(lesson, matcher)
-    edges = Examples(
-        Counter({example: OWN_WEIGHT * n for example, n in lesson.edges.counts.items()})
-    )
-    for other in others:
-        edges.counts.update(other.edges.counts)
-    return replace(
-        fit_profile(replace(lesson, edges=Examples()), matcher), edges=edges.fit(200, 40)
-    )
+def universal_lesson(sentences, matcher):
+    sample = sentences[-UNIVERSAL_SENTENCES:]
+    return study(sample, replace(tree_conventions(sample, UNIVERSAL), gap_signs=[]), matcher)
 
 
 def is_in_guidelines(kind):
@@ -82,21 +140,23 @@ def is_in_guidelines(kind):
 
 def universal_profile(lessons, matcher):
     """One filter from all the lessons, with the guidelines' rules and labels."""
-    kinds = Counter(kind for lesson in lessons for kind in lesson.conventions.kinds)
-    edges, shares = Examples(), {}
+    kinds = {kind for lesson in lessons for kind in lesson.conventions.kinds}
+    shares = {}
     for lesson in lessons:
-        edges.counts.update(lesson.edges.counts)
         for look, roles in lesson.conventions.role_shares.items():
             shares.setdefault(look, []).append(roles)
     conventions = Conventions(
         UNIVERSAL,
-        kinds=sorted(filter(is_in_guidelines, kinds)),
+        kinds=sorted({*filter(is_in_guidelines, kinds), *GUIDELINE_KINDS}),
         templates=GUIDELINE_TEMPLATES,
         relativisers=sorted({w for lesson in lessons for w in lesson.conventions.relativisers}),
         gap_moves=list(GAP_MOVES),
         role_shares={look: _mean_shares(tables) for look, tables in sorted(shares.items())},
+        follows_guidelines=True,
+        **listed_words(),
     )
-    return Profile(conventions, matcher, edges.fit(trees=150, leaves=31), None)
+    edges = Examples.pooled(lesson.edges for lesson in lessons)
+    return Profile(conventions, matcher, edges.fit(trees=160, leaves=36), None)
 
 
 def _mean_shares(tables):
@@ -104,7 +164,7 @@ def _mean_shares(tables):
     return {r: round(sum(table.get(r, 0) for table in tables) / len(tables), 2) for r in roles}
 
 
-def with_own_words(universal, sentences):
+def with_own_words(universal, sentences, language):
     """The universal profile, with the relativisers and roles that a language's trees show."""
     everywhere, relativising = Counter(), Counter()
     for sentence in sentences:
@@ -117,54 +177,94 @@ def with_own_words(universal, sentences):
         universal.conventions,
         relativisers=sorted(w for w, n in relativising.items() if n > max(2, everywhere[w] / 2)),
         role_shares=tree_conventions(sentences, "").role_shares,
+        **listed_words(language),
     )
     return replace(universal, conventions=conventions)
 
 
-def save(profile, name, languages, sources, licence, scores, serves=()):
+def treebank_profile(name, sentences, universal):
+    sentences = [*(s for kin in KIN.get(name, ()) for s in data_of(kin)), *sentences]
+    conventions = tree_conventions(sentences, name)
+    gapped = [*(data_of(GAP_KIN[name]) if name in GAP_KIN else ()), *sentences]
+    if name.startswith("en_"):
+        conventions.subject_control = listed_words("en")["subject_control"]
+        conventions.copies_chains = True
+    matcher = adapted_matcher(gap_lesson(gapped, conventions, simulated=0), universal.matcher)
+    lesson = study(sentences, conventions, matcher)
+    if older := data_of(name, older=True):
+        counts = Counter({example: OWN_WEIGHT * n for example, n in lesson.edges.counts.items()})
+        lent = study(older, tree_conventions(older, "older"), matcher).edges
+        lesson.edges = Examples.pooled([Examples(counts), lent])
+    return fit_profile(lesson, matcher, None if len(sentences) >= LARGE else universal.edges)
+
+
+def save(profile, name, language, files, licence, scores, serves=()):
     folder = BUNDLED / "profiles" / name
     folder.mkdir(parents=True, exist_ok=True)
-    files = (treebank_file(source, split) for source in sources for split in ("train", "dev"))
-    data = [file.name for file in files if file.exists()]
-    settings = {"serves": list(serves), "gap_data": [*COMMERCIAL, "model-labelled English"]}
-    manifest = Manifest("profile", FORMATS["profile"], languages, data, licence, scores, settings)
+    for part in ("edges", "labels", "gaps", "moves", "finder"):
+        (folder / f"{part}.txt.gz").unlink(missing_ok=True)
+    settings = {"serves": list(serves), "general_data": [*COMMERCIAL, "model-labelled"]}
+    data = [file.name for file in files]
+    manifest = Manifest("profile", FORMATS["profile"], [language], data, licence, scores, settings)
     profile.save(folder, manifest)
-    print(name, profile.threshold, scores, flush=True)
+    print(name, scores, flush=True)
 
 
-def main():
+def train_universal():
+    """It sees none of the sentences on which the other profiles are scored."""
+    data = {name: split(data_of(name))[0] for name in COMMERCIAL}
+    gaps = [general_gaps(sentences, name) for name, sentences in data.items()]
+    matcher = fit_matcher([*gaps, own_gaps(data["en_ewt"], gapping_sentences())])
+    universal = universal_profile([universal_lesson(s, matcher) for s in data.values()], matcher)
+    files = [file for name in COMMERCIAL for file in files_of(name)]
+    save(universal, UNIVERSAL, "und", files, COMMERCIAL_LICENCE, {})
+
+
+def train_language(language, universal):
+    source = BY_THE_GUIDELINES[language]
+    rows = read_tsv(DATA / "manifest.tsv")
+    own = next(row["licence"] for row in rows if f"{source}-ud-dev" in row["file"])
+    licence = "; ".join(dict.fromkeys([COMMERCIAL_LICENCE, own]))
+    profile = with_own_words(universal, data_of(source), language)
+    save(profile, language, language, files_of(source), licence, {})
+
+
+def train_treebank(name, universal):
+    sentences = data_of(name)
+    rest, held_out = split(sentences)
+    profile = treebank_profile(name, rest, universal)
+    _, scores = tune([(profile, held_out)], [profile.threshold])
+    if len(sentences) < LARGE:
+        profile = treebank_profile(name, sentences, universal)
+    sources = [name, *KIN.get(name, ()), *filter(None, [GAP_KIN.get(name)])]
+    files = [*(file for source in sources for file in files_of(source)), *files_of(name, True)]
+    own = next(licences()[file] for file in files if "-dev." in file.name)
+    language = name.split("_")[0]
+    serves = [] if name in SECOND_TREEBANKS else [language]
+    save(
+        profile,
+        name,
+        language,
+        files,
+        COMMERCIAL_LICENCE if name in COMMERCIAL else own,
+        scores,
+        serves,
+    )
+
+
+def main(names):
     gc.disable()
-    files = [row for row in read_tsv(DATA / "manifest.tsv") if row["file"].startswith("treebanks/")]
-    licences = {row["file"].split("/")[1]: row["licence"] for row in files if "-dev" in row["file"]}
-    data = {name: sentences_of(name, "train", "dev") for name in treebanks()}
-    gaps = {name: gaps_of(data[name]) for name in COMMERCIAL}
-    gaps["own"] = own_gaps(data["en_ewt"], gapping_sentences())
-    matcher = fit_matcher(gaps.values())
-
-    lessons = universal_lessons({name: data[name] for name in COMMERCIAL}, matcher)
-    universal = universal_profile(lessons.values(), matcher)
-    save(universal, UNIVERSAL, ["und"], COMMERCIAL, COMMERCIAL_LICENCE, {})
-    for language, source in BY_THE_GUIDELINES.items():
-        profile = with_own_words(universal, sentences_of(source, "train", "dev"))
-        licence = "; ".join(dict.fromkeys([COMMERCIAL_LICENCE, licences[source]]))
-        save(profile, language, [language], [source, *COMMERCIAL], licence, {})
-
-    for name, sentences in data.items():
-        others = [other for other in COMMERCIAL if other != name]
-        lenders = [] if treebank_file(name, "train").exists() else others
-        borrowed = [lessons[lender] for lender in lenders]
-        # The held-out score must not profit from a matcher that saw this treebank's gaps.
-        unseen = fit_matcher(gaps[other] for other in others) if name in gaps else matcher
-        profile = borrowing(study(sentences, name, matcher), borrowed, matcher)
-        profile.threshold, scores = tune(
-            (borrowing(study(rest, name, unseen), borrowed, unseen), part)
-            for rest, part in folds(sentences, 3)
-        )
-        language = name.split("_")[0]
-        serves = [] if name in SECOND_TREEBANKS else [language]
-        save(profile, name, [language], [name, *lenders], licences[name], scores, serves)
+    if UNIVERSAL in names:
+        train_universal()
+    universal = Profile.read(BUNDLED / "profiles" / UNIVERSAL)
+    for name in names:
+        if name in BY_THE_GUIDELINES:
+            train_language(name, universal)
+        elif name != UNIVERSAL:
+            train_treebank(name, universal)
         gc.collect()
+        gc.freeze()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or [UNIVERSAL, *BY_THE_GUIDELINES, *treebanks(), *FURTHER_TREEBANKS])

@@ -1,18 +1,34 @@
+from dataclasses import replace
 from typing import Annotated
 
 from typer import BadParameter, Option
 
-from udgraph.cli.console import Progress, inputs
+from udgraph.cli.console import Progress, inputs, say
 from udgraph.cli.licences import note_profile
 from udgraph.cli.options import Files, Jobs, Output, Profile, SkipInvalid
 from udgraph.errors import UdgraphError
 from udgraph.files import STANDARD_STREAM
-from udgraph.outputs import Format, prepare_file
+from udgraph.outputs import Format, is_among, prepare_file
 
 
 def enhance(
     files: Files = None,
     profile: Profile = "universal",
+    keep: Annotated[
+        bool, Option("--keep", help="Leave each sentence that has a graph exactly as it is.")
+    ] = False,
+    add: Annotated[
+        str | None,
+        Option(metavar="TYPES", help="Add these enhancements to the graphs that are there."),
+    ] = None,
+    labels: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Use only the labels of edeprels.json, or of a plain list."),
+    ] = None,
+    relativisers: Annotated[
+        str,
+        Option(metavar="LEMMA,…", help="Relativisers that lack PronType=Rel.", show_default=False),
+    ] = "",
     rules_only: Annotated[
         bool, Option("--rules-only", help="Keep every candidate edge, with its commonest label.")
     ] = False,
@@ -35,16 +51,28 @@ def enhance(
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Give basic trees their enhanced graphs."""
-    from udgraph.batch.enhancing import EnhanceJob, enhance_files
+    from udgraph.batch.enhancing import EnhanceJob, enhance_files, profile_meant
     from udgraph.conllu.writer import write_rendered
-    from udgraph.enhancement.enhancer import check_enhancements
+    from udgraph.enhancement.pipeline import check_enhancements
+    from udgraph.enhancement.tally import Tally
+    from udgraph.enhancement.upkeep import Options
 
-    try:
-        check_enhancements(only or ())
-    except UdgraphError as error:
-        raise BadParameter(str(error), param_hint="--only") from error
+    for flag, names in (("--only", only), ("--add", add)):
+        try:
+            check_enhancements(names or ())
+        except UdgraphError as error:
+            raise BadParameter(str(error), param_hint=flag) from error
+    if add is not None and (keep or only is not None):
+        raise BadParameter("--add changes existing graphs, and takes no --keep or --only.")
+    if labels is not None and is_among(output, [labels]):
+        raise UdgraphError(f"{output}: this is the file of labels. Give -o another name.")
     prepare_file(output, Format.CONLLU)
+    profile = profile_meant(profile)
     note_profile(profile)
-    job = EnhanceJob(profile, only, threshold, rules_only, explain, skip_invalid)
-    results = enhance_files(inputs(files), job, jobs)
+    options = Options.checked(profile, only, keep, add, labels, relativisers)
+    options = replace(options, threshold=threshold, rules_only=rules_only, explain=explain)
+    tally = Tally()
+    results = enhance_files(inputs(files), EnhanceJob(options, skip_invalid), jobs, tally)
     write_rendered(Progress(inputs(files), output).follow(results), output)
+    for message in filter(None, (tally.summary(), tally.misfit_list(), tally.dropped_list())):
+        say(message)

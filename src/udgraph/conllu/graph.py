@@ -79,6 +79,17 @@ def enhanced_edges(sentence: Sentence) -> list[Edge]:
     return edges
 
 
+def readable_edges(sentence: Sentence) -> list[Edge]:
+    """Like `enhanced_edges`, but without those that are malformed or lack their head."""
+    heads = {ROOT, *(node_id for node_id, _ in sentence.nodes())}
+    return [
+        Edge(head, dependent, label)
+        for dependent, node in sentence.nodes()
+        for head, label in map(_parse_dependency, node.deps.split("|"))
+        if head is not None and head in heads
+    ]
+
+
 def store_edges(sentence: Sentence, edges: Iterable[Edge]) -> None:
     """Replace a sentence's DEPS column, in the order that the format prescribes."""
     incoming: dict[NodeId, list[tuple[NodeId, str]]] = defaultdict(list)

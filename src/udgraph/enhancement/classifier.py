@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -49,11 +49,13 @@ def import_lightgbm() -> Any:
 
 
 def encode(rows: Sequence[Row], vocabularies: Vocabularies) -> NDArray[np.float32]:
-    """[rows, columns], in which 0 stands for any unknown name."""
+    """[rows, columns], in which 0 stands for any unknown name.
+
+    Each format only appends columns, so an older classifier reads the first ones.
+    """
     table = np.empty((len(rows), len(vocabularies)), np.float32)
-    for index, (column, codes) in enumerate(
-        zip(zip(*rows, strict=True), vocabularies, strict=True)
-    ):
+    columns = islice(zip(*rows, strict=True), len(vocabularies))
+    for index, (column, codes) in enumerate(zip(columns, vocabularies, strict=True)):
         values = column if codes is None else map(codes.get, column, repeat(0))
         table[:, index] = np.fromiter(values, np.float32, len(rows))
     return table

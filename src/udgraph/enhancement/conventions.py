@@ -25,3 +25,17 @@ class Conventions:
     """The relations by which a promoted remnant holds what belongs to the elided predicate."""
     role_shares: dict[str, dict[str, float]] = field(default_factory=dict)
     """By the look of a phrase: how often it bears each relation to a verb."""
+    copies_chains: bool = True
+    """Whether a gap that spans an `xcomp` gets an empty node for that too."""
+    gap_signs: list[str] = field(default_factory=list)
+    """The relations and tags of words that may stand for a gap, though they have no `orphan`."""
+    follows_guidelines: bool = False
+    """Whether UD's guidelines settle what `guidelines.py` asks, in place of the filter."""
+    disputed_kinds: list[str] = field(default_factory=list)
+    """The kinds of candidate that the filter judges all the same."""
+    sure_relativisers: list[str] = field(default_factory=list)
+    """Lemmas that are relativisers in any relative clause, whatever their tags say."""
+    subject_control: list[str] = field(default_factory=list)
+    """Verbs whose subject controls even beside an object, such as "promise"."""
+    object_control: dict[str, list[str]] = field(default_factory=dict)
+    """Verbs whose object controls, each with the adpositions that may mark it."""

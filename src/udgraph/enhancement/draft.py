@@ -1,5 +1,7 @@
 """A graph in the making: nodes that know their place in the tree, and the edges so far."""
 
+from collections import Counter
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +11,7 @@ from udgraph.conllu.nodes import feature_map
 TREE = "tree"
 """The rule of an edge that is copied from the basic tree."""
 SUBJECTS = frozenset({"nsubj", "csubj"})
+NOMINALS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM", "X", "DET"})
 
 _ROOT_WORD = Word(0, "")
 _NO_ROLES: dict[str, list["Node"]] = {}
@@ -28,6 +31,8 @@ class Node:
     original: "Node | None" = None
     """For an empty node, the predicate that it copies."""
     copies: tuple["Node", ...] = ()
+    replaced: tuple["Node", ...] = ()
+    """For an empty node, the phrases of the full clause that its remnants stand in for."""
 
     def __init__(self, node_id: NodeId, word: Word | EmptyNode) -> None:
         self.id = node_id
@@ -57,6 +62,29 @@ class Node:
     @property
     def has_subject(self) -> bool:
         return "nsubj" in self.roles or "csubj" in self.roles
+
+    @property
+    def is_predicate(self) -> bool:
+        return self.word.upos in ("VERB", "AUX") or "cop" in self.roles or self.has_subject
+
+    @property
+    def first_conjunct(self) -> "Node":
+        node = self
+        while node.relation == "conj":
+            node = node.head
+        return node
+
+    def phrase(self, without: Container[str] = ()) -> list["Node"]:
+        """This node and all below it, except its own dependents of the relations `without`."""
+        nodes = [n for role, group in self.roles.items() if role not in without for n in group]
+        for node in nodes:
+            for group in node.roles.values():
+                nodes += group
+        return [self, *nodes]
+
+    def lemma_of(self, relation: str) -> str:
+        """That of the first dependent with this relation, if there is one."""
+        return self.roles[relation][0].lemma if relation in self.roles else ""
 
     @property
     def is_passive(self) -> bool:
@@ -96,6 +124,16 @@ class Link:
     """The node whose marker and case go into the label, if not the dependent."""
     probability: float = 1.0
     label: str = ""
+    marker: Node | None = None
+    """Of coordinated markers, the one that this edge is for."""
+
+    @property
+    def origin(self) -> "Link":
+        """The edge of the tree from which the rules came to this one."""
+        link = self
+        while link.source:
+            link = link.source
+        return link
 
     @property
     def kind(self) -> str:
@@ -109,6 +147,11 @@ class Draft:
     nodes: list[Node]
     """The root, then each word at its id, then the empty nodes."""
     links: list[Link] = field(default_factory=list)
+    rejected: list[Link] = field(default_factory=list)
+    holders: dict[tuple[Node, str], set[Node]] | None = None
+    """By clause and function, who has it. It is filled when first needed."""
+    keeps_orphans: bool = False
+    """Whether to leave this sentence's gaps alone, whatever the profile does."""
 
     @classmethod
     def of(cls, sentence: Sentence) -> "Draft":
@@ -119,3 +162,20 @@ class Draft:
                 deprel = "dep" if word.head else "root"
             nodes[word.id].attach(nodes[word.head], deprel)
         return cls(sentence, nodes)
+
+    def number_empty_nodes(self, before: Sequence[Node] = ()) -> None:
+        """Those added `before` come first at each place, and so mostly keep their ids."""
+        first = len(self.sentence.words) + 1
+        self.nodes[first:first] = before
+        counts: Counter[int] = Counter()
+        for node in self.nodes[first:]:
+            assert isinstance(node.word, EmptyNode)
+            counts[node.place] += 1
+            node.id = node.word.id = (node.place, counts[node.place])
+
+    def release(self) -> None:
+        """Break the cycles, so that the draft is freed at once and the collector stays idle."""
+        for node in self.nodes:
+            del node.head
+            if node.antecedent or node.original:
+                node.antecedent = node.original = None

@@ -1,6 +1,6 @@
 """What the filter knows of a candidate edge and of a label.
 
-Saved profiles depend on the order of these columns: a change needs a new profile format.
+Saved profiles depend on the order of these columns: new ones go last, in a new profile format.
 """
 
 from udgraph.conllu import universal
@@ -38,7 +38,7 @@ def edge_features(link: Link, treebank: str) -> Row:
         # The three nodes
         *(head.lemma, feats.get("VerbForm", ""), feats.get("Mood", ""), head.is_passive),
         *(dependent.word.upos, dependent.deprel, dependent.lemma, own.get("Case", "")),
-        *(own.get("PronType", ""), dependent.head.word.upos, _lemma(dependent, "case")),
+        *(own.get("PronType", ""), dependent.head.word.upos, dependent.lemma_of("case")),
         *(via.word.upos, via.deprel, via.lemma, via_feats.get("VerbForm", ""), via.is_passive),
         # Their order
         *(dependent.place - via.place, head.place - via.place, head.place - first_child),
@@ -46,7 +46,12 @@ def edge_features(link: Link, treebank: str) -> Row:
         # What they already have
         *(relation in roles, head.has_subject, "obj" in roles, "aux" in roles, "cop" in roles),
         *("det" in roles, "case" in roles, "punct" in roles, "conj" in roles, len(roles)),
-        *(_lemma(head, "cc"), _lemma(head, "mark"), _lemma(dependent, "cc"), _lemma(via, "mark")),
+        *(
+            head.lemma_of("cc"),
+            head.lemma_of("mark"),
+            dependent.lemma_of("cc"),
+            via.lemma_of("mark"),
+        ),
         *("obj" in via_roles, "iobj" in via_roles, via.has_subject, "aux" in via_roles),
         *("cop" in via_roles, "ccomp" in roles or "xcomp" in roles, "expl" in roles),
         *("punct" in dependent.roles, dependent.has_subject, "cc" in dependent.roles),
@@ -57,6 +62,9 @@ def edge_features(link: Link, treebank: str) -> Row:
         head.word.xpos == via.word.xpos,
         *[_agree(finite, own, name) for name in _AGREEMENT],
         *[_agree(feats, via_feats, name) for name in _PARALLEL],
+        # Since format 2: their part in a gap
+        *(bool(head.id[1]), bool(dependent.id[1]), dependent in head.replaced),
+        sum(node.id < dependent.id for node in head.replaced) if head.replaced else -1,
     )
 
 
@@ -83,10 +91,6 @@ def label_context(link: Link, asked: Question, treebank: str) -> Row:
 
 def label_features(context: Row, option: Option, rank: int) -> Row:
     return (*context, option.relations, option.markers, option.cases, rank)
-
-
-def _lemma(node: Node, relation: str) -> str:
-    return node.roles[relation][0].lemma if relation in node.roles else ""
 
 
 def _agree(first: dict[str, str], second: dict[str, str], name: str) -> int:

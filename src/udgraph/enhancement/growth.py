@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
-from udgraph.enhancement.remnants import Matcher
+from udgraph.enhancement.gaps.matcher import Matcher
 from udgraph.enhancement.rules import RULES, Rule
 from udgraph.enhancement.rules.gapping import restore_gaps
-from udgraph.enhancement.rules.relative import REF, RELATIVE_CLAUSE, relativisers
+from udgraph.enhancement.rules.governors import fitting_relation
+from udgraph.enhancement.rules.relative import PREDICATE, REF, RELATIVE_CLAUSE, relativisers
 
 Judge = Callable[[list[tuple[Draft, Link]]], Sequence[bool]]
 
@@ -34,7 +35,10 @@ class Grower:
 
     def grow(self, drafts: Sequence[Draft], judge: Judge) -> None:
         growing = [_Growing(draft) for draft in drafts]
-        self._judge([(one, link) for one in growing for link in self._start(one.draft)], judge)
+        gapped = [draft for draft in drafts if self._restores_gaps(draft)]
+        unmarked = self.matcher.unmarked_gaps(gapped, self.conventions)
+        first = [(one, link) for one in growing for link in self._start(one.draft, unmarked)]
+        self._judge(first, judge)
         for one in growing:
             self._settle_relativisers(one)
         rules = self._rules()
@@ -53,21 +57,25 @@ class Grower:
         in_use = named if self.kinds is None else {kind.split()[0] for kind in self.kinds}
         return list(dict.fromkeys(rule for name, rule in named.items() if name in in_use))
 
-    def _start(self, draft: Draft) -> Iterator[Link]:
+    def _restores_gaps(self, draft: Draft) -> bool:
+        is_wanted = "gapping" in self.enhancements and not draft.keeps_orphans
+        return is_wanted and self.conventions.restores_gaps
+
+    def _start(self, draft: Draft, unmarked: set[Node]) -> Iterator[Link]:
         """Copy the tree, its gaps restored, and propose the edges that others build on."""
         if "case" in self.enhancements and (usual := self.conventions.usual_subtypes):
             for node in draft.nodes:
                 node.deprel = usual.get(node.deprel, node.deprel)
         candidates = []
-        if "gapping" in self.enhancements and self.conventions.restores_gaps:
-            candidates = restore_gaps(draft, self.conventions, self.matcher)
+        if self._restores_gaps(draft):
+            candidates = restore_gaps(draft, self.conventions, self.matcher, unmarked)
         restored = {link.dependent: link for link in draft.links}
         draft.links = [Link(node.head, node, node.deprel) for node in draft.nodes[1:]]
         for link in draft.links if restored else ():
             if made := restored.get(link.dependent):
                 link.rule, link.probability = made.rule, made.probability
         if "relative" in self.enhancements:
-            candidates += relativisers(draft, self.conventions.relativisers)
+            candidates += relativisers(draft, self.conventions)
         return filter(self._is_possible, candidates)
 
     def _settle_relativisers(self, one: _Growing) -> None:
@@ -82,9 +90,12 @@ class Grower:
                 if link.deprel == "acl" and link.dependent.has_relativiser:
                     link.deprel = RELATIVE_CLAUSE
         if found_any and not self.conventions.keeps_relativiser_edge:
-            draft.links = [
-                link for link in draft.links if not link.dependent.antecedent or link.deprel == REF
-            ]
+            draft.links = [link for link in draft.links if not self._is_replaced(link)]
+
+    def _is_replaced(self, link: Link) -> bool:
+        antecedent = link.dependent.antecedent
+        is_clause = self.conventions.follows_guidelines and link.head is antecedent
+        return antecedent is not None and link.deprel != REF and not is_clause
 
     def _untried(self, one: _Growing, proposed: Iterable[Link]) -> Iterator[Link]:
         budget = CANDIDATES_PER_WORD * len(one.draft.nodes)
@@ -101,6 +112,8 @@ class Grower:
                 gone = link.source.dependent.antecedent and link.source.deprel != REF
                 if dependent.antecedent or (gone and link.rule != "antecedent"):
                     continue
+            if link.rule == "governor" and self.conventions.follows_guidelines:
+                link.deprel = fitting_relation(link)
             one.tried.add(pair)
             yield link
 
@@ -119,3 +132,7 @@ class Grower:
             if accepted:
                 one.fresh.append(link)
                 one.draft.links.append(link)
+                if link.rule == PREDICATE and link.source in one.draft.links:
+                    one.draft.links.remove(link.source)
+            else:
+                one.draft.rejected.append(link)

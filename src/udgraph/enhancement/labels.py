@@ -24,7 +24,7 @@ PLAIN = f"same {NOTHING} {NOTHING}"
 
 _FAMILIES = {"tree": "tree", "gap": "tree", "displaced": "tree", "remnant": "remnant"}
 _FAMILIES |= dict.fromkeys(("control", "advcl-subject", "ccomp-subject", "acl-subject"), "control")
-_FAMILIES |= dict.fromkeys(("antecedent", "bare-relative"), "relative")
+_FAMILIES |= dict.fromkeys(("antecedent", "predicate", "bare-relative"), "relative")
 _MARKED_ELSEWHERE = MARKED | {"advmod", "amod", "dep", "xcomp", "obj", "iobj"}
 
 

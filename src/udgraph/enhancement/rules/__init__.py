@@ -12,7 +12,11 @@ from udgraph.enhancement.rules import control, dependents, governors, relative
 Rule = Callable[[list[Link]], Iterator[Link]]
 
 RULES: dict[str, dict[str, Rule]] = {
-    "relative": {"antecedent": relative.antecedents, "bare-relative": relative.bare_relatives},
+    "relative": {
+        "antecedent": relative.antecedents,
+        "predicate": relative.predicate_antecedents,
+        "bare-relative": relative.bare_relatives,
+    },
     "control": {
         "control": control.controlled_subjects,
         "advcl-subject": control.implied_subjects,
@@ -27,5 +31,8 @@ RULES: dict[str, dict[str, Rule]] = {
     "gapping": {"gap-argument": dependents.shared_with_gaps},
 }
 """By enhancement, and by the name on their edges. Labels, `ref` and gaps have their own steps."""
+
+ENHANCEMENT_OF = {name: enhancement for enhancement, rules in RULES.items() for name in rules}
+ENHANCEMENT_OF |= {"relativiser": "relative", "displaced": "gapping"}
 
 ENHANCEMENTS = ("case", "governors", "dependents", "control", "relative", "gapping")

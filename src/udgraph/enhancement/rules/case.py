@@ -6,6 +6,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from dataclasses import replace
 from functools import lru_cache
 
 from udgraph.conllu.graph import is_valid_label
@@ -31,13 +32,24 @@ def label_parts(link: Link, relation: str) -> tuple[Markers, Cases]:
     bearer = link.bearer or link.dependent
     if link.rule == "bare-relative":
         return _spell([bearer] * (bearer.word.upos == "ADP"), []), ()
-    first = bearer
-    while first.relation == "conj":
-        first = first.head
-    own = _marker_words(bearer)
+    first = bearer.first_conjunct
+    own = [link.marker] if link.marker else _marker_words(bearer)
     inherited = _marker_words(first) if first is not bearer else own
     adverb = _opening_adverb(bearer, own) if relation == "advcl" else None
     return _spell(own or inherited, inherited, adverb), _cases(bearer, first, own or inherited)
+
+
+def other_markers(link: Link) -> list[Link]:
+    """An edge more for each coordinated marker.
+
+    "flights to and from Oslo": nmod:from(flights, Oslo), beside nmod:to
+    """
+    bearer = link.bearer or link.dependent
+    words = _marker_words(bearer) or _marker_words(bearer.first_conjunct)
+    others = [other for word in words for other in word.roles.get("conj", ())[:_MOST_MARKERS]]
+    if siblings := [word for word in words[1:] if "cc" in word.roles]:
+        link.marker = words[0]
+    return [replace(link, marker=marker) for marker in (*others, *siblings)]
 
 
 def _marker_words(node: Node) -> list[Node]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from udgraph.conllu import universal
+from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import SUBJECTS, TREE, Link, Node
 
 _CONTROLLERS = SUBJECTS | {"obj", "iobj", "obl"}
@@ -35,6 +36,29 @@ def implied_subjects(links: list[Link]) -> Iterator[Link]:
                         yield _subject(clause, dependent, "nsubj", f"{relation}-subject", link)
         elif link.deprel == "acl" and link.rule == TREE and not dependent.has_subject:
             yield _subject(dependent, link.head, "nsubj", "acl-subject", link)
+
+
+def listed_control(link: Link, conventions: Conventions) -> bool | None:
+    """Whether a controlled subject is right, where the profile lists the verb.
+
+    "Ann promised Bob to stay": nsubj:xsubj(stay, Ann)
+    """
+    assert link.source
+    verb, is_subject = link.source.head, universal(link.source.deprel) in SUBJECTS
+    if verb.lemma in conventions.subject_control and not verb.is_passive:
+        has_object = any(relation in verb.roles for relation in ("obj", "iobj", "obl"))
+        return is_subject if has_object else None
+    if (markers := conventions.object_control.get(verb.lemma)) is None:
+        return None
+    obliques = [
+        node
+        for node in verb.roles.get("obl", ())
+        if node.deprel in ("obl", "obl:arg")
+        and (node.lemma_of("case") in markers or node.feats.get("Case") == "Dat")
+    ]
+    obliques.sort(key=lambda node: (node.deprel == "obl", node.word.upos == "NOUN"))
+    objects = [*verb.roles.get("iobj", ()), *verb.roles.get("obj", ()), *obliques]
+    return not is_subject and link.origin.dependent is objects[0] if objects else None
 
 
 def outvoted_controllers(links: list[Link]) -> Iterator[Link]:

@@ -3,27 +3,35 @@
 "Ann likes tea, and Bob coffee": conj(likes, [likes]), nsubj([likes], Bob), obj([likes], coffee)
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Set
 
 from udgraph.conllu import EmptyNode
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
-from udgraph.enhancement.remnants import Match, Matcher, is_predicate
+from udgraph.enhancement.gaps.matcher import Matcher
+from udgraph.enhancement.gaps.remnants import Match
 
 REMNANT = "remnant"
 GAP = "gap"
 
 
-def restore_gaps(draft: Draft, conventions: Conventions, matcher: Matcher) -> list[Link]:
-    """Rebuild the tree around empty nodes. Returns the basic edges that this displaced."""
-    if "orphan" not in [node.relation for node in draft.nodes]:
+def restore_gaps(
+    draft: Draft, conventions: Conventions, matcher: Matcher, unmarked: Set[Node]
+) -> list[Link]:
+    """Rebuild the tree around empty nodes. Returns the basic edges that this displaced.
+
+    `unmarked` holds the words that stand for a gap without having an `orphan`.
+    """
+    if "orphan" not in [node.relation for node in draft.nodes] and unmarked.isdisjoint(draft.nodes):
         return []
     displaced = []
-    for promoted in list(_promoted_remnants(draft)):
-        remnants = sorted([promoted, *promoted.roles["orphan"]], key=lambda node: node.id)
+    for promoted in _promoted_remnants(draft, unmarked):
+        remnants = sorted([promoted, *promoted.roles.get("orphan", ())], key=lambda node: node.id)
         matches = matcher.match(promoted, remnants, conventions)
-        moving = [n for n in promoted.children if _belongs_to_gap(n, remnants, conventions)]
+        moving = matcher.moving(promoted, remnants, conventions)
+        if not conventions.copies_chains:
+            for match in matches:
+                match.level = 0
         displaced += [
             Link(node.head, node, node.deprel, "displaced")
             for node in (promoted, *moving)
@@ -40,28 +48,16 @@ def restore_gaps(draft: Draft, conventions: Conventions, matcher: Matcher) -> li
         for node in (copies[0].head, *copies):
             for group in node.roles.values():
                 group.sort(key=lambda child: child.id)
-    _number_empty_nodes(draft)
+    draft.number_empty_nodes()
     return displaced
 
 
-def _promoted_remnants(draft: Draft) -> Iterator[Node]:
-    """The heads of orphans, each before those below it."""
+def _promoted_remnants(draft: Draft, unmarked: Set[Node]) -> list[Node]:
+    """Each before those below it."""
     nodes = [draft.nodes[0]]
     for node in nodes:
         nodes += node.children
-        if "orphan" in node.roles:
-            yield node
-
-
-def _belongs_to_gap(node: Node, remnants: list[Node], conventions: Conventions) -> bool:
-    if node.relation == "conj":
-        is_clause = node.word.upos == "VERB" or "orphan" in node.roles or node.has_subject
-        return is_clause or node.id > remnants[-1].id > node.head.id
-    if node.relation == "punct" and node.head.word.upos != "VERB":
-        inside = [n for n in node.head.children if n.relation not in ("punct", "orphan", "cc")]
-        if any(n.id < node.id < node.head.id or node.head.id < node.id < n.id for n in inside):
-            return False
-    return node.relation in conventions.gap_moves
+    return [node for node in nodes if "orphan" in node.roles or node in unmarked]
 
 
 def _insert_copies(draft: Draft, promoted: Node, matches: list[Match]) -> list[Node]:
@@ -80,6 +76,7 @@ def _insert_copies(draft: Draft, promoted: Node, matches: list[Match]) -> list[N
             word.misc = "_" if source.id[1] else f"CopyOf={source.place}"
             copy.original = source
             source.copies = (*source.copies, copy)
+        copy.replaced = tuple(match.counterpart for match in matches if match.counterpart)
         if copies:
             copy.attach(copies[-1], "xcomp")
         else:
@@ -91,28 +88,20 @@ def _insert_copies(draft: Draft, promoted: Node, matches: list[Match]) -> list[N
 
 
 def _governor(promoted: Node, original: Node | None) -> Node:
-    """A gap is a conjunct of the predicate, also where the tree hangs it from an argument."""
+    """A gap is a conjunct of the predicate, though the tree may hang it lower."""
     head = promoted.head
-    if promoted.relation == "conj" and head.head is original and not is_predicate(head):
+    if promoted.relation != "conj" or original is None:
+        return head
+    if head.original is original and head.relation == "conj":
         return head.head
-    return head
+    is_argument = not head.is_predicate and not head.id[1] and original.head is not head
+    return original if is_argument and original.id < promoted.id else head
 
 
 def _gap_place(promoted: Node, matches: list[Match]) -> int:
     """The word that the gap follows: as in the full clause, else just after the first remnant."""
     before = [m.remnant for m in matches if m.counterpart and m.counterpart.id < m.chain[0].id]
     remnant = before[-1] if before else matches[0].remnant
-    phrase = [remnant]
-    for node in phrase:
-        outside = ("orphan", "cc", "punct", "mark", "conj") if node is promoted else ()
-        phrase += [child for child in node.children if child.relation not in outside]
-    places = [node.place for node in phrase]
+    outside = ("orphan", "cc", "punct", "mark", "conj") if remnant is promoted else ()
+    places = [node.place for node in remnant.phrase(outside)]
     return max(places) if before or not matches[0].counterpart else max(min(places) - 1, 0)
-
-
-def _number_empty_nodes(draft: Draft) -> None:
-    counts: Counter[int] = Counter()
-    for node in draft.nodes[len(draft.sentence.words) + 1 :]:
-        assert isinstance(node.word, EmptyNode)
-        counts[node.place] += 1
-        node.id = node.word.id = (node.place, counts[node.place])

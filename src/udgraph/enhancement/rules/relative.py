@@ -2,10 +2,12 @@
 
 from collections.abc import Container, Iterator
 
-from udgraph.enhancement.draft import TREE, Draft, Link, Node
+from udgraph.enhancement.conventions import Conventions
+from udgraph.enhancement.draft import SUBJECTS, TREE, Draft, Link, Node
 
 REF = "ref"
 RELATIVE_CLAUSE = "acl:relcl"
+PREDICATE = "predicate"
 
 _WORD_CLASSES = frozenset({"PRON", "DET", "ADV", "SCONJ", "ADJ", "PART", "CCONJ"})
 _OTHER_CLAUSES = frozenset({"advcl", "ccomp", "csubj"})
@@ -13,15 +15,17 @@ _CLAUSES = _OTHER_CLAUSES | {"acl"}
 _DEEPEST = 8
 
 
-def relativisers(draft: Draft, known: Container[str]) -> Iterator[Link]:
+def relativisers(draft: Draft, conventions: Conventions) -> Iterator[Link]:
     """A relativiser, however deep in its clause, refers to the word that the clause modifies.
 
     "the boy whose dog barks": ref(boy, whose)
     """
     if _CLAUSES.isdisjoint([node.relation for node in draft.nodes]):
         return
+    known, sure = conventions.relativisers, conventions.sure_relativisers
     for node in draft.nodes[1 : len(draft.sentence.words) + 1]:
-        if node.word.upos not in _WORD_CLASSES or not _may_relativise(node, known):
+        is_likely = node.word.upos in _WORD_CLASSES and _may_relativise(node, known)
+        if not is_likely and not (sure and is_named(node, sure)):
             continue
         clause = node
         for steps in range(_DEEPEST):
@@ -52,6 +56,18 @@ def antecedents(links: list[Link]) -> Iterator[Link]:
             yield Link(link.head, relativiser.antecedent, deprel, "antecedent", link, relativiser)
 
 
+def predicate_antecedents(links: list[Link]) -> Iterator[Link]:
+    """Where the relativiser is the predicate, its subject goes to the antecedent.
+
+    "the fool that he was": nsubj(fool, he)
+    """
+    for link in links:
+        head = link.head
+        is_subject = head.antecedent and link.rule == TREE and link.dependent.relation in SUBJECTS
+        if is_subject and head.antecedent is head.head:
+            yield Link(head.head, link.dependent, link.deprel, PREDICATE, link)
+
+
 def bare_relatives(links: list[Link]) -> Iterator[Link]:
     """Without a relativiser, the antecedent fills a free place in the clause.
 
@@ -74,6 +90,10 @@ def bare_relatives(links: list[Link]) -> Iterator[Link]:
             yield Link(verb, link.head, deprel, "bare-relative", link, stranded or verb)
 
 
+def is_named(node: Node, lemmas: Container[str]) -> bool:
+    return node.lemma in lemmas or node.word.form.lower() in lemmas
+
+
 def _may_relativise(node: Node, known: Container[str]) -> bool:
     feats = node.word.feats
     if "Rel" in feats or "=Int" in feats:
@@ -86,5 +106,6 @@ def _may_relativise(node: Node, known: Container[str]) -> bool:
         node.word.upos == "PRON"
         and "PronType" not in feats
         and clause.deprel == RELATIVE_CLAUSE
+        and node.id < clause.id
         and all(g[0].id >= node.id for role, g in clause.roles.items() if role != "punct")
     )

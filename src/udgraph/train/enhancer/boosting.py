@@ -1,7 +1,10 @@
 """Fits a classifier."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import repeat
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from udgraph.enhancement.classifier import Classifier, Row, Vocabularies, encode
 
 _LEAST_COUNT = 4
 _MOST_NAMES = 200
+_STATISTICS = re.compile(r"(?m)^(tree_sizes|split_gain|leaf_(weight|count)|internal_\w+)=.*\n")
 _PARAMETERS = {
     "objective": "binary",
     "learning_rate": 0.1,
@@ -36,12 +40,20 @@ class Examples:
     def add(self, row: Row, right: bool, weight: int = 1) -> None:
         self.counts[row, right] += weight
 
-    def fit(self, trees: int, leaves: int) -> Classifier | None:
-        """None unless there are both right and wrong examples."""
-        if len({right for _, right in self.counts}) < 2:
-            return None
+    @classmethod
+    def pooled(cls, parts: Iterable["Examples"]) -> "Examples":
+        pool = cls()
+        for part in parts:
+            pool.counts.update(part.counts)
+        return pool
+
+    def fit(self, trees: int, leaves: int, start: Classifier | None = None) -> Classifier | None:
+        """More trees after those of `start`. None are added unless some examples differ."""
+        if len({right for _, right in self.counts}) < 2 or not trees:
+            return start
         rows = [row for row, _ in self.counts]
-        vocabularies: Vocabularies = [_vocabulary(column) for column in zip(*rows, strict=True)]
+        earlier = start.vocabularies if start else repeat(None)
+        vocabularies: Vocabularies = list(map(_vocabulary, zip(*rows, strict=True), earlier))
         lightgbm = import_lightgbm()
         data = lightgbm.Dataset(
             encode(rows, vocabularies),
@@ -49,13 +61,26 @@ class Examples:
             weight=np.array(list(self.counts.values())),
             categorical_feature=[i for i, codes in enumerate(vocabularies) if codes is not None],
             params=_PARAMETERS,
+            free_raw_data=False,
         )
-        booster = lightgbm.train(_PARAMETERS | {"num_leaves": leaves}, data, trees)
-        return Classifier(vocabularies, booster.model_to_string())
+        parameters = _PARAMETERS | {"num_leaves": leaves}
+        booster = lightgbm.train(parameters, data, trees, init_model=start and start.booster)
+        return Classifier(vocabularies, _compact(booster.model_to_string()))
 
 
-def _vocabulary(column: tuple[object, ...]) -> dict[str, int] | None:
+def _vocabulary(column: tuple[object, ...], known: dict[str, int] | None) -> dict[str, int] | None:
     if not isinstance(column[0], str):
         return None
     common = [name for name, n in Counter(column).most_common(_MOST_NAMES) if n >= _LEAST_COUNT]
-    return {str(name): code for code, name in enumerate(common, 1)}
+    names = dict.fromkeys([*(known or ()), *map(str, common)])
+    return {name: code for code, name in enumerate(names, 1)}
+
+
+def _compact(trees: str) -> str:
+    """Without the statistics and the digits that no prediction needs, a third of the size."""
+    trees = _STATISTICS.sub("", trees)
+    return re.sub(
+        r"(?m)^leaf_value=(.*)",
+        lambda match: "leaf_value=" + " ".join(f"{float(x):.4f}" for x in match[1].split()),
+        trees,
+    )

@@ -7,17 +7,22 @@ from udgraph.conllu import Sentence, universal
 from udgraph.conllu.graph import is_valid_label
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft
+from udgraph.enhancement.gaps.likeness import look
+from udgraph.enhancement.gaps.remnants import ROLES
+from udgraph.enhancement.guidelines import verdict
+from udgraph.enhancement.known import Known
 from udgraph.enhancement.labels import PLAIN, Question, question, spellings
-from udgraph.enhancement.remnants import ROLES, look
 from udgraph.enhancement.rules.case import MARKED
 from udgraph.enhancement.rules.relative import REF, RELATIVE_CLAUSE
-from udgraph.train.enhancer.oracle import Gold, Trial
+from udgraph.train.enhancer.gaps import learn_gap_conventions
+from udgraph.train.enhancer.oracle import Trial
 
 GAP_MOVES = ("aux", "cc", "cop", "discourse", "expl", "mark", "parataxis", "punct", "vocative")
 """What belongs to an elided predicate, unless a treebank shows otherwise."""
 
 _LEAST_PRECISION = 0.03
 _LEAST_TEMPLATE_SHARE = 0.002
+_LEAST_TO_REFUTE = 4
 _LEAST_LOOKS = 5
 _LEAST_SUBTYPED = 50
 _MARKED_TO_PLAIN = 10
@@ -34,7 +39,7 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
     moves = Counter(dict.fromkeys(GAP_MOVES, 2))
     looks: dict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
-        gold = Gold(sentence)
+        gold = Known(sentence)
         for node in Draft.of(sentence).nodes[1:]:
             edges = gold.incoming[node.id]
             if any(label == REF for _, label in edges):
@@ -48,7 +53,7 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
             if node.relation in ROLES and node.head.word.upos == "VERB":
                 for detail in (1, 2, 3):
                     looks[look(node, detail)][node.relation] += 1
-    return Conventions(
+    conventions = Conventions(
         name,
         usual_subtypes=_usual_subtypes(sentences),
         relativisers=sorted(relativisers),
@@ -62,6 +67,8 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
             if roles.total() >= _LEAST_LOOKS
         },
     )
+    learn_gap_conventions(sentences, conventions)
+    return conventions
 
 
 def _usual_subtypes(sentences: Sequence[Sentence]) -> dict[str, str]:
@@ -78,13 +85,28 @@ def _usual_subtypes(sentences: Sequence[Sentence]) -> dict[str, str]:
     }
 
 
-def useful_kinds(trial: Trial) -> list[str]:
-    proposed = Counter(link.kind for link, _ in trial.candidates)
-    right = Counter(link.kind for link, is_right in trial.candidates if is_right)
-    return sorted(kind for kind in right if right[kind] >= _LEAST_PRECISION * proposed[kind])
+def learn_kinds(conventions: Conventions, trial: Trial) -> None:
+    """Kinds that the conventions have already stay, unless the graphs often leave them out."""
+    proposed: Counter[str] = Counter()
+    right: Counter[str] = Counter()
+    misjudged: Counter[str] = Counter()
+    for link, is_right in trial.candidates:
+        for key in (link.kind, link.rule):
+            proposed[key] += 1
+            right[key] += is_right
+        misjudged[link.kind] += verdict(link, conventions) == (not is_right)
+    useful = {key for key in proposed if right[key] >= _LEAST_PRECISION * proposed[key]}
+    refuted = {key for key in proposed if proposed[key] >= _LEAST_TO_REFUTE} - useful
+    presumed = (kind for kind in conventions.kinds if refuted.isdisjoint((kind, kind.split()[0])))
+    conventions.kinds = sorted({*presumed, *(key for key in useful if " " in key)})
+    conventions.disputed_kinds = sorted(
+        kind for kind, count in misjudged.items() if count > max(1, proposed[kind] / 10)
+    )
 
 
 def learn_labels(conventions: Conventions, trial: Trial) -> None:
+    """Templates that the conventions have already stay, unless others explain more."""
+    is_adapting = bool(conventions.templates)
     answers = Counter(
         (question(link), label) for link, label in trial.labelled if is_valid_label(label)
     )
@@ -95,10 +117,12 @@ def learn_labels(conventions: Conventions, trial: Trial) -> None:
             name for name, spelled in spellings(asked, conventions).items() if spelled == label
         ]
         by_key[asked.key].append((names, count))
-    for key, cases in sorted(by_key.items()):
-        templates = _covering_templates(cases)
-        if templates != [PLAIN] or not key.startswith("tree"):
-            conventions.templates[key] = templates
+    templates = conventions.templates
+    for key in sorted(by_key, key=lambda key: (not key.startswith("tree"), key)):
+        presumed = templates.get(key) or templates.get(f"tree {key.split()[1]}", [])
+        templates[key] = _covering_templates(by_key[key], presumed if is_adapting else [])
+        if templates[key] == [PLAIN] and key.startswith("tree"):
+            del templates[key]
 
 
 def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
@@ -130,7 +154,7 @@ def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
     }
 
 
-def _covering_templates(cases: list[tuple[list[str], int]]) -> list[str]:
+def _covering_templates(cases: list[tuple[list[str], int]], presumed: list[str]) -> list[str]:
     """The template that explains most labels, then the one that explains most of the rest…"""
     least = max(2, _LEAST_TEMPLATE_SHARE * sum(count for _, count in cases))
     chosen: list[str] = []
@@ -140,5 +164,5 @@ def _covering_templates(cases: list[tuple[list[str], int]]) -> list[str]:
             votes.update(dict.fromkeys(names, count))
         if not votes or (chosen and votes.most_common(1)[0][1] < least):
             return chosen or [PLAIN]
-        chosen.append(votes.most_common(1)[0][0])
+        chosen.append(max(votes, key=lambda name: (votes[name], name in presumed)))
         cases = [(names, count) for names, count in cases if chosen[-1] not in names]

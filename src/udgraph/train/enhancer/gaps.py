@@ -1,75 +1,180 @@
-"""Trains the matcher of remnants, on real gaps and on clauses that could have had one."""
+"""Learns the choices about gaps, from real ones and from clauses that could have had one."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from udgraph.conllu import Sentence, universal
+from udgraph.conllu import NodeId, Sentence, universal
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Node
-from udgraph.enhancement.remnants import ROLES, Matcher, full_clauses, possible_matches
+from udgraph.enhancement.gaps import features
+from udgraph.enhancement.gaps.matcher import Matcher
+from udgraph.enhancement.gaps.remnants import (
+    ROLES,
+    WIDER_ROLES,
+    chain_of,
+    full_clauses,
+    possible_matches,
+)
+from udgraph.enhancement.known import Known
 from udgraph.train.enhancer.boosting import Examples
-from udgraph.train.enhancer.oracle import Gold
 
 _REAL_WEIGHT = 4
-_SIMULATED_PER_TREEBANK = 300
-
-Gap = tuple[Node, dict[Node, str], Node | None]
-"""The promoted remnant, the true relation of each remnant, and the full clause's predicate."""
-
-
-def gap_examples(sentences: Sequence[Sentence], conventions: Conventions) -> Examples:
-    examples = Examples()
-    real = [gap for s in sentences if s.empty_nodes for gap in _real_gaps(s)]
-    simulated = [gap for s in sentences for gap in _simulated_gaps(s)]
-    random.Random(0).shuffle(simulated)
-    for gaps, weight in ((real, _REAL_WEIGHT), (simulated[:_SIMULATED_PER_TREEBANK], 1)):
-        for promoted, roles, predicate in gaps:
-            remnants = sorted(roles, key=lambda node: node.id)
-            options = list(possible_matches(promoted, remnants, predicate, conventions))
-            right = [m for m in options if universal(m.deprel) == roles[m.remnant]]
-            paired = {match.remnant for match in right if match.counterpart}
-            for match in options:
-                is_right = match in right and bool(match.counterpart or match.remnant not in paired)
-                if roles[match.remnant] in ROLES:
-                    examples.add(match.features, is_right, weight)
-    return examples
+_SIMULATED = 150
+_LEAST_UNMARKED = 80
+"""With fewer gaps that have no `orphan`, guessing at them does more harm than good."""
+_LEAST_CHAINS = 4
+_LEAST_TO_ADAPT = 5
 
 
-def fit_matcher(treebanks: Iterable[Examples]) -> Matcher:
-    pooled = Examples()
-    for examples in treebanks:
-        pooled.counts.update(examples.counts)
-    classifier = pooled.fit(trees=150, leaves=15)
-    assert classifier, "the treebanks have neither gaps nor coordinated clauses"
-    return Matcher(classifier)
+@dataclass
+class Gap:
+    promoted: Node
+    roles: dict[Node, str]
+    """The true relation of each remnant."""
+    predicate: Node | None
+    """That of the full clause."""
+    node: NodeId = (0, 0)
+    """The empty node that governs the promoted remnant."""
 
 
-def _real_gaps(sentence: Sentence) -> Iterator[Gap]:
-    gold = Gold(sentence)
-    forms = {node.id: node.form.lower() for node in sentence.empty_nodes}
-    for promoted in Draft.of(sentence).nodes:
-        edges = {n: gold.empty_head(n.id) for n in (promoted, *promoted.roles.get("orphan", ()))}
+@dataclass
+class GapLesson:
+    """Examples for each classifier of a `Matcher`."""
+
+    gaps: Examples = field(default_factory=Examples)
+    moves: Examples = field(default_factory=Examples)
+    finder: Examples = field(default_factory=Examples)
+    real: int = 0
+
+
+def learn_gap_conventions(sentences: Sequence[Sentence], conventions: Conventions) -> None:
+    signs: Counter[str] = Counter()
+    chains: Counter[bool] = Counter()
+    for known in (Known(sentence) for sentence in sentences if sentence.empty_nodes):
+        is_chain = any(h[1] and d[1] and label == "xcomp" for h, d, label in known.edges)
+        for gap in _real_gaps(known):
+            if len(gap.roles) == 1:
+                signs[features.sign(gap.promoted)] += 1
+            elif len(chain_of(gap.predicate)) > 1 and "xcomp" not in gap.roles.values():
+                chains[is_chain] += 1
+    conventions.copies_chains = chains[False] < _LEAST_CHAINS or 2 * chains[True] >= chains[False]
+    if signs.total() >= _LEAST_UNMARKED:
+        conventions.gap_signs = sorted(sign for sign, count in signs.items() if count > 1)
+
+
+def gap_lesson(
+    sentences: Sequence[Sentence], conventions: Conventions, simulated: int = _SIMULATED
+) -> GapLesson:
+    lesson, signs = GapLesson(), set(conventions.gap_signs)
+    for sentence in sentences:
+        promoted = set()
+        if sentence.empty_nodes:
+            known = Known(sentence)
+            for gap in _real_gaps(known):
+                promoted.add(gap.promoted.id)
+                if len(gap.roles) > 1 or signs:
+                    for clause in full_clauses(gap.promoted):
+                        weight = _REAL_WEIGHT if clause is gap.predicate else 1
+                        _add_matches(
+                            lesson.gaps, replace(gap, predicate=clause), conventions, weight
+                        )
+                    _add_moves(lesson, gap, known, conventions)
+                    lesson.real += 1
+        nodes = Draft.of(sentence).nodes if signs else []
+        for node in nodes:
+            if features.sign(node) in signs and "orphan" not in node.roles:
+                lesson.finder.add(features.finder_features(node, nodes), node.id in promoted)
+    for gap in _simulated_gaps(sentences, simulated):
+        _add_matches(lesson.gaps, gap, conventions, 1)
+    return lesson
+
+
+def fit_matcher(treebanks: Iterable[GapLesson]) -> Matcher:
+    """One for any language. Where only a treebank's own habit marks a gap, it finds none."""
+    lessons = list(treebanks)
+    gaps = Examples.pooled(lesson.gaps for lesson in lessons).fit(trees=180, leaves=20)
+    assert gaps, "the treebanks have neither gaps nor coordinated clauses"
+    moves = Examples.pooled(lesson.moves for lesson in lessons).fit(trees=60, leaves=10)
+    return Matcher(gaps, moves)
+
+
+def adapted_matcher(lesson: GapLesson, general: Matcher) -> Matcher:
+    """The general one, trained further on a treebank's own gaps."""
+    if lesson.real < _LEAST_TO_ADAPT:
+        return general
+    trees = min(10 + lesson.real // 4, 60)
+    return Matcher(
+        lesson.gaps.fit(trees, 10, general.gaps) or general.gaps,
+        lesson.moves.fit(trees, 8, general.moves),
+        lesson.finder.fit(trees=120, leaves=12),
+    )
+
+
+def _add_matches(examples: Examples, gap: Gap, conventions: Conventions, weight: int) -> None:
+    remnants = sorted(gap.roles, key=lambda node: node.id)
+    options = list(possible_matches(gap.promoted, remnants, gap.predicate, conventions))
+    right = [m for m in options if universal(m.deprel) == gap.roles[m.remnant]]
+    paired = {match.remnant for match in right if match.counterpart}
+    for match in options:
+        is_right = match in right and bool(match.counterpart or match.remnant not in paired)
+        if gap.roles[match.remnant] in WIDER_ROLES:
+            examples.add(match.features, is_right, weight)
+
+
+def _add_moves(lesson: GapLesson, gap: Gap, known: Known, conventions: Conventions) -> None:
+    promoted, remnants = gap.promoted, sorted(gap.roles, key=lambda node: node.id)
+    for node in promoted.children:
+        if node.relation != "orphan":
+            edges = {(head, universal(label)) for head, label in known.incoming[node.id]}
+            moves = (gap.node, node.relation) in edges or promoted.id not in dict(edges)
+            lesson.moves.add(features.move_features(node, remnants, conventions), moves)
+
+
+def _real_gaps(known: Known) -> Iterator[Gap]:
+    forms = {node.id: node.form.lower() for node in known.sentence.empty_nodes}
+    for promoted in Draft.of(known.sentence).nodes:
+        edges = {n: known.empty_head(n.id) for n in (promoted, *promoted.roles.get("orphan", ()))}
         found = {node: edge for node, edge in edges.items() if edge}
-        if len(found) == len(edges) > 1:
-            clauses = full_clauses(promoted)
-            copied = (c for c in clauses if c and c.word.form.lower() == forms[found[promoted][0]])
-            roles = {node: universal(label) for node, (_, label) in found.items()}
-            yield promoted, roles, next(copied, clauses[0])
-
-
-def _simulated_gaps(sentence: Sentence) -> Iterator[Gap]:
-    """Two coordinated clauses with like dependents show what a gap in the second would leave."""
-    if not any(word.deprel == "conj" and word.upos == "VERB" for word in sentence.words):
-        return
-    for verb in Draft.of(sentence).nodes:
-        first = verb.head
-        if verb.relation != "conj" or not verb.word.upos == first.word.upos == "VERB":
+        if len(found) < len(edges) or (len(found) == 1 and not _stands_for_gap(promoted, known)):
             continue
-        remnants = [
-            verb.roles[role][0] for role in ROLES if role in verb.roles and role in first.roles
-        ]
-        remnants = [node for node in remnants if node.word.upos not in ("PRON", "PART")][:3]
+        clauses, node = full_clauses(promoted), found[promoted][0]
+        copied = (c for c in clauses if c and c.word.form.lower() == forms[node])
+        roles = {remnant: universal(label) for remnant, (_, label) in found.items()}
+        yield Gap(promoted, roles, next(copied, clauses[0]), node)
+
+
+def _stands_for_gap(node: Node, known: Known) -> bool:
+    """Whether an empty node has taken this word's place under its head."""
+    edge, above = known.empty_head(node.id), known.empty_head(node.head.id)
+    if not edge or node.relation == "orphan" or node.head.id in dict(known.incoming[node.id]):
+        return False
+    places = (node.head.id, above and above[0])
+    return any(h in places and universal(r) == node.relation for h, r in known.incoming[edge[0]])
+
+
+def _simulated_gaps(sentences: Sequence[Sentence], most: int) -> Iterator[Gap]:
+    """Two clauses with like dependents show what a gap in the second would leave.
+
+    They are coordinated, or have the same verb and are near each other in the text.
+    """
+    latest: dict[str, Node] = {}
+    choices = random.Random(0)
+    for node in (node for sentence in sentences for node in Draft.of(sentence).nodes):
+        if most <= 0:
+            return
+        if node.word.upos != "VERB":
+            continue
+        is_conjunct = node.relation == "conj" and node.head.word.upos == "VERB"
+        first, latest[node.lemma] = node.head if is_conjunct else latest.get(node.lemma), node
+        shared = [node.roles[r][0] for r in ROLES if first and r in node.roles and r in first.roles]
+        remnants = [n for n in shared if n.word.upos not in ("PRON", "PART") and not n.is_predicate]
+        if len(remnants) > 2 and choices.random() < 0.5:
+            del remnants[choices.randrange(len(remnants))]
         if len(remnants) > 1:
-            roles = {node: node.relation for node in remnants}
-            remnants[0].relation = "conj"
-            yield remnants[0], roles, first
+            roles = {remnant: remnant.relation for remnant in remnants[:3]}
+            relation, remnants[0].relation = remnants[0].relation, "conj"
+            yield Gap(remnants[0], roles, first)
+            remnants[0].relation = relation
+            most -= 1

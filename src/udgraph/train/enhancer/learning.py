@@ -1,7 +1,8 @@
 """From a treebank's graphs to a profile, and its score on sentences that it has not seen."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 
 from udgraph.conllu import Sentence
 from udgraph.enhancement.conventions import Conventions
@@ -10,16 +11,24 @@ from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.features import edge_features, label_context, label_features
 from udgraph.enhancement.labels import Labeller, question
 from udgraph.enhancement.profile import Profile
-from udgraph.enhancement.remnants import Matcher
+from udgraph.enhancement.gaps.matcher import Matcher
+from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.rules.relative import RELATIVE_CLAUSE
 from udgraph.evaluation.graphs import graph_counts
 from udgraph.evaluation.scores import Counts
 from udgraph.train.enhancer.boosting import Examples
-from udgraph.train.enhancer.counting import learn_labels, tree_conventions, useful_kinds
+from udgraph.train.enhancer.counting import learn_kinds, learn_labels, tree_conventions
+from udgraph.train.enhancer.gaps import adapted_matcher, gap_lesson
 from udgraph.train.enhancer.oracle import run_rules
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
+_EXAMPLES_A_TREE = 15
+_HABITS = (
+    *("usual_subtypes", "marks_relative_clauses", "keeps_relativiser_edge", "restores_gaps"),
+    *("gap_moves", "copies_chains", "gap_signs"),
+)
+"""The conventions that stay at the guidelines' until a treebank shows otherwise."""
 _BLANKED_EVERY = 5
 """Every fifth sentence is also learned without features, which many users' trees lack."""
 _UNMARKED_EVERY = 2
@@ -35,15 +44,16 @@ class Lesson:
     labels: Examples = field(default_factory=Examples)
 
 
-def study(sentences: Sequence[Sentence], name: str, matcher: Matcher) -> Lesson:
-    conventions = tree_conventions(sentences, name)
+def study(sentences: Sequence[Sentence], conventions: Conventions, matcher: Matcher) -> Lesson:
+    """Completes the conventions with the kinds and labels that the graphs show."""
     trial = run_rules(sentences, conventions, matcher, every_kind=True)
-    conventions.kinds = useful_kinds(trial)
+    learn_kinds(conventions, trial)
     learn_labels(conventions, trial)
     blanked = [without_features(sentence) for sentence in sentences[::_BLANKED_EVERY]]
     unmarked = _with_plain_relative_clauses(sentences[1::_UNMARKED_EVERY])
     extra = run_rules([*blanked, *unmarked], conventions, matcher, every_kind=False)
     lesson, kinds, labeller = Lesson(conventions), set(conventions.kinds), Labeller(conventions)
+    name = conventions.name
     for link, right in trial.candidates + extra.candidates:
         if link.kind in kinds:
             lesson.edges.add(edge_features(link, name), right)
@@ -58,18 +68,41 @@ def study(sentences: Sequence[Sentence], name: str, matcher: Matcher) -> Lesson:
     return lesson
 
 
-def fit_profile(lesson: Lesson, matcher: Matcher) -> Profile:
-    edges = lesson.edges.fit(trees=120, leaves=24)
+def fit_profile(lesson: Lesson, matcher: Matcher, start: Classifier | None = None) -> Profile:
+    """With a filter to `start` from, the fewer the examples, the less it is changed."""
+    trees = min(len(lesson.edges.counts) // _EXAMPLES_A_TREE, 100) if start else 120
+    edges = lesson.edges.fit(trees, 16 if start else 24, start)
     return Profile(lesson.conventions, matcher, edges, lesson.labels.fit(trees=60, leaves=24))
 
 
-def learn_profile(sentences: Sequence[Sentence], name: str, matcher: Matcher) -> Profile:
-    return fit_profile(study(sentences, name, matcher), matcher)
+def learn_profile(
+    sentences: Sequence[Sentence], name: str, general: Matcher, start: Classifier | None = None
+) -> Profile:
+    """One that follows only these sentences' conventions."""
+    conventions = tree_conventions(sentences, name)
+    matcher = adapted_matcher(gap_lesson(sentences, conventions, simulated=0), general)
+    return fit_profile(study(sentences, conventions, matcher), matcher, start)
 
 
-def tune(folds: Iterable[tuple[Profile, Sequence[Sentence]]]) -> tuple[float, dict[str, float]]:
+def adapt_profile(sentences: Sequence[Sentence], name: str, start: Profile) -> Profile:
+    """One that departs from `start` only where the sentences show a reason."""
+    own, usual = tree_conventions(sentences, name), deepcopy(start.conventions)
+    conventions = replace(
+        usual,
+        name=name,
+        relativisers=sorted({*usual.relativisers, *own.relativisers}),
+        role_shares=usual.role_shares | own.role_shares,
+        **{habit: getattr(own, habit) for habit in _HABITS},
+    )
+    matcher = adapted_matcher(gap_lesson(sentences, conventions, simulated=0), start.matcher)
+    return fit_profile(study(sentences, conventions, matcher), matcher, start.edges)
+
+
+def tune(
+    folds: Iterable[tuple[Profile, Sequence[Sentence]]], thresholds: Sequence[float] = THRESHOLDS
+) -> tuple[float, dict[str, float]]:
     """The threshold with the best ELAS over held-out folds, and the scores that it gives."""
-    totals = {threshold: {"ELAS": Counts(), "EULAS": Counts()} for threshold in THRESHOLDS}
+    totals = {threshold: {"ELAS": Counts(), "EULAS": Counts()} for threshold in thresholds}
     for profile, gold in folds:
         for threshold, total in totals.items():
             enhanced = Enhancer(profile, threshold=threshold).enhance(s.copy() for s in gold)

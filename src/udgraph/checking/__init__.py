@@ -1,0 +1,1 @@
+"""Finds the likely annotation errors in a treebank."""

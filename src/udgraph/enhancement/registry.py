@@ -1,0 +1,82 @@
+"""The labels that a language has registered, and the nearest of them to any other."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from udgraph.conllu import Sentence, universal
+from udgraph.enhancement.draft import SUBJECTS, Link
+from udgraph.enhancement.rules.case import MARKED, label_parts
+from udgraph.enhancement.rules.relative import REF
+
+_TELLING_WORDS = 1000
+"""Trees of so many words show which subtypes a treebank does without."""
+_NEAREST = {"iobj": "obl", "csubj": "nsubj"}
+"""For relations that some languages do without."""
+
+
+@dataclass(frozen=True)
+class Registry:
+    labels: frozenset[str]
+    """Each is a relation with what extends it, such as `obl:na:acc`."""
+    basic: frozenset[str] | None = None
+    """The language's basic labels. If they are unknown, all stay."""
+    knows_relations: bool = False
+    """Whether `basic` is complete even for rare relations."""
+
+    def with_labels_of(self, trees: Iterable[Sentence]) -> "Registry":
+        counts = Counter(word.deprel for tree in trees for word in tree.words)
+        return replace(self, basic=frozenset(counts)) if counts.total() >= _TELLING_WORDS else self
+
+    def back_off(self, link: Link, in_tree: Container[str]) -> tuple[str, str]:
+        """The most specific registered label for an edge, and the marker that it loses, if any."""
+        label = link.label
+        if label in in_tree or label == REF:
+            return label, ""
+        relation, *parts = label.split(":")
+        ending = f":{parts.pop()}" if relation in SUBJECTS and parts[-1:] == ["xsubj"] else ""
+        base = relation
+        if parts and self._is_subtype(subtype := f"{relation}:{parts[0]}", link, in_tree):
+            del parts[0]
+            is_known = subtype in in_tree or subtype in self.labels
+            base = subtype if is_known or self.basic is None or subtype in self.basic else relation
+        if self.knows_relations and base not in (self.basic or ()) and base not in in_tree:
+            base = _NEAREST.get(base, base)
+        if not parts or ending:
+            return base + ending, ""
+        wanted = ":".join(parts)
+        for extension in _extensions(parts, link):
+            if not self.labels.isdisjoint((f"{relation}:{extension}", f"{base}:{extension}")):
+                return f"{base}:{extension}", "" if extension == wanted else wanted
+        return base, wanted
+
+    def _is_subtype(self, label: str, link: Link, in_tree: Container[str]) -> bool:
+        is_known = label == link.deprel or label in in_tree or label in (self.basic or ())
+        return is_known or universal(label) not in MARKED
+
+
+def _extensions(parts: list[str], link: Link) -> Iterator[str]:
+    """A label's marker and case, and then all that is less specific or otherwise spelled."""
+    yield ":".join(parts)
+    spellings, known_cases = label_parts(link, universal(link.label))
+    has_case = len(parts) > 1 or (parts[0] in known_cases and parts[0] not in spellings)
+    case = parts[-1] if has_case else ""
+    if marker := parts[0] if len(parts) > has_case else "":
+        words = marker.split("_")
+        whole = [marker, *(own for own in spellings[:3] if own.count("_") >= len(words) - 1)]
+        shorter = [
+            "_".join(words[start : start + length])
+            for length in range(len(words) - 1, 0, -1)
+            for start in _starts(words, length, link)
+        ]
+        for own in filter(None, dict.fromkeys([*whole, *shorter])):
+            yield from (f"{own}:{case}", own) if case else (own,)
+            yield from (f"{own}:{other}" for other in known_cases if other)
+    if case:
+        yield case
+
+
+def _starts(words: list[str], length: int, link: Link) -> Iterable[int]:
+    """A phrase's last marker governs its case, and a clause's first one gives its sense."""
+    starts = range(len(words) - length + 1)
+    return reversed(starts) if universal(link.label) in ("obl", "nmod") else starts
