@@ -92,7 +92,9 @@ def universal():
 def valid(sentences=None):
     """The errors up to level 5 that enhancing with `--labels` adds, to treebanks' test files."""
     warnings.simplefilter("ignore", udgraph.UdgraphWarning)
-    files = sorted(file for part in ("treebanks", "extra") for file in DATA.glob(f"{part}/*/*-test.*"))
+    files = sorted(
+        file for part in ("treebanks", "extra") for file in DATA.glob(f"{part}/*/*-test.*")
+    )
     added = Counter()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "checked.conllu"

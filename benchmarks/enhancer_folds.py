@@ -4,9 +4,8 @@ import gc
 import sys
 from dataclasses import replace
 
-from common import DATA, folds, print_table, sentences_of, trees_only
-from gapping_sentences import gapping_sentences
-from train_profiles import COMMERCIAL, data_of, general_gaps, own_gaps, treebank_profile
+from common import DATA, folds, print_table, trees_only
+from train_profiles import data_of, general_gaps, treebank_profile
 
 import udgraph
 from udgraph.enhancement.enhancer import Enhancer
@@ -41,7 +40,9 @@ def iwpt():
         return [sentence for stretch in part for sentence in getattr(stretch, name).sentences]
 
     matchers = [
-        fit_matcher(general_gaps(side(parts[fold][0], "gold"), name) for name, parts in stretches.items())
+        fit_matcher(
+            general_gaps(side(parts[fold][0], "gold"), name) for name, parts in stretches.items()
+        )
         for fold in range(FOLDS)
     ]
     on_gold, on_predicted = [], []
@@ -86,34 +87,22 @@ def is_remnant(label):
 
 
 def gapping():
-    """English remnants. No fold's gaps are seen by its matcher or by its filter."""
-    english, universal = data_of("en_ewt"), load_profile("universal")
-    gum = data_of("en_gum")
-    sets = {
-        "en_ewt": [s for s in english + sentences_of("en_ewt", "test") if has_gap(s)],
-        "model-labelled": gapping_sentences(),
-        "en_gum": [s for s in gum + data_of("en_gumnc") if has_gap(s)],
-    }
-    foreign = [general_gaps(data_of(name), name) for name in COMMERCIAL if name != "en_ewt"]
+    """Remnants in GUM. Of the bundled profiles, only `en_gum` has learned from its gaps."""
+    gold = [s for s in data_of("en_gum") + data_of("en_gumnc") if has_gap(s)]
     # Gaps are rare, so a sample of the other sentences is enough for a filter.
-    plain = {name: [s for s in data_of(name) if not has_gap(s)][::6] for name in ("en_ewt", "en_gum")}
-    totals = {}
+    plain = [sentence for sentence in data_of("en_gum") if not has_gap(sentence)][::8]
+    general = replace(load_profile("universal"), edges=None)
+    folded = Counts()
     for fold in range(FOLDS):
-        rest = {n: [s for i, s in enumerate(own) if i % FOLDS != fold] for n, own in sets.items()}
-        seen = plain["en_ewt"] + rest["en_ewt"]
-        lessons = [*foreign, general_gaps(seen, "en_ewt"), own_gaps(seen, rest["model-labelled"])]
-        general = replace(universal, matcher=fit_matcher(lessons))
-        profiles = {n: treebank_profile(n, plain[n] + rest[n], general) for n in plain}
-        for name, profile in (*((name, "en_ewt") for name in sets), ("en_gum", "en_gum")):
-            gold = sets[name][fold::FOLDS]
-            counts = gap_counts(gold, enhanced(profiles[profile], gold), is_remnant)
-            totals[name, profile] = totals.get((name, profile), Counts()) + counts
-        gc.collect()
+        rest = [sentence for index, sentence in enumerate(gold) if index % FOLDS != fold]
+        profile, held_out = treebank_profile("en_gum", plain + rest, general), gold[fold::FOLDS]
+        folded += gap_counts(held_out, enhanced(profile, held_out), is_remnant)
+    totals = {"en_ewt": gap_counts(gold, enhanced(load_profile("en"), gold), is_remnant)}
     rows = [
-        [name, len(sets[name]), profile, c.gold, 100 * c.precision, 100 * c.recall, 100 * c.f1]
-        for (name, profile), c in totals.items()
+        [name, len(gold), c.gold, 100 * c.precision, 100 * c.recall, 100 * c.f1]
+        for name, c in (totals | {"en_gum, in folds": folded}).items()
     ]
-    print_table(["Data", "Sentences", "Profile", "Edges", "Precision", "Recall", "F1"], rows)
+    print_table(["Profile", "Sentences", "Edges", "Precision", "Recall", "F1"], rows)
 
 
 def has_gap(sentence):

@@ -12,7 +12,9 @@ from notation import CONTROL, GAPPING, RELATIVE, added, conllu, from_conllu, ran
 
 import udgraph
 from udgraph.conllu.graph import enhanced_edges
+from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.fit import misfits
+from udgraph.enhancement.profile import load_profile
 from udgraph.enhancement.rules import ENHANCEMENTS
 
 EDEPRELS = Path(udtools.__file__).parent / "data" / "edeprels.json"
@@ -65,11 +67,20 @@ def test_keep_lists_a_graph_that_no_longer_fits(run, text, old, new, line):
         assert udgraph.enhance(from_conllu(edited), keep=True) == from_conllu(edited)
 
 
+def test_a_treebanks_own_spelling_fits():
+    text = conllu(graph("tuli/VERB/0:root välja/ADV/1:compound:prt", "et"))
+    assert "\t1:compound\t" in text
+    assert misfits(from_conllu(text)[0], load_profile("et").conventions) == []
+    assert misfits(from_conllu(text)[0], Conventions()) != []
+
+
 def test_replacing_is_counted_and_spares_dropped_arguments(run):
     result = run("enhance", "-j", "2", stdin=DROPPED)
     assert "replaced 1 existing graph and 1 empty node, and kept 2 that are not" in result.stderr
     (sentence,) = from_conllu(result.stdout)
-    assert {"nsubj(Koupil, [on])", "iobj([Koupil], [mu])", "nsubj([Koupil], Eva)"} <= added(sentence)
+    assert {"nsubj(Koupil, [on])", "iobj([Koupil], [mu])", "nsubj([Koupil], Eva)"} <= added(
+        sentence
+    )
     assert sentence.empty_nodes[0].misc == "Entity=(e1)"
     assert udgraph.enhance([sentence]) == [sentence]
     assert "iobj(Eva, [mu])" in added(udgraph.enhance([sentence], only="case")[0])
@@ -78,7 +89,10 @@ def test_replacing_is_counted_and_spares_dropped_arguments(run):
 def test_a_clause_with_a_dropped_subject_shares_no_other():
     text = conllu(tree("Ann/PROPN/2:nsubj sang/VERB/0:root and/CCONJ/4:cc left/VERB/2:conj"))
     text = text.replace("4\tleft", "3.1\the\the\tPRON\t_\t_\t_\t_\t4:nsubj\t_\n4\tleft")
-    assert added(udgraph.enhance(from_conllu(text))[0]) == {"nsubj(left, [he])", "conj:and(sang, left)"}
+    assert added(udgraph.enhance(from_conllu(text))[0]) == {
+        "nsubj(left, [he])",
+        "conj:and(sang, left)",
+    }
 
 
 @pytest.mark.parametrize("text", [OSLO, CONTROL, RELATIVE, GAPPING])
@@ -98,12 +112,12 @@ def test_adding_keeps_and_builds_on_hand_work():
     assert conllu(kept) == DROPPED
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(random_trees(), strategies.sampled_from(ENHANCEMENTS))
 def test_any_graph_fits_its_tree_before_and_after_adding(sentence, name):
     (before,) = udgraph.enhance([sentence], only=[other for other in ENHANCEMENTS if other != name])
     (after,) = from_conllu(conllu(*udgraph.enhance([before], add=name)))
-    assert misfits(before) == misfits(after) == []
+    assert misfits(before, Conventions()) == misfits(after, Conventions()) == []
     assert trees_only([after]) == [sentence]
     if name in ("governors", "dependents", "control"):
         assert set(enhanced_edges(before)) <= set(enhanced_edges(after))

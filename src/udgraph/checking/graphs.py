@@ -9,7 +9,7 @@ from udgraph.conllu import NodeId, Sentence, universal
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.nodes import format_id
 from udgraph.enhancement.draft import TREE, Draft, Link
-from udgraph.enhancement.fit import misfits
+from udgraph.enhancement.fit import Misfit, misfits
 from udgraph.enhancement.pipeline import BATCH_WORDS, Enhancer
 from udgraph.enhancement.profile import Profile
 from udgraph.enhancement.rules import ENHANCEMENT_OF
@@ -36,7 +36,7 @@ def graph_doubts(sentences: Sequence[Sentence], profile: Profile) -> Iterator[Do
     habits, enhancer = Habits(), Enhancer(profile)
     for batch in batched(graphs, lambda pair: len(pair[1].words), BATCH_WORDS):
         for (index, _), draft in zip(batch, enhancer.drafts([s for _, s in batch]), strict=True):
-            _Comparison(index, draft, habits).run()
+            _Comparison(index, draft, habits).run(misfits(draft.sentence, profile.conventions))
             draft.release()
     yield from habits.doubts()
 
@@ -51,8 +51,8 @@ class _Comparison:
             self._expected[link.dependent.id].append(link)
         self._rejected = {(link.head.id, link.dependent.id): link for link in draft.rejected}
 
-    def run(self) -> None:
-        settled, occasions = set(self._misfits()), self._habits.occasions
+    def run(self, found: list[Misfit]) -> None:
+        settled, occasions = set(self._misfits(found)), self._habits.occasions
         for word in self._draft.sentence.words:
             links = self._expected[word.id, 0]
             for link in links:
@@ -67,9 +67,8 @@ class _Comparison:
             if links and not in_gap and (word.id, 0) not in settled:
                 self._compare(links)
 
-    def _misfits(self) -> Iterator[NodeId]:
+    def _misfits(self, found: list[Misfit]) -> Iterator[NodeId]:
         sentence = self._draft.sentence
-        found = misfits(sentence)
         nodes = dict(sentence.nodes()) if found else {}
         for node, reason, wrong, missing in found:
             edges = (_edge(link) for link in self._expected[node])

@@ -73,7 +73,9 @@ def _odd(c: Columns, column: Column, name: str, *contexts: _Context) -> Iterator
         level[is_better], earlier = index, own.others
     # Nobody slips into a rare value, so such a one is mostly meant.
     frequency = np.bincount(column.codes)[column.codes] / count
-    odds = tempered(np.sqrt(_ERROR_ODDS * np.maximum(frequency, 10 / count) / likelihood) * strength**2)
+    odds = tempered(
+        np.sqrt(_ERROR_ODDS * np.maximum(frequency, 10 / count) / likelihood) * strength**2
+    )
     is_open = c.head > 0 if name == "DEPREL" else True
     for word in np.flatnonzero((odds >= 2 * LEAST_ODDS) & is_open):
         value = column.names[rival[word]]

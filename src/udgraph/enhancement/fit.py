@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from udgraph.conllu import ROOT, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import format_id
+from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.known import Known
 from udgraph.enhancement.rules.relative import REF
 
@@ -20,12 +21,15 @@ class Misfit(NamedTuple):
     """The edge that the tree calls for."""
 
 
-def misfits(sentence: Sentence) -> list[Misfit]:
-    """For a checked tree that has a graph."""
+def misfits(sentence: Sentence, conventions: Conventions) -> list[Misfit]:
+    """For a checked tree with a graph. The conventions may let a graph respell a subtype."""
     if not sentence.empty_nodes and all(_repeats_tree(word) for word in sentence.words):
         return []
     known = Known(sentence)
-    found = [*_unreadable(known), *(m for word in sentence.words for m in _of_word(word, known))]
+    found = [
+        *_unreadable(known),
+        *(m for word in sentence.words for m in _of_word(word, known, conventions)),
+    ]
     return sorted(found, key=lambda misfit: misfit.node) or list(_unreachable(known))[:1]
 
 
@@ -46,11 +50,14 @@ def _unreadable(known: Known) -> Iterator[Misfit]:
                 yield Misfit(node, reason, item)
 
 
-def _of_word(word: Word, known: Known) -> Iterator[Misfit]:
+def _of_word(word: Word, known: Known, conventions: Conventions) -> Iterator[Misfit]:
     node, head, due = (word.id, 0), (word.head, 0), f"{word.head}:{word.deprel}"
     edges = known.incoming[node]
     labels = [label for other, label in edges if other == head]
-    if any(_extends(label, word.deprel) for label in labels):
+    spellings = [word.deprel, *conventions.rewrites.get(f"tree {word.deprel}", ())]
+    templates = conventions.templates.get(f"tree {universal(word.deprel)}", ())
+    spellings += [universal(word.deprel) for template in templates if template.startswith("bare")]
+    if any(_extends(label, spelling) for label in labels for spelling in spellings):
         return
     if antecedents := [other for other, label in edges if label == REF]:
         yield from _of_relativiser(word, antecedents, known)
@@ -78,11 +85,23 @@ def _of_relativiser(word: Word, antecedents: list[NodeId], known: Known) -> Iter
     edges = [edge for antecedent in antecedents for edge in known.incoming[antecedent]]
     roles = {universal(label) for head, label in edges if head == (word.head, 0) or head[1]}
     roles |= {"nsubj"} if "csubj" in roles else set()  # The antecedent may be a clause.
-    if relation not in roles and (relation in _CORE or (relation == "obl" and roles & _CORE)):
+    # It has another role in the clause, or none here and one from an earlier head.
+    basic = {(known.sentence.words[n[0] - 1].head, 0) for n in antecedents}
+    elsewhere = {universal(label) for head, label in edges if head not in basic}
+    is_stale = roles & _CORE if roles else relation in elsewhere and not _has_twin(word, known)
+    if relation not in roles and relation in (*_CORE, "obl") and is_stale:
         node, due = antecedents[0], f"{word.head}:{word.deprel}"
         wrong = next((f"{word.head}:{r}" for h, r in edges if h == (word.head, 0)), "")
         reason = f"the relativiser {word.id} has {due} in the tree, but its antecedent lacks that."
         yield Misfit(node, reason, wrong, due)
+
+
+def _has_twin(word: Word, known: Known) -> bool:
+    """Whether another word has the same place, as a resumptive pronoun may."""
+    return any(
+        other is not word and (other.head, other.deprel) == (word.head, word.deprel)
+        for other in known.sentence.words
+    )
 
 
 def _unreachable(known: Known) -> Iterator[Misfit]:

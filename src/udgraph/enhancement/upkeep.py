@@ -68,7 +68,7 @@ class Options:
 class Upkeep:
     def __init__(self, options: Options) -> None:
         profile = load_profile(options.profile).with_relativisers(options.relativisers)
-        self._options = options
+        self._options, self._conventions = options, profile.conventions
         self._enhancer = Enhancer(profile, options.only, options.threshold, options.rules_only)
 
     def run(self, sentences: Sequence[Sentence]) -> Tally:
@@ -78,7 +78,7 @@ class Upkeep:
         if options.keep:
             tally.kept = len(graphs)
             for sentence in graphs:
-                if found := misfits(sentence):
+                if found := misfits(sentence, self._conventions):
                     tally.misfits.append(str(sentence.error(found[0].reason, found[0].node[0])))
             sentences = [sentence for sentence in sentences if not has_graph(sentence)]
         tally.enhanced = len(sentences)

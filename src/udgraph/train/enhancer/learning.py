@@ -5,14 +5,14 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 from udgraph.conllu import Sentence
+from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import TREE
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.features import edge_features, label_context, label_features
+from udgraph.enhancement.gaps.matcher import Matcher
 from udgraph.enhancement.labels import Labeller, question
 from udgraph.enhancement.profile import Profile
-from udgraph.enhancement.gaps.matcher import Matcher
-from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.rules.relative import RELATIVE_CLAUSE
 from udgraph.evaluation.graphs import graph_counts
 from udgraph.evaluation.scores import Counts
@@ -26,7 +26,7 @@ THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 _EXAMPLES_A_TREE = 15
 _HABITS = (
     *("usual_subtypes", "marks_relative_clauses", "keeps_relativiser_edge", "restores_gaps"),
-    *("gap_moves", "copies_chains", "gap_signs"),
+    *("gap_moves", "copies_chains", "gap_signs", "predicate_signs"),
 )
 """The conventions that stay at the guidelines' until a treebank shows otherwise."""
 _BLANKED_EVERY = 5
