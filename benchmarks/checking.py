@@ -73,6 +73,7 @@ def wrong_head(sentence, word, choices):
     if is_plain(word) and (head := other_head(sentence, word, choices)):
         word.head = head
         return store(word, [(str(head), edges_of(word)[0][1])])
+    return False
 
 
 def wrong_label(sentence, word, choices):
@@ -82,12 +83,14 @@ def wrong_label(sentence, word, choices):
         return store(
             word, [(str(word.head), label + ending * (label in ("obl", "nmod", "acl", "advcl")))]
         )
+    return False
 
 
 def wrong_tag(sentence, word, choices):
     if tag := confusion(word.upos, CONFUSED_TAGS, choices):
         word.upos = tag
         return True
+    return False
 
 
 def added_edges(word):
@@ -97,16 +100,19 @@ def added_edges(word):
 def missing_edge(sentence, word, choices):
     if "|" in word.deps and (edges := added_edges(word)):
         return store(word, set(edges_of(word)) - {choices.choice(edges)})
+    return False
 
 
 def extra_edge(sentence, word, choices):
     if word.upos in ("NOUN", "PROPN", "PRON") and (head := other_head(sentence, word, choices)):
         return store(word, [*edges_of(word), (str(head), choices.choice(["nsubj", "obj", "obl"]))])
+    return False
 
 
 def misplaced_edge(sentence, word, choices):
     if (edges := added_edges(word)) and (head := other_head(sentence, word, choices)):
         return store(word, {*edges_of(word), (str(head), edges[0][1])} - {edges[0]})
+    return False
 
 
 def wrong_edge_label(sentence, word, choices):
@@ -119,11 +125,13 @@ def wrong_edge_label(sentence, word, choices):
         new = edge in added_edges(word) and confusion(universal(label), CONFUSED_LABELS, choices)
     if new and new != label:
         return store(word, {*edges_of(word), (head, new)} - {edge})
+    return False
 
 
 def stale_edge(sentence, word, choices):
     if is_plain(word) and (head := other_head(sentence, word, choices)):
         return store(word, [(str(head), edges_of(word)[0][1])])
+    return False
 
 
 IN_TREES = [wrong_head, wrong_label, wrong_head, wrong_label, wrong_tag]
@@ -131,7 +139,7 @@ IN_GRAPHS = [missing_edge, extra_edge, misplaced_edge, wrong_edge_label, stale_e
 
 
 def plant(sentences, seed=0):
-    """One error in each of some sentences. Returns their kinds, by the place of sentence and word."""
+    """One error in each of some sentences. Returns their kinds, by sentence and word."""
     choices, planted = random.Random(seed), {}
     free = [index for index, sentence in enumerate(sentences) if not sentence.empty_nodes]
     for kind in (IN_TREES + IN_GRAPHS) * (ERRORS // 10):

@@ -13,7 +13,8 @@ from udgraph.conllu.graph import basic_edges, store_edges
 
 _CLOSED = {
     "DET": "a an the this each another some",
-    "ADP": "in on at to for of by from with into under as with without along behind near since after before during against among",
+    "ADP": "in on at to for of by from with into under as without along behind near since after "
+    "before during against among",
     "PRON": "he she i it we you they her his its my their those nobody everyone",
     "NUM": "one two three four five six nine ten twelve twenty thirty million",
     "AUX": "is was were are will would can should be has have",

@@ -151,7 +151,8 @@ def test_the_parser_knows_a_promise(english):
 
 @pytest.mark.parametrize("profile", ["universal", "en", "ta"])
 def test_the_user_names_relativisers(profile):
-    text = "man/NOUN/0:root we/PRON/4:nsubj/PronType=Prs Zo/PRON/4:obj/PronType=Prs saw/VERB/1:acl:relcl"
+    text = """man/NOUN/0:root we/PRON/4:nsubj/PronType=Prs Zo/PRON/4:obj/PronType=Prs
+        saw/VERB/1:acl:relcl"""
     assert "ref(man, Zo)" not in added(enhanced(text, profile))
     assert added(enhanced(text, profile, relativisers="ki,zo")) == {"ref(man, Zo)", "obj(saw, man)"}
 

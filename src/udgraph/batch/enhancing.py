@@ -66,5 +66,5 @@ def profile_meant(name: str) -> str:
     """The code for what a user may type for a language, such as FR, deu or German."""
     if name in profile_names() or os.path.isdir(name):
         return name
-    wish = understand(name, language_codes())
+    wish = understand(name, dict.fromkeys(sorted(language_codes())))
     return (wish.treebank or wish.language) if wish else name

@@ -83,7 +83,7 @@ class _Comparison:
         word = links[0].dependent.word
         edges, expected = word.deps.split("|"), {_edge(link): link for link in links}
         spare = [edge for edge in edges if edge not in expected]
-        for edge, link in ((edge, link) for edge, link in expected.items() if edge not in edges):
+        for link in (link for edge, link in expected.items() if edge not in edges):
             if wrong := next((e for e in spare if e.startswith(f"{link.head.place}:")), ""):
                 spare.remove(wrong)
                 self._other_label(link, wrong)

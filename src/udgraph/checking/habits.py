@@ -1,4 +1,4 @@
-"""Tells slips from habits: the more often a treebank departs in one way, the likelier it means to."""
+"""Tells slips from habits: a treebank that often departs in one way means to."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator

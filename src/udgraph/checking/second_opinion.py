@@ -24,7 +24,7 @@ _BATCH_WORDS = 5000
 _CONFIRMED = 0.1
 """What is left of a doubt's odds if the parser agrees with the file."""
 _USUAL_LEAD = 12.0
-"""In log-odds: a lead at which the parser is as often right as the file, until its own is known."""
+"""In log-odds: the even lead, at which the parser is as often right as the file."""
 _LEAST_DISSENTS = 100
 _SUREST = 95
 """Networks are overconfident, each in its own measure: the even lead is this percentile of theirs."""

@@ -124,4 +124,5 @@ def varied_repeats(c: Columns) -> Iterator[Doubt]:
 
 
 def _because(count: int, others: int, description: str, value: str) -> str:
-    return f"Of the other {description}, {count:,} in {others:,} {'has' if count == 1 else 'have'} {value}."
+    verb = "has" if count == 1 else "have"
+    return f"Of the other {description}, {count:,} in {others:,} {verb} {value}."
