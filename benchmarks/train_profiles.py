@@ -15,7 +15,6 @@ from gapping_sentences import gapping_sentences
 
 from udgraph.conllu.reader import sentences_in
 from udgraph.enhancement.conventions import Conventions
-from udgraph.enhancement.gaps.features import WHOLE_CLAUSE
 from udgraph.enhancement.profile import UNIVERSAL, Profile
 from udgraph.manifest import BUNDLED, FORMATS, Manifest
 from udgraph.train.enhancer.boosting import Examples
@@ -153,7 +152,6 @@ def universal_profile(lessons, matcher):
         relativisers=sorted({w for lesson in lessons for w in lesson.conventions.relativisers}),
         gap_moves=list(GAP_MOVES),
         role_shares={look: _mean_shares(tables) for look, tables in sorted(shares.items())},
-        predicate_signs=[WHOLE_CLAUSE],
         follows_guidelines=True,
         **listed_words(),
     )

@@ -167,17 +167,3 @@ def test_an_antecedent_takes_no_place_that_is_filled():
 def test_a_language_without_a_profile_follows_universal(name):
     text = CASES["coordinated markers"][0]
     assert enhanced(text, name) == enhanced(text)
-
-
-def test_a_whole_clause_with_an_orphan_is_no_gap():
-    sentence = enhanced("Ann/PROPN/2:nsubj left/VERB/0:root in/ADP/4:case May/PROPN/2:orphan")
-    assert added(sentence) == {"obl:in(left, May)"}
-
-
-def test_later_gaps_are_conjuncts_of_the_full_clause():
-    edges = added(
-        enhanced("""Ann/PROPN/2:nsubj has/VERB/0:root tea/NOUN/2:obj Bob/PROPN/2:conj
-        milk/NOUN/4:orphan and/CCONJ/7:cc Eve/PROPN/4:conj rum/NOUN/7:orphan""")
-    )
-    assert {"nsubj([has], Eve)", "obj([has], rum)", "conj:and(has, [has])"} <= edges
-    assert not any(edge.endswith("([has], [has])") for edge in edges)

@@ -133,8 +133,6 @@ def _own_edges(
         grown[known.id_of(link.head), known.id_of(link.dependent)].append(link)
     for head, dependent, label in known.edges:
         alike, is_basic = grown[head, dependent], (nodes[dependent].word.head, 0) == head
-        if one.has_new_gaps and universal(label) == "orphan":
-            continue
         if is_basic and dependent in moved and not alike and dependent not in copies:
             continue
         is_inside = is_basic and dependent not in copies
@@ -153,8 +151,7 @@ def _own_edges(
 
 def _is_of_gap(link: Link) -> bool:
     """Whether an edge is one of the tree's, as its restored gaps have changed them."""
-    touches_gap = bool(link.head.id[1] or link.dependent.id[1])
-    return link.source is None and (touches_gap or link.rule == REMNANT)
+    return link.source is None and bool(link.head.id[1] or link.dependent.id[1])
 
 
 def _promoted(draft: Draft) -> dict[NodeId, Node]:

@@ -29,8 +29,6 @@ class Conventions:
     """Whether a gap that spans an `xcomp` gets an empty node for that too."""
     gap_signs: list[str] = field(default_factory=list)
     """The relations and tags of words that may stand for a gap, though they have no `orphan`."""
-    predicate_signs: list[str] = field(default_factory=list)
-    """The kinds of word with an `orphan` that are their clause's predicate, and no remnant."""
     follows_guidelines: bool = False
     """Whether UD's guidelines settle what `guidelines.py` asks, in place of the filter."""
     disputed_kinds: list[str] = field(default_factory=list)

@@ -8,8 +8,6 @@ from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Node
 from udgraph.enhancement.gaps.likeness import look
 
-WHOLE_CLAUSE = "whole clause"
-
 _TELLING_ROLES = (
     *("nsubj", "obj", "obl", "iobj", "advmod", "advcl", "mark", "cc", "case", "det", "amod"),
     *("nmod", "nummod", "discourse", "dep", "punct", "parataxis", "appos", "flat", "acl"),
@@ -20,15 +18,6 @@ _MOST_NEIGHBOURS = 30
 
 def sign(node: Node) -> str:
     return f"{node.relation} {node.word.upos}"
-
-
-def predicate_sign(node: Node) -> str:
-    """Why a word with an `orphan` may be a predicate that lacks only an auxiliary, or nothing."""
-    upos, head = node.word.upos, node.head
-    if upos == "VERB" and node.has_subject and node.relation != "conj":
-        return WHOLE_CLAUSE
-    is_alike = upos in (head.word.upos, "SYM") and "case" not in node.roles
-    return "like the first" if node.relation == "conj" and "cop" in head.roles and is_alike else ""
 
 
 def finder_features(node: Node, words: list[Node]) -> Row:

@@ -51,7 +51,7 @@ def possible_matches(
             for level, verb in enumerate(chain)
             for role in (MODIFIERS if is_noun else roles[: len(ROLES) + len(MODIFIERS)])
             for node in verb.roles.get(role, ())
-            if node not in remnants and node is not promoted
+            if node not in remnants
         ),
         key=lambda pair: pair[0].id,
     )[:_MOST_COUNTERPARTS]
@@ -69,8 +69,7 @@ def possible_matches(
             *(len(remnants), index, len(remnants) - index, len(alike), len(rivals)),
             *(remnant.feats.get("Case", ""), look(promoted, 1)),
         )
-        is_auxiliary = roles is WIDER_ROLES and remnant.word.upos == "AUX"
-        for place, (node, level) in enumerate(() if is_auxiliary else counterparts):
+        for place, (node, level) in enumerate(counterparts):
             rank = len(alike) - alike.index(node) if node in alike else -9
             features = (
                 *(*common, node.relation, shares.get(node.relation, 0.0), True, level),
@@ -81,7 +80,7 @@ def possible_matches(
             )
             yield Match(remnant, node.deprel, node, chain, level, features)
         blanks = (*[_NO_COUNTERPART] * (6 + len(own)), *likeness.features(index, None))
-        for role in ("aux", "cop") if is_auxiliary else MODIFIERS if is_noun else roles:
+        for role in MODIFIERS if is_noun else roles:
             features = (*common, role, shares.get(role, 0.0), role in taken, *blanks)
             yield Match(remnant, role, None, chain, 0, features)
 

@@ -3,13 +3,11 @@
 "Ann likes tea, and Bob coffee": conj(likes, [likes]), nsubj([likes], Bob), obj([likes], coffee)
 """
 
-from collections.abc import Iterable, Set
-from itertools import repeat
+from collections.abc import Set
 
 from udgraph.conllu import EmptyNode
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
-from udgraph.enhancement.gaps.features import predicate_sign
 from udgraph.enhancement.gaps.matcher import Matcher
 from udgraph.enhancement.gaps.remnants import Match
 
@@ -28,10 +26,6 @@ def restore_gaps(
         return []
     displaced = []
     for promoted in _promoted_remnants(draft, unmarked):
-        if "orphan" in promoted.roles and predicate_sign(promoted) in conventions.predicate_signs:
-            orphans = list(promoted.roles["orphan"])
-            _attach(draft, matcher.match(promoted, orphans, conventions), repeat(promoted))
-            continue
         remnants = sorted([promoted, *promoted.roles.get("orphan", ())], key=lambda node: node.id)
         matches = matcher.match(promoted, remnants, conventions)
         moving = matcher.moving(promoted, remnants, conventions)
@@ -46,23 +40,16 @@ def restore_gaps(
         copies = _insert_copies(draft, promoted, matches)
         for node in moving:
             node.move(copies[0], node.deprel)
-        _attach(draft, matches, (copies[match.level] for match in matches))
+        for match in matches:
+            match.remnant.move(copies[match.level], match.deprel)
+            link = Link(copies[match.level], match.remnant, match.deprel, REMNANT)
+            link.probability = match.probability
+            draft.links.append(link)
         for node in (copies[0].head, *copies):
             for group in node.roles.values():
                 group.sort(key=lambda child: child.id)
     draft.number_empty_nodes()
     return displaced
-
-
-def _attach(draft: Draft, matches: list[Match], heads: Iterable[Node]) -> None:
-    for match, head in zip(matches, heads, strict=False):
-        match.remnant.move(head, match.deprel)
-        draft.links.append(
-            Link(head, match.remnant, match.deprel, REMNANT, probability=match.probability)
-        )
-    for head in {match.remnant.head for match in matches}:
-        for group in head.roles.values():
-            group.sort(key=lambda child: child.id)
 
 
 def _promoted_remnants(draft: Draft, unmarked: Set[Node]) -> list[Node]:

@@ -52,17 +52,13 @@ class GapLesson:
 def learn_gap_conventions(sentences: Sequence[Sentence], conventions: Conventions) -> None:
     signs: Counter[str] = Counter()
     chains: Counter[bool] = Counter()
-    predicates = Counter({features.WHOLE_CLAUSE: 3})
     for known in (Known(sentence) for sentence in sentences if sentence.empty_nodes):
         is_chain = any(h[1] and d[1] and label == "xcomp" for h, d, label in known.edges)
-        for node in (node for node in Draft.of(known.sentence).nodes if "orphan" in node.roles):
-            predicates[features.predicate_sign(node)] += -1 if known.empty_head(node.id) else 1
         for gap in _real_gaps(known):
             if len(gap.roles) == 1:
                 signs[features.sign(gap.promoted)] += 1
             elif len(chain_of(gap.predicate)) > 1 and "xcomp" not in gap.roles.values():
                 chains[is_chain] += 1
-    conventions.predicate_signs = sorted(sign for sign in +predicates if sign)
     conventions.copies_chains = chains[False] < _LEAST_CHAINS or 2 * chains[True] >= chains[False]
     if signs.total() >= _LEAST_UNMARKED:
         conventions.gap_signs = sorted(sign for sign, count in signs.items() if count > 1)

@@ -26,7 +26,7 @@ THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 _EXAMPLES_A_TREE = 15
 _HABITS = (
     *("usual_subtypes", "marks_relative_clauses", "keeps_relativiser_edge", "restores_gaps"),
-    *("gap_moves", "copies_chains", "gap_signs", "predicate_signs"),
+    *("gap_moves", "copies_chains", "gap_signs"),
 )
 """The conventions that stay at the guidelines' until a treebank shows otherwise."""
 _BLANKED_EVERY = 5
