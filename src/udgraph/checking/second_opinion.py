@@ -27,7 +27,7 @@ _USUAL_LEAD = 12.0
 """In log-odds: the even lead, at which the parser is as often right as the file."""
 _LEAST_DISSENTS = 100
 _SUREST = 95
-"""Networks are overconfident, each in its own measure: the even lead is this percentile of theirs."""
+"""Networks are overconfident, each in its own measure: the even lead is this percentile."""
 _UNSCORED_ODDS = 0.15
 
 
