@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from udgraph.adapters.pandas import to_pandas
     from udgraph.adapters.spacy_docs import to_spacy
     from udgraph.adapters.stanza import enhance_stanza
+    from udgraph.checking.checker import check
+    from udgraph.checking.findings import Finding
     from udgraph.conllu import Dependency, EmptyNode, Sentence, Word, read, write
     from udgraph.enhancement.enhancer import enhance
     from udgraph.errors import (
@@ -37,6 +39,7 @@ __all__ = [
     "Dependency",
     "EmptyNode",
     "Evaluation",
+    "Finding",
     "Frame",
     "InputError",
     "LimitError",
@@ -47,6 +50,7 @@ __all__ = [
     "UdgraphWarning",
     "Word",
     "WrongTypeError",
+    "check",
     "compchain",
     "download",
     "enhance",
@@ -67,6 +71,8 @@ _MODULES = {
     "adapters.pandas": ("to_pandas",),
     "adapters.spacy_docs": ("to_spacy",),
     "adapters.stanza": ("enhance_stanza",),
+    "checking.checker": ("check",),
+    "checking.findings": ("Finding",),
     "conllu": ("Dependency", "EmptyNode", "Sentence", "Word", "read", "write"),
     "enhancement.enhancer": ("enhance",),
     "errors": (

@@ -11,7 +11,7 @@ from udgraph.errors import ModelError, UdgraphError
 from udgraph.files import open_output
 
 BUNDLED = Path(__file__).parent / "models"
-FORMATS = {"parser": 2, "profile": 1}
+FORMATS = {"parser": 2, "profile": 2}
 """The newest format of each kind. Every older one must still open."""
 
 _FILE = "manifest.json"

@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from udgraph import __version__
 from udgraph.cli import (
     chains,
+    check,
     deepen,
     download,
     enhance,
@@ -52,7 +53,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(parse.parse, enhance.enhance, evaluate.evaluate, chains.chains, study.study),
+    *(parse.parse, enhance.enhance, check.check, evaluate.evaluate, chains.chains, study.study),
     *(deepen.deepen, frames.frames, show.show, models.models, download.download),
 ):
     app.command()(command)

@@ -41,9 +41,11 @@ def enhancer(
     files: TrainFiles, output: Folder, dev: DevFiles = None, licence: Licence = _UNKNOWN_LICENCE
 ) -> None:
     """Learn a profile from a treebank's enhanced graphs."""
-    from udgraph.train.enhancer.trainer import train_enhancer
+    from udgraph.train.enhancer.trainer import describe_score, train_enhancer
 
-    _report(train_enhancer(files, dev or [], output, licence), output)
+    manifest = train_enhancer(files, dev or [], output, licence)
+    _report(manifest, output)
+    put(describe_score(manifest) + "\n")
 
 
 @app.command()
