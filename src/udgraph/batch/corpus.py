@@ -2,20 +2,23 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 
 from udgraph.batch.documents import Fields, Part, read_parts
 from udgraph.batch.inventory import list_files
-from udgraph.batch.jobs import Document, ParseJob, Result
+from udgraph.batch.jobs import Document, ParseJob, Piece, Result
+from udgraph.batch.packing import Packed
+from udgraph.batch.pieces import Ticket, tickets_of
 from udgraph.conllu import Sentence
 from udgraph.conllu.writer import Rendered
 from udgraph.errors import quote, warn
+from udgraph.parallel import batched
 from udgraph.parse.language_check import LanguageCheck
-from udgraph.parse.numbering import Prefixes, numbered
-from udgraph.parse.passages import Input
-from udgraph.parse.suspicions import warn_of_damage
+from udgraph.parse.numbering import Prefixes, numbered, titled
+from udgraph.parse.passages import BATCH_CHARACTERS, Input
 
-Work = Callable[[list[Document]], list[Result]]
-Mapper = Callable[[Work, Iterable[list[Document]]], Iterator[list[Result]]]
+Work = Callable[[list[Piece]], list[Result]]
+Mapper = Callable[[Work, Iterable[list[Piece]]], Iterator[list[Result]]]
 """`map`, on some cores or on a cluster."""
 
 
@@ -31,32 +34,57 @@ def parse_parts(
     parts: Iterable[Part], job: ParseJob, mapper: Mapper, taken: Iterable[str] = ()
 ) -> Iterator[tuple[Part, Result]]:
     """`taken` holds the prefixes of the IDs that an earlier run gave."""
-    waiting: deque[Part] = deque()
-    prefixes, languages = Prefixes(taken), LanguageCheck(job.prepare())
-    given: set[str | None] = set()
+    prefixes, given = Prefixes(taken), set[str | None]()
 
-    def documents() -> Iterator[list[Document]]:
-        for part in parts:
-            waiting.append(part)
-            for document in part.documents:
-                warn_of_damage(document.text, document.place)
-                if job.mode is not Input.CONLLU:
-                    languages.watch(document.text, document.place)
-            yield part.documents
+    def sentences(done: Iterable[tuple[Ticket, Result]], notes: list[Result]) -> Iterator[Rendered]:
+        for (_, document), own in groupby(done, lambda pair: (pair[0].number, pair[0].document)):
+            whole = _whole(result for _, result in own)
+            notes.append(whole._replace(sentences=[]))
+            if document and job.mode is Input.CONLLU:
+                _warn_of_repeated_ids(whole.sentences, document, given)
+                yield from whole.sentences
+            elif document and whole.sentences:
+                named = titled(whole.sentences, document.id)
+                yield from numbered(named, prefixes.claim(document.id))
 
-    for results in mapper(job.on_documents, documents()):
-        part = waiting.popleft()
-        for document, result in zip(part.documents, results, strict=True):
-            if job.mode is Input.CONLLU:
-                _warn_of_repeated_ids(result.sentences, document, given)
-            elif result.sentences:
-                result.sentences[0].comments.insert(0, f"# newdoc id = {document.id}")
-                result.sentences[:] = numbered(result.sentences, prefixes.claim(document.id))
-        yield part, Result.joined([Result([], 0, [], part.faults), *results])
+    for part, done in groupby(_parsed(parts, job, mapper), lambda pair: pair[0].part):
+        notes = [Result([], 0, [], part.faults)]
+        packed = Packed(sentences(done, notes))
+        yield part, Result.joined(notes)._replace(sentences=packed)
+
+
+def _parsed(
+    parts: Iterable[Part], job: ParseJob, mapper: Mapper
+) -> Iterator[tuple[Ticket, Result]]:
+    """Short documents share a batch, and a long one is spread over many."""
+    waiting: deque[list[Ticket]] = deque()
+    tickets = tickets_of(parts, job, LanguageCheck(job.prepare()))
+
+    def batches() -> Iterator[list[Piece]]:
+        for batch in batched(tickets, lambda ticket: ticket.weight, BATCH_CHARACTERS):
+            waiting.append(batch)
+            yield [ticket.piece for ticket in batch]
+
+    for results in mapper(job.on_pieces, batches()):
+        yield from zip(waiting.popleft(), results, strict=True)
+
+
+def _whole(results: Iterable[Result]) -> Result:
+    """A document's result from those of its pieces. One fault leaves all of it out."""
+    notes = []
+
+    def sentences() -> Iterator[Rendered]:
+        for result in results:
+            notes.append(result._replace(sentences=[]))
+            yield from result.sentences
+
+    packed = Packed(sentences())
+    whole = Result.joined(notes)
+    return Result([], 0, [], whole.faults[:1]) if whole.faults else whole._replace(sentences=packed)
 
 
 def _warn_of_repeated_ids(
-    sentences: list[Rendered], document: Document, given: set[str | None]
+    sentences: Iterable[Rendered], document: Document, given: set[str | None]
 ) -> None:
     """IDs that came with the input are its owner's keys, and so are never changed."""
     names = [Sentence([], sentence.comments).sent_id for sentence in sentences]

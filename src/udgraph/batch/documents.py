@@ -1,5 +1,6 @@
 """Reads a corpus, in folders or JSON Lines, as parts that each become one output file."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from unicodedata import normalize
 from udgraph.batch.inventory import is_json_lines, part_name
 from udgraph.batch.jobs import Document
 from udgraph.errors import InputError, LimitError, UdgraphError, quote
-from udgraph.files import read_lines
+from udgraph.files import StrPath, read_lines
 from udgraph.parse.suspicions import warn_of_json
 
 LONGEST_DOCUMENT = 10_000_000
@@ -20,7 +21,7 @@ _PART_CHARACTERS = 1_000_000
 _TOO_LONG = f"a document may have {LONGEST_DOCUMENT:,} characters. Parse it alone, into one file."
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     name: str
     """The path of its output, within the output folder."""
@@ -32,6 +33,8 @@ class Part:
 class Fields:
     text: str
     id: str
+    verbatim: bool = False
+    """Whether a file's line ends stay as they are, for offsets to count them."""
 
 
 def read_parts(files: dict[str, Path], fields: Fields) -> Iterator[Part]:
@@ -40,7 +43,7 @@ def read_parts(files: dict[str, Path], fields: Fields) -> Iterator[Part]:
         if is_json_lines(file):
             yield from json_parts(read_lines(file, LONGEST_DOCUMENT + 1, check=False), name, fields)
         else:
-            yield _text_part(file, name)
+            yield _text_part(file, name, fields.verbatim)
 
 
 def json_parts(lines: Iterable[str], name: str, fields: Fields) -> Iterator[Part]:
@@ -78,28 +81,33 @@ def _json_document(line: str, fields: Fields, default_id: str, place: str) -> Do
     if not isinstance(record, dict) or not isinstance(record.get(fields.text), str):
         raise ValueError(f"there is no string {quote(fields.text)}. Name it with --text-field.")
     name = record.get(fields.id)
-    name = _tidy_id("" if name is None else str(name)) or default_id
+    name = "" if name is None else str(name)
     try:
-        (name + record[fields.text]).encode()
+        ((name or default_id) + record[fields.text]).encode()
     except UnicodeEncodeError:
         raise ValueError("this is not UTF-8 text. Save the file as UTF-8.") from None
-    return Document(name, record[fields.text], place)
+    return Document(tidy_id(name) or default_id, record[fields.text], place)
 
 
-def _text_part(file: Path, name: str) -> Part:
-    part, lines, size = Part(part_name(name)), [], 0
+def lines_of(path: StrPath, longest: int, verbatim: bool) -> Iterator[str]:
+    return read_lines(path, longest, newline="") if verbatim else read_lines(path, longest)
+
+
+def _text_part(file: Path, name: str, verbatim: bool) -> Part:
+    part, text, opening = Part(part_name(name)), io.StringIO(), ""
     try:
-        for line in read_lines(file, LONGEST_DOCUMENT):
-            lines.append(line)
-            if (size := size + len(line)) > LONGEST_DOCUMENT:
+        for line in lines_of(file, LONGEST_DOCUMENT, verbatim):
+            opening = opening if opening.strip() else line
+            text.write(line)
+            if text.tell() > LONGEST_DOCUMENT:
                 raise LimitError(f"{file}: {_TOO_LONG}")
-        warn_of_json(next((line for line in lines if line.strip()), ""), str(file))
-        printable = name.encode(errors="replace").decode()
-        part.documents.append(Document(_tidy_id(printable), "".join(lines), str(file)))
+        warn_of_json(opening, str(file))
+        part.documents.append(Document(tidy_id(name), text.getvalue(), str(file)))
     except UdgraphError as error:
         part.faults.append(str(error))
     return part
 
 
-def _tidy_id(name: str) -> str:
-    return normalize("NFC", " ".join(name.replace("\0", " ").split()))
+def tidy_id(name: str) -> str:
+    printable = name.encode(errors="replace").decode().replace("\0", " ")
+    return normalize("NFC", " ".join(printable.split()))

@@ -10,7 +10,7 @@ from udgraph.batch.corpus import Mapper, parse_parts
 from udgraph.batch.documents import Fields, read_parts
 from udgraph.batch.inventory import list_files, outputs_present
 from udgraph.batch.jobs import ParseJob, Result
-from udgraph.batch.journal import Journal, digest_of, files_digest
+from udgraph.batch.journal import Journal, digest_of, file_digest, files_digest
 from udgraph.conllu.writer import texts_of, write_rendered
 from udgraph.enhancement.profile import profile_folder
 from udgraph.errors import UdgraphError
@@ -64,7 +64,7 @@ def _refuse_strangers(
     parts = (part for part in read_parts(sources, fields) if part.name in names)
     if first := next(parts, None):
         for part, result in parse_parts(chain([first], parts), job, mapper, journal.prefixes):
-            if _output_digest(result) not in (None, digest_of([(folder / part.name).read_bytes()])):
+            if _output_digest(result) not in (None, file_digest(folder / part.name)):
                 raise UdgraphError(
                     f"{folder / part.name}: this run did not write this file, and would replace "
                     "it. Move it away, or give -o another folder."
@@ -84,7 +84,7 @@ def _deliver(result: Result, output: str, folder: Path, name: str, journal: Jour
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):
-            found = digest_of([file.read_bytes()])
+            found = file_digest(file)
         if found == output:
             return None
         refuse_read_only(file)
@@ -108,4 +108,5 @@ def _settings(job: ParseJob, fields: Fields) -> dict[str, object]:
         "--input": job.mode,
         "--text-field": fields.text,
         "--id-field": fields.id,
+        "--ranges": job.ranges,
     }

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
+from udgraph.batch.packing import Packed
 from udgraph.conllu import Sentence
 from udgraph.conllu.blocks import Block
+from udgraph.conllu.ranges import write_ranges
 from udgraph.conllu.reader import parse_block
 from udgraph.conllu.writer import Rendered, render
 from udgraph.errors import OnInvalid, UdgraphError, skipping
@@ -14,10 +17,11 @@ from udgraph.parse.catalogue import Choice, choose, fetch
 from udgraph.parse.numbering import UNNUMBERED
 from udgraph.parse.parser import Parser, load
 from udgraph.parse.passages import Input, Passage
+from udgraph.parse.runs import Outcome, accepted
 
 
 class Result(NamedTuple):
-    sentences: list[Rendered]
+    sentences: list[Rendered] | Packed
     words: int
     skipped: list[str]
     """A message for each sentence that `--skip-invalid` passed over."""
@@ -48,6 +52,16 @@ class Document(NamedTuple):
     place: str
 
 
+class Piece(NamedTuple):
+    """A stretch of a document, or what was found wrong while it was cut."""
+
+    place: str
+    passages: Sequence[Passage] = ()
+    blocks: Sequence[Block] = ()
+    skipped: Sequence[str] = ()
+    faults: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class ParseJob:
     model: str | None
@@ -56,6 +70,7 @@ class ParseJob:
     mode: Input
     enhance: bool
     skip_invalid: bool
+    ranges: bool = False
 
     def prepare(self) -> Choice:
         """Refuse a wrong model at once, and fetch its encoder before any worker needs it."""
@@ -65,7 +80,8 @@ class ParseJob:
 
     def on_passages(self, passages: list[Passage]) -> Result:
         skipped, on_invalid = skip_listener(self.skip_invalid)
-        return Result.of(self._parser()._parse_passages(passages, self.mode, on_invalid), skipped)
+        outcomes = self._parser()._parse_passages(passages, self.mode)
+        return Result.of(self._sentences(outcomes, on_invalid), skipped)
 
     def on_blocks(self, blocks: list[Block]) -> Result:
         skipped, on_invalid = skip_listener(self.skip_invalid)
@@ -77,16 +93,28 @@ class ParseJob:
                 sentence.comments.insert(-1, UNNUMBERED)
         return Result.of(self._parser()._parse_again(sentences, on_invalid), skipped)
 
-    def on_documents(self, documents: list[Document]) -> list[Result]:
+    def on_pieces(self, pieces: list[Piece]) -> list[Result]:
         parser, results = self._parser(), []
-        for document in documents:
-            skipped, on_invalid = skip_listener(self.skip_invalid, f"{document.place}: ")
+        passages = [passage for piece in pieces for passage in piece.passages]
+        outcomes = iter(parser._parse_passages(passages, self.mode))
+        for piece in pieces:
+            skipped, on_invalid = skip_listener(self.skip_invalid, f"{piece.place}: ")
+            skipped += piece.skipped
+            sentences = self._sentences(list(islice(outcomes, len(piece.passages))), on_invalid)
+            if piece.blocks:
+                given = skipping(parse_block, piece.blocks, on_invalid)
+                sentences = parser._parse_again(given, on_invalid)
             try:
-                sentences = parser._parse_text(document.text, self.mode, on_invalid)
-                results.append(Result.of(sentences, skipped))
+                results.append(Result.of(sentences, skipped)._replace(faults=[*piece.faults]))
             except UdgraphError as error:
-                results.append(Result([], 0, [], [f"{document.place}: {error}"]))
+                results.append(Result([], 0, [], [f"{piece.place}: {error}"]))
         return results
+
+    def _sentences(
+        self, outcomes: Iterable[Outcome], on_invalid: OnInvalid | None
+    ) -> Iterable[Sentence]:
+        sentences = accepted(outcomes, on_invalid)
+        return map(write_ranges, sentences) if self.ranges else sentences
 
     @lru_cache(maxsize=1)  # noqa: B019
     def _parser(self) -> Parser:

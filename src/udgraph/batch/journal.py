@@ -14,7 +14,9 @@ from udgraph.files import open_output, remove_scratch
 
 _FILE = ".udgraph-journal.jsonl"
 _REMEDY = "Give -o another folder, or delete this one to start afresh."
-_FIRST_ID = re.compile(rb"^# sent_id = (.*-)1$", re.MULTILINE)
+_FIRST_ID = re.compile(rb"# sent_id = (.*-)1$")
+_LATER_SETTINGS = {"--ranges": False}
+"""The first journals did not note these, and were written with these values."""
 
 
 class Journal:
@@ -78,6 +80,7 @@ class Journal:
         try:
             whole_lines = self._path.read_text("utf-8").split("\n")[:-1]
             earlier, *entries = map(json.loads, whole_lines)
+            earlier = _LATER_SETTINGS | earlier
             changed = [key for key, value in self._settings.items() if earlier[key] != value]
             self._entries = {entry["part"]: entry for entry in entries}
             for name, entry in self._entries.items() if not changed else ():
@@ -96,18 +99,19 @@ class Journal:
         if not os.path.isfile(file):
             entry.setdefault("output", None)
             return
-        content = file.read_bytes()
-        found = digest_of([content])
+        found, size = file_digest(file), os.path.getsize(file)
         # The first journals noted no output. Whatever is there is taken for it.
-        is_intact = entry.setdefault("output", found if content else None) == found
-        if entry["had_faults"] or not (content or is_intact):
+        is_intact = entry.setdefault("output", found if size else None) == found
+        if entry["had_faults"] or not (size or is_intact):
             return
         if not is_intact:
             warn(
                 f"{file}: this has changed since it was written, and is kept. Delete it to redo it."
             )
         self._present.add(name)
-        self.prefixes += (prefix.decode(errors="replace") for prefix in _FIRST_ID.findall(content))
+        with file.open("rb") as lines:
+            matches = filter(None, map(_FIRST_ID.match, lines))
+            self.prefixes += (match[1].decode(errors="replace") for match in matches)
 
     def _rewrite(self, names: list[str]) -> None:
         with open_output(self._path) as stream:
@@ -120,6 +124,11 @@ def digest_of(chunks: Iterable[bytes]) -> str:
     for chunk in chunks:
         digest.update(chunk)
     return digest.hexdigest()
+
+
+def file_digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def files_digest(path: Path) -> str:

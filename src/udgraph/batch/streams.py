@@ -1,15 +1,17 @@
 """Runs a job over files, to one stream of results in the order of the input."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 
+from udgraph.batch.documents import lines_of, tidy_id
 from udgraph.batch.jobs import ParseJob, Result
 from udgraph.conllu.blocks import Block, read_blocks
 from udgraph.errors import OnInvalid
-from udgraph.files import display_name, read_lines
+from udgraph.files import display_name
 from udgraph.parallel import batched, parallel_map
 from udgraph.parse.language_check import LanguageCheck
-from udgraph.parse.parser import passage_batches
-from udgraph.parse.passages import LONGEST_PASSAGE, Input, Passage, split_passages
+from udgraph.parse.numbering import titled
+from udgraph.parse.passages import LONGEST_PASSAGE, Input, Passage, passage_batches, split_passages
 from udgraph.parse.suspicions import watched
 
 _BATCH_LINES = 8000
@@ -23,17 +25,36 @@ def parse_files(
     languages = LanguageCheck(job.prepare())
     if job.mode is Input.CONLLU:
         return parallel_map(job.on_blocks, block_batches(paths), workers)
-    passages = (
-        passage
-        for path in paths
-        for passage in languages.marked(_passages(path, job.mode, on_invalid), display_name(path))
-    )
-    return parallel_map(job.on_passages, passage_batches(passages), workers)
+
+    def passages(path: str) -> Iterator[Passage]:
+        name = display_name(path)
+        lines = watched(lines_of(path, LONGEST_PASSAGE, job.ranges), name)
+        return languages.marked(split_passages(lines, job.mode, name, on_invalid), name)
+
+    if job.ranges and len(paths) > 1:
+        return _as_documents(map(passages, paths), job, workers)
+    batches = passage_batches(passage for path in paths for passage in passages(path))
+    return parallel_map(job.on_passages, batches, workers)
 
 
-def _passages(path: str, mode: Input, on_invalid: OnInvalid | None) -> Iterator[Passage]:
-    name = display_name(path)
-    return split_passages(watched(read_lines(path, LONGEST_PASSAGE), name), mode, name, on_invalid)
+def _as_documents(
+    files: Iterator[Iterator[Passage]], job: ParseJob, workers: int
+) -> Iterator[Result]:
+    """Each file's offsets count from its own start, so the output must say where one begins."""
+    sources: deque[str] = deque()
+
+    def batches() -> Iterator[list[Passage]]:
+        for passages in files:
+            for batch in passage_batches(passages):
+                sources.append(batch[0].source)
+                yield batch
+
+    latest = None
+    for result in parallel_map(job.on_passages, batches(), workers):
+        if (source := sources.popleft()) != latest and result.sentences:
+            latest = source
+            result = result._replace(sentences=[*titled(result.sentences, tidy_id(source))])
+        yield result
 
 
 def block_batches(paths: Sequence[str]) -> Iterator[list[Block]]:

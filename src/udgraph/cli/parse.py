@@ -42,6 +42,9 @@ def parse(
         Option("--input", help="Running text, a sentence a line, a line of words, or CoNLL-U."),
     ] = Input.TEXT,
     no_enhance: Annotated[bool, Option("--no-enhance", help="Give basic trees only.")] = False,
+    ranges: Annotated[
+        bool, Option("--ranges", help="Write each token's offsets in its document into MISC.")
+    ] = False,
     jobs: Jobs = 1,
     output: Annotated[
         str,
@@ -71,13 +74,15 @@ def parse(
     from udgraph.parallel import parallel_map
     from udgraph.parse.numbering import numbered
 
-    paths, fields = inputs(files), Fields(text_field, id_field)
+    paths, fields = inputs(files), Fields(text_field, id_field, ranges)
+    if ranges and mode is Input.CONLLU:
+        raise BadParameter("--ranges needs text to count in. CoNLL-U keeps the ranges that it has.")
     is_corpus = inventory.is_corpus(paths)
     to_folder = _prepare_output(output, paths, is_corpus)
     if ray and not (is_corpus or to_folder):
         raise BadParameter("--ray takes a corpus: a folder or a .jsonl file.")
     note_parser(model, language, profile, not no_enhance)
-    job = ParseJob(model, language, profile, mode, not no_enhance, skip_invalid)
+    job = ParseJob(model, language, profile, mode, not no_enhance, skip_invalid, ranges)
     progress = Progress(paths, output)
     mapper = (
         partial(cluster.cluster_map, address=ray) if ray else partial(parallel_map, workers=jobs)

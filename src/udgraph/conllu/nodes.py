@@ -9,12 +9,22 @@ from udgraph.errors import expect
 NodeId = tuple[int, int]
 """`(5, 0)` is word 5, and `(5, 1)` is the empty node 5.1."""
 
+Range = tuple[int, int]
+"""Offsets into a text, in characters from 0. The end is excluded."""
+
 NO_HEAD = -1
 """The head of a word that has not been parsed."""
 
 
+class _Placed(GraphNode):
+    """A parser sets the range. It is no field, so it plays no part in equality or in `asdict`."""
+
+    __slots__ = ("_range",)
+    _range: Range
+
+
 @dataclass(slots=True)
-class Word(GraphNode):
+class Word(_Placed):
     """A syntactic word. `extra` holds the cells of a CoNLL-U Plus file's own columns."""
 
     id: int
@@ -33,6 +43,29 @@ class Word(GraphNode):
         """The value of a morphological feature, or the empty string."""
         expect(name, str, "name", "a feature's name, such as 'Case'")
         return attribute(self.feats, name)
+
+    @property
+    def start(self) -> int | None:
+        """Its offset in the text that was parsed, or by `TokenRange`. None if it is unknown."""
+        place = self._place()
+        return place[0] if place else None
+
+    @property
+    def end(self) -> int | None:
+        """The offset after its last character, so that `text[start:end]` is the word."""
+        place = self._place()
+        return place[1] if place else None
+
+    def _place(self) -> Range | None:
+        if hasattr(self, "_range"):
+            return self._range
+        from udgraph.conllu.ranges import token_ranges
+
+        for token in self._sentence.multiword_tokens if hasattr(self, "_sentence") else ():
+            if token.first <= self.id <= token.last:
+                words = self._sentence.words[token.first - 1 : token.last]
+                return token_ranges(token, words)[self.id - token.first]
+        return token_ranges(self, [self])[0]
 
     @property
     def parent(self) -> "Word | None":

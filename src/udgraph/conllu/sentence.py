@@ -44,6 +44,16 @@ class Sentence:
         return self.comment("text") or self.spelled_text()
 
     @property
+    def start(self) -> int | None:
+        """The offset of its first word in the text that was parsed. None if it is unknown."""
+        return self.words[0].start if self.words else None
+
+    @property
+    def end(self) -> int | None:
+        """The offset after its last word, so that `text[start:end]` is the sentence."""
+        return self.words[-1].end if self.words else None
+
+    @property
     def starts_paragraph(self) -> bool:
         """Whether it has `# newpar` or `# newdoc`."""
         return any(line[1:].lstrip().startswith(("newpar", "newdoc")) for line in self.comments)
@@ -83,9 +93,13 @@ class Sentence:
 
     def copy(self) -> "Sentence":
         """A copy that shares nothing mutable with this sentence."""
+        words = [Word(*_WORD_FIELDS(word)) for word in self.words]  # `copy` is much slower.
+        for word, original in zip(words, self.words, strict=True):
+            if hasattr(original, "_range"):
+                word._range = original._range
         return replace(
             self,
-            words=[Word(*_WORD_FIELDS(word)) for word in self.words],  # `copy` is much slower.
+            words=words,
             comments=list(self.comments),
             multiword_tokens=[copy(token) for token in self.multiword_tokens],
             empty_nodes=[copy(node) for node in self.empty_nodes],

@@ -22,6 +22,14 @@ def numbered(sentences: Iterable[_Parsed], prefix: str = "") -> Iterator[_Parsed
         yield sentence
 
 
+def titled(sentences: Iterable[Rendered], name: str) -> Iterator[Rendered]:
+    """The first sentence gets `# newdoc id`."""
+    for number, sentence in enumerate(sentences):
+        if not number:
+            sentence.comments.insert(0, f"# newdoc id = {name}")
+        yield sentence
+
+
 class Prefixes:
     """The prefixes of `sent_id`s in a corpus, one for each document and no two alike."""
 

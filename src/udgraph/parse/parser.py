@@ -1,41 +1,35 @@
 """A loaded model with its enhancer: text in, enhanced graphs out."""
 
-import io
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from udgraph.conllu import Sentence, Word
+from udgraph.conllu import Sentence
 from udgraph.conllu.blocks import split_blocks
 from udgraph.conllu.reader import parse_block, sentences_in
 from udgraph.enhancement.profile import profile_folder
-from udgraph.errors import (
-    InputError,
-    LimitError,
-    OnInvalid,
-    UdgraphError,
-    error_at,
-    expect,
-    skipping,
-)
+from udgraph.errors import InputError, OnInvalid, UdgraphError, expect, skipping, wrong_type
 from udgraph.files import PATH_TYPES, StrPath
 from udgraph.parallel import batched
 from udgraph.parse.catalogue import choose
 from udgraph.parse.language_check import LanguageCheck
 from udgraph.parse.numbering import numbered
-from udgraph.parse.passages import LONGEST_PASSAGE, Input, Passage, split_passages
-from udgraph.parse.spacing import record_spacing
+from udgraph.parse.passages import (
+    BATCH_CHARACTERS,
+    Input,
+    Passage,
+    passage_batches,
+    plain_lines,
+    text_passages,
+    weight_of,
+)
+from udgraph.parse.runs import Outcome, accepted, parse_batch, within_limit
 from udgraph.parse.stages import Stages, stage_loader
 from udgraph.parse.suspicions import warn_of_damage
 
-LONGEST_SENTENCE = 4000
-"""In words. Time and memory grow with the square of a sentence's length."""
-
 _BATCH_WORDS = 8000
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class _Origin(NamedTuple):
@@ -61,14 +55,21 @@ class Parser:
     def __call__(self, text: str, input: str = "text") -> list[Sentence]:
         """Parse running `text`, sentences as `lines`, lines of `words`, or `conllu`."""
         expect(text, str, "text", "a string")
-        expect(input, str, "input", "a string")
-        if input not in list(Input):
-            raise InputError(f"there is no input {input!r}. Choose from: {', '.join(Input)}.")
-        warn_of_damage(text, "the text")
-        if input != Input.CONLLU:
-            self._languages.watch(text, "the text")
-        sentences = self._parse_text(text, Input(input))
-        return [s.linked() for s in (sentences if input == Input.CONLLU else numbered(sentences))]
+        mode = _mode(input)
+        self._watch(text, mode, "the text")
+        return _finished(self._parse_text(text, mode), mode)
+
+    def pipe(self, texts: Iterable[str], input: str = "text") -> Iterator[list[Sentence]]:
+        """What a call gives for each text, in order. Short texts share a batch, which is faster.
+
+        It reads one batch ahead. A bad text raises its error after those before it are given.
+        """
+        if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+            raise wrong_type(texts, "texts", "a list or stream of strings")
+        mode = _mode(input)
+        named = ((f"text {number:,}", text) for number, text in enumerate(texts, 1))
+        batches = batched(named, lambda pair: weight_of(str(pair[1])), BATCH_CHARACTERS)
+        return chain.from_iterable(self._parse_texts(batch, mode) for batch in batches)
 
     def reparse(self, sentences: StrPath | Iterable[Sentence]) -> list[Sentence]:
         """Copies that keep their words, comments and MISC, and are annotated afresh."""
@@ -80,24 +81,53 @@ class Parser:
             raise UdgraphError("only a Parser from udgraph.load can be pickled. Use that.")
         return _unpickle, tuple(self._origin)
 
+    def _watch(self, text: str, mode: Input, name: str) -> None:
+        warn_of_damage(text, name)
+        if mode is not Input.CONLLU:
+            self._languages.watch(text, name)
+
+    def _parse_texts(self, texts: list[tuple[str, str]], mode: Input) -> Iterator[list[Sentence]]:
+        """`texts` has each with its name. What cannot be cut here is tried alone, and fails."""
+        cut: list[list[Passage]] = []
+        for name, text in texts if mode is not Input.CONLLU else ():
+            try:
+                expect(text, str, name, "a string")
+                cut.append(list(self._languages.marked(text_passages(text, mode))))
+            except UdgraphError:
+                break
+        outcomes = self._outcomes(chain.from_iterable(cut), mode)
+        for index, (name, text) in enumerate(texts):
+            expect(text, str, name, "a string")
+            self._watch(text, mode, name)
+            try:
+                if index < len(cut):
+                    yield _finished(accepted(islice(outcomes, len(cut[index])), None), mode)
+                else:
+                    yield _finished(self._parse_text(text, mode), mode)
+            except UdgraphError as error:
+                raise type(error)(f"{name}: {error}") from None
+
     def _parse_text(
         self, text: str, mode: Input, on_invalid: OnInvalid | None = None
     ) -> Iterator[Sentence]:
-        if _NOT_TEXT.search(text):
-            raise InputError("the text holds a NUL or a lone surrogate. Remove it.")
-        lines = io.StringIO(text.removeprefix("\ufeff"), newline=None)
         if mode is Input.CONLLU:
-            given = skipping(parse_block, split_blocks(lines), on_invalid)
+            given = skipping(parse_block, split_blocks(plain_lines(text)), on_invalid)
             return self._parse_again(given, on_invalid)
-        passages = split_passages(lines, mode, on_invalid=on_invalid)
-        batches = passage_batches(self._languages.marked(passages))
-        return (s for batch in batches for s in self._parse_passages(batch, mode, on_invalid))
+        passages = self._languages.marked(text_passages(text, mode, on_invalid))
+        return accepted(self._outcomes(passages, mode), on_invalid)
+
+    def _outcomes(self, passages: Iterable[Passage], mode: Input) -> Iterator[Outcome]:
+        for batch in passage_batches(passages):
+            yield from self._parse_passages(batch, mode)
+
+    def _parse_passages(self, passages: Sequence[Passage], mode: Input) -> list[Outcome]:
+        return parse_batch(passages, mode, self._stages)
 
     def _parse_again(
         self, sentences: Iterable[Sentence], on_invalid: OnInvalid | None = None
     ) -> Iterator[Sentence]:
-        accepted = list(skipping(_within_limit, sentences, on_invalid))  # Refuses before any work.
-        for batch in batched(accepted, lambda sentence: len(sentence.words), _BATCH_WORDS):
+        given = list(skipping(within_limit, sentences, on_invalid))  # Refuses before any work.
+        for batch in batched(given, lambda sentence: len(sentence.words), _BATCH_WORDS):
             for sentence in batch:
                 sentence.empty_nodes = []
                 sentence.add_columns("LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
@@ -107,15 +137,6 @@ class Parser:
             stages = self._stages(self._languages.tell(" ".join(forms)))
             stages.backend.annotate(batch)
             yield from stages.finish(batch)
-
-    def _parse_passages(
-        self, passages: Sequence[Passage], mode: Input, on_invalid: OnInvalid | None = None
-    ) -> list[Sentence]:
-        return [
-            sentence
-            for language, run in groupby(passages, lambda passage: passage.language)
-            for sentence in _parse_run(list(run), self._stages(language), mode, on_invalid)
-        ]
 
 
 def load(
@@ -140,8 +161,15 @@ def load(
     return parser
 
 
-def passage_batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
-    return batched(passages, lambda passage: len(passage.text), LONGEST_PASSAGE * 3 // 4)
+def _mode(input: str) -> Input:
+    expect(input, str, "input", "a string")
+    if input not in list(Input):
+        raise InputError(f"there is no input {input!r}. Choose from: {', '.join(Input)}.")
+    return Input(input)
+
+
+def _finished(sentences: Iterable[Sentence], mode: Input) -> list[Sentence]:
+    return [s.linked() for s in (sentences if mode is Input.CONLLU else numbered(sentences))]
 
 
 def _anchored(given: StrPath | None, found: Path) -> StrPath | None:
@@ -159,40 +187,3 @@ def _load_once(origin: tuple[Any, ...], changed: tuple[int, ...]) -> Parser:
     """A pool sends the parser again with each task. `changed` tells a retrained model apart."""
     model, language, profile, enhance = origin
     return load(model, language=language, profile=profile, enhance=enhance)
-
-
-def _parse_run(
-    passages: list[Passage], stages: Stages, mode: Input, on_invalid: OnInvalid | None
-) -> list[Sentence]:
-    texts, backend = [passage.text for passage in passages], stages.backend
-    if mode is Input.TEXT:
-        parsed = list(zip(passages, backend.parse_running(texts), strict=True))
-    else:
-        lines = backend.tokenize(texts) if mode is Input.LINES else _split_words(texts)
-        parsed = list(skipping(_short_line, zip(passages, lines, strict=True), on_invalid))
-        backend.annotate([sentence for _, (sentence,) in parsed])
-    for passage, sentences in parsed:
-        record_spacing(passage, sentences)
-    return stages.finish([sentence for _, sentences in parsed for sentence in sentences])
-
-
-def _split_words(lines: list[str]) -> list[Sentence]:
-    return [Sentence([Word(*word) for word in enumerate(line.split(), 1)]) for line in lines]
-
-
-def _short_line(line: tuple[Passage, Sentence]) -> tuple[Passage, list[Sentence]]:
-    passage, sentence = line
-    return passage, [_within_limit(sentence, passage)]
-
-
-def _within_limit(sentence: Sentence, passage: Passage | None = None) -> Sentence:
-    if len(sentence.words) > LONGEST_SENTENCE:
-        place = passage or sentence
-        raise error_at(
-            place.source,
-            place.line,
-            f"this sentence has {len(sentence.words):,} words, and the limit is "
-            f"{LONGEST_SENTENCE:,}. Split it, or parse it as running text.",
-            LimitError,
-        )
-    return sentence

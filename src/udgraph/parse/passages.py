@@ -1,19 +1,26 @@
 """Cuts a stream of text into passages that can be parsed apart: paragraphs, or lines."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 from unicodedata import normalize
 
-from udgraph.errors import LimitError, OnInvalid, error_at, reject
+from udgraph.errors import InputError, LimitError, OnInvalid, error_at, reject
+from udgraph.parallel import batched
+from udgraph.parse.offsets import Reading
 
 LONGEST_PASSAGE = 40_000
 """In characters. A longer paragraph is cut where a sentence surely ends."""
 LONGEST_LINE = 100_000
 """In characters, where a line is one sentence."""
 LONGEST_SPACE = 100_000
+BATCH_CHARACTERS = 30_000
 
+_LEAST_WEIGHT = 30
+_BOM = "\ufeff"
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LINE_TOO_LONG = f"a sentence may have {LONGEST_LINE:,} characters. For running text, drop --input."
 _TOO_MUCH_SPACE = re.compile(rf"(?<!\s)\s{{{LONGEST_SPACE + 1}}}")
 _CONLLU_ROW = re.compile(
@@ -40,14 +47,45 @@ class Passage(NamedTuple):
     is_last: bool
     source: str
     line: int
+    offset: int
+    """Where it starts in its document."""
+    written: str
+    """The text before it was normalised."""
     language: str = ""
     """Its document's, where the model is left to find that."""
 
 
+def weight_of(text: str) -> int:
+    """Its share of a batch. Even an empty text has one, so that every batch ends."""
+    return max(len(text), _LEAST_WEIGHT)
+
+
+def passage_batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    return batched(passages, lambda passage: weight_of(passage.text), BATCH_CHARACTERS)
+
+
+def plain_lines(text: str, newline: str | None = None) -> Iterator[str]:
+    """A string's lines, without a BOM. `newline` is as for `open`."""
+    if _NOT_TEXT.search(text):
+        raise InputError("the text holds a NUL or a lone surrogate. Remove it.")
+    return io.StringIO(text.removeprefix(_BOM), newline=newline)
+
+
+def text_passages(text: str, mode: Input, on_invalid: OnInvalid | None = None) -> Iterator[Passage]:
+    """A string's passages. Their offsets count a BOM, as the caller's own indices do."""
+    offset = int(text.startswith(_BOM))
+    return split_passages(plain_lines(text, ""), mode, "", on_invalid, offset)
+
+
 def split_passages(
-    lines: Iterable[str], mode: Input, source: str = "", on_invalid: OnInvalid | None = None
+    lines: Iterable[str],
+    mode: Input,
+    source: str = "",
+    on_invalid: OnInvalid | None = None,
+    offset: int = 0,
 ) -> Iterator[Passage]:
-    """`lines` keep their ends, and a long one may come in parts."""
+    """`lines` keep their ends, of any kind, and a long one may come in parts."""
+    reading = Reading(lines, offset)
     parts: list[str] = []
     size = length = 0  # The latter runs from the first visible character to the latest.
     space = breaks = 0  # These count since the latest visible character.
@@ -60,10 +98,10 @@ def split_passages(
                 start + text.lstrip()[: row.start()].count("\n"),
                 "this is CoNLL-U, not plain text. Add --input conllu, or use `udgraph enhance`.",
             )
-        return Passage(normalize("NFC", text), starts_paragraph, is_last, source, start)
+        composed = normalize("NFC", text)
+        return Passage(composed, starts_paragraph, is_last, source, start, *reading.take(text))
 
-    remaining = iter(lines)
-    for line in remaining:
+    for line in reading.lines:
         visible = line.strip()
         indent = line.index(visible[0]) if visible else len(line)
         _check_space(space + indent, line, source, number)
@@ -80,7 +118,8 @@ def split_passages(
         if mode is not Input.TEXT and length > LONGEST_LINE:
             reject(error_at(source, number, _LINE_TOO_LONG, LimitError), on_invalid)
             while line and not line.endswith("\n"):
-                line = next(remaining, "")
+                line = next(reading.lines, "")
+            reading.skip()
             parts, size, length, space, start = [], 0, 0, 0, 0
         while visible and mode is Input.TEXT and size > LONGEST_PASSAGE:
             text = "".join(parts)

@@ -1,10 +1,12 @@
-"""Records the space between tokens, so that the sentences give their text back."""
+"""Records the space between tokens, and their places, so that sentences give their text back."""
 
 import re
 from collections.abc import Sequence
 
 from udgraph.conllu import Sentence
+from udgraph.conllu.ranges import within_token
 from udgraph.parse.numbering import UNNUMBERED
+from udgraph.parse.offsets import written_places
 from udgraph.parse.passages import Passage
 
 _SPACE = re.compile(r"\s*")
@@ -17,18 +19,25 @@ _INVALID_IN_CELL = re.compile(r"\s(?=\s|\Z)")
 
 
 def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
-    """Fill in MISC and the comments. The sentences' tokens must spell the passage."""
-    text = passage.text
+    """Fill in MISC, the comments and the words' ranges. The tokens must spell the passage."""
+    text, offset = passage.text, passage.offset
+    written = written_places(passage.written, text)
     place = _skip_space(text, 0)
     notes = [f"SpacesBefore={_escape(text[:place])}"] if place else []
     for sentence in sentences:
         opening = place
-        for token, _ in sentence.tokens():
+        for token, words in sentence.tokens():
             end = place + len(token.form)
             if " " in token.form:
                 end = _end_of_spaced(token.form, text, place)
                 if text[place:end] != token.form:
                     notes.append(f"SpacesInToken={_escape(text[place:end])}")
+            if len(words) == 1:
+                words[0]._range = offset + written[place], offset + written[end]
+            else:
+                parts = within_token(text[place:end], [word.form for word in words])
+                for word, (first, last) in zip(words, parts, strict=True):
+                    word._range = offset + written[place + first], offset + written[place + last]
             place = _skip_space(text, end)
             if place > end and text[end:place] != " ":
                 notes.append(f"SpacesAfter={_escape(text[end:place])}")

@@ -28,7 +28,7 @@ class Stages(NamedTuple):
     found_language: str = ""
 
     def finish(self, sentences: list[Sentence]) -> list[Sentence]:
-        """Record a language that the model found, and enhance."""
+        """Record a language that the model found, and enhance in place."""
         for sentence in sentences if self.found_language else ():
             if sentence.comment("lang") is None:
                 sentence.comments.append(f"# lang = {self.found_language}")
