@@ -11,6 +11,7 @@ from typing import Any
 from udgraph.batch.documents import Part
 from udgraph.errors import InputError, UdgraphError, warn
 from udgraph.files import open_output, remove_scratch
+from udgraph.structure.framing import vocabulary
 
 _FILE = ".udgraph-journal.jsonl"
 _REMEDY = "Give -o another folder, or delete this one to start afresh."
@@ -132,9 +133,10 @@ def file_digest(file: Path) -> str:
 
 
 def files_digest(path: Path) -> str:
-    """Of a model or a profile, wherever it lies."""
+    """Of a model or a profile, wherever it lies. Words for frames play no part in parsing."""
     files = sorted(path.iterdir()) if path.is_dir() else [path]
-    return digest_of(file.read_bytes() for file in files if file.is_file())
+    used = (file for file in files if file.is_file() and not file.match(vocabulary.FILES))
+    return digest_of(file.read_bytes() for file in used)
 
 
 def _digest(part: Part) -> str:

@@ -1,6 +1,6 @@
 """A sentence: its words, empty nodes, multiword tokens and comments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
@@ -26,6 +26,8 @@ class Sentence:
     """The `global.columns` of a CoNLL-U Plus file."""
     source: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+    doc_id: str | None = field(default=None, compare=False)
+    """The ID of its document, which a file gives only before that document's first sentence."""
 
     def __post_init__(self) -> None:
         expect(self.words, Sequence, "words", "a list of Words")
@@ -144,6 +146,17 @@ class Sentence:
         from udgraph.report.svg import sentence_svg
 
         return sentence_svg(self)
+
+
+def in_documents(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """A file's sentences, each with the `doc_id` of the latest `# newdoc`."""
+    latest = None
+    for sentence in sentences:
+        for line in sentence.comments:
+            if "newdoc" in line and line[1:].lstrip().startswith("newdoc"):
+                latest = line.partition("=")[2].strip() or None
+        sentence.doc_id = latest
+        yield sentence
 
 
 def has_space_after(token: Word | MultiwordToken) -> bool:

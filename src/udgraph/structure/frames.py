@@ -1,149 +1,184 @@
 """Who did what to whom: each predicate of an enhanced graph, with its arguments."""
 
-from dataclasses import dataclass
-
-from udgraph.conllu import EmptyNode, Graph, NodeId, Sentence, Word, check_tree, universal
-from udgraph.conllu.graph import Edge, has_graph
-from udgraph.conllu.nodes import feature_map, format_id
+from udgraph.conllu import NodeId, Sentence, check_tree, universal
+from udgraph.conllu.graph import has_graph
+from udgraph.conllu.nodes import format_id
+from udgraph.conllu.ranges import word_ranges
 from udgraph.enhancement.enhancer import enhance
 from udgraph.enhancement.profile import UNIVERSAL
 from udgraph.files import StrPath
-from udgraph.structure.phrases import Phrases
-from udgraph.structure.roles import COMPLEMENT, INDIRECT_OBJECT, OBJECT, SUBJECT, role_of
+from udgraph.structure.framing.conjunctions import conjunctions
+from udgraph.structure.framing.factuality import Factuality
+from udgraph.structure.framing.phrases import ATTRIBUTE_LABEL, phrase_words, short_form
+from udgraph.structure.framing.quotations import Quotations
+from udgraph.structure.framing.records import Argument, Frame, Origin
+from udgraph.structure.framing.slots import Slot, graph_slots, outer_subjects
+from udgraph.structure.framing.spelling import Speller
+from udgraph.structure.framing.syntax import SUBJECTS, Syntax, lemma, node_of
+from udgraph.structure.framing.understood import understood
+from udgraph.structure.framing.vocabulary import vocabulary_for
+from udgraph.structure.framing.voice import is_passive, with_roles
+from udgraph.structure.roles import COMPLEMENT, SUBJECT
+
+__all__ = ["Argument", "Frame", "frames", "origin_of"]
 
 ATTRIBUTE = "attribute"
+CONDITION = "condition"
 
-_SUBJECTS = ("nsubj", "csubj")
-_NEGATORS = frozenset({"not", "n't", "never", "nor", "neither"})
-"""English treebanks long gave these no feature."""
 _NO_CLAUSE = frozenset({"amod", "case", "mark", "fixed", "flat", "compound", "aux", "cop"})
-
-
-@dataclass(frozen=True)
-class Argument:
-    """A phrase or a clause that fills one role of a predicate."""
-
-    role: str
-    """`subject`, `object`, `indirect_object`, `complement`, `oblique` or `attribute`."""
-    relation: str
-    head: str
-    """The ID of its head, such as `"4"`."""
-    head_form: str
-    text: str
-    span: tuple[int, int]
-    """The IDs of its first and last word."""
-    marker: str
-    """Its adposition or subordinator, which `text` leaves out."""
-    frame: str | None
-    """For a clause, the `id` of its own frame."""
-
-
-@dataclass(frozen=True)
-class Frame:
-    """A predicate with its arguments, whose roles are those of the active voice."""
-
-    id: str
-    """The ID of the predicate's node: `"4"`, or `"7.1"` if it is elided."""
-    predicate: str
-    """Its lemma, with any particle."""
-    form: str
-    copula: str
-    negated: bool
-    passive: bool
-    elided: bool
-    arguments: tuple[Argument, ...]
+_NOMINAL = frozenset({"nsubj", "obj", "obl", "nmod", "appos"})
+_OF_NOUNS = frozenset({"det", "compound", "amod", "nummod"})
+_CLAUSES = ("ccomp", "xcomp", "csubj", "advcl")
 
 
 def frames(sentence: Sentence, profile: StrPath = UNIVERSAL) -> list[Frame]:
-    """A sentence's frames. One that has only a basic tree is first enhanced with `profile`."""
+    """A sentence's frames. One that has only a basic tree is first enhanced with `profile`.
+
+    The profile also names the language. With `universal`, `# lang` or the words themselves do.
+    """
     check_tree(sentence)
-    reader = _FrameReader(sentence if has_graph(sentence) else enhance([sentence], profile)[0])
-    return [reader.frame(node) for node in reader.predicates]
+    graph = sentence if has_graph(sentence) else enhance([sentence], profile)[0]
+    return _FrameReader(graph, profile).frames()
+
+
+def origin_of(sentence: Sentence) -> Origin:
+    document = sentence.doc_id or sentence.comment("newdoc id")
+    ranges = word_ranges(sentence)
+    start, end = (ranges[0][0], ranges[-1][1]) if ranges[0] and ranges[-1] else (None, None)
+    return Origin(document, sentence.sent_id, sentence.text, start, end)
 
 
 class _FrameReader:
-    def __init__(self, sentence: Sentence) -> None:
-        self._graph = Graph.of(sentence)
-        self._nodes = dict(sentence.nodes())
-        self._phrases = Phrases(sentence, self._graph)
-        self.predicates = dict.fromkeys(filter(self._is_predicate, self._nodes))
+    def __init__(self, sentence: Sentence, profile: StrPath) -> None:
+        self._syntax = syntax = Syntax(sentence, vocabulary_for(sentence, profile))
+        self._speller, self._origin = Speller(sentence), origin_of(sentence)
+        self._factuality, self._conjunctions = Factuality(syntax), conjunctions(syntax)
+        self._slots: dict[NodeId, list[Slot]] = {}
+        self._supposed: set[NodeId] = set()
+        quotations = Quotations(syntax)
+        for word in (*syntax.top_down, *sentence.empty_nodes):
+            node = node_of(word)
+            if self._factuality.is_condition(node) or self._goes_on_supposing(node):
+                self._supposed.add(node)
+            if self._is_predicate(node):
+                slots = quotations.completed(node, graph_slots(syntax, node))
+                slots += understood(syntax, node, slots, is_passive(syntax, node), self._slots)
+                self._slots[node] = slots
 
-    def frame(self, node: NodeId) -> Frame:
-        word, passive = self._nodes[node], self._is_passive(node)
-        edges = [edge for edge in self._graph.outgoing(node) if role_of(edge.label)]
-        has_object = any(universal(edge.label) == "obj" for edge in edges)
-        arguments = [self._argument(edge, _role(edge.label, passive, has_object)) for edge in edges]
-        copulas = self._own_or_shared(node, "cop") if word.upos != "VERB" else []
+    def frames(self) -> list[Frame]:
+        found = {node: self._frame(node) for node in self._slots}
+        for node in self._slots:
+            copulas = self._syntax.own(node, "cop")
+            if copulas and outer_subjects(self._syntax, node):
+                found[node_of(copulas[0])] = self._copulas_frame(node_of(copulas[0]), node)
+        return [found[node] for node in sorted(found)]
+
+    def _frame(self, node: NodeId) -> Frame:
+        syntax, slots, factuality = self._syntax, self._slots[node], self._factuality
+        word, passive = syntax.nodes[node], is_passive(syntax, node)
+        roles = with_roles(syntax, node, slots, passive)
+        copulas = [w for w in syntax.auxiliaries(node) if universal(w.deprel) == "cop"]
+        copulas = copulas if word.upos != "VERB" else []
         if copulas and not node[1]:
-            arguments.append(self._argument(Edge(node, node, "cop"), ATTRIBUTE))
-        particles = [e.dependent for e in self._graph.outgoing(node) if e.label == "compound:prt"]
+            roles.append((ATTRIBUTE, Slot(ATTRIBUTE_LABEL, node)))
+        edges = syntax.graph.outgoing(node)
+        particles = [syntax.nodes[e.dependent] for e in edges if e.label == "compound:prt"]
+        conditions = [(CONDITION, slot) for slot in factuality.conditions(node)]
         return Frame(
             format_id(node),
-            " ".join(_lemma(self._nodes[part]) for part in (node, *particles)),
+            " ".join(map(lemma, (word, *particles))),
             word.form,
-            _lemma(copulas[0]) if copulas else "",
-            self._is_negated(node),
+            lemma(copulas[-1]) if copulas else "",
+            factuality.is_negated(node, slots),
             passive,
             bool(node[1]),
-            tuple(sorted(arguments, key=lambda argument: argument.span)),
+            self._arguments(node, roles),
+            factuality.modal(node),
+            factuality.mood(node),
+            self._arguments(node, conditions),
+            node in self._supposed,
+            self._conjunctions.get(node, "") if syntax.first_conjunct(node) in self._slots else "",
+            *self._range(node),
+            self._origin,
         )
 
-    def _argument(self, edge: Edge, role: str) -> Argument:
-        node = edge.dependent
-        is_clause = role == COMPLEMENT or universal(edge.label) == "csubj"
-        phrase = self._phrases.of(edge, is_clause)
-        frame = format_id(node) if is_clause and node in self.predicates else None
-        return Argument(role, edge.label, format_id(node), self._nodes[node].form, *phrase, frame)
+    def _copulas_frame(self, copula: NodeId, clause: NodeId) -> Frame:
+        """For "the aim is to win", in which no other word can be the predicate."""
+        syntax, word = self._syntax, self._syntax.nodes[copula]
+        subjects = [Slot(edge.label, edge.dependent) for edge in outer_subjects(syntax, clause)]
+        markers = [mark for mark in syntax.markers(clause, "mark") if mark.id > copula[0]]
+        outer = [slot.node for slot in subjects]
+        words = [
+            member
+            for member in syntax.subtree(syntax.words[clause[0] - 1])
+            if member.id > copula[0]
+            and member not in markers
+            and not any(syntax.is_within(node_of(member), subject) for subject in outer)
+        ]
+        roles = [(SUBJECT, slot) for slot in subjects]
+        roles.append((COMPLEMENT, Slot("ccomp", clause, markers, inferred=True, words=words)))
+        start, end = self._range(copula)
+        return Frame(
+            *(format_id(copula), lemma(word), word.form, "", False, False, False),
+            self._arguments(clause, roles),
+            hypothetical=clause in self._supposed,
+            start=start,
+            end=end,
+            origin=self._origin,
+        )
+
+    def _range(self, node: NodeId) -> tuple[int | None, int | None]:
+        word = self._syntax.word(node)
+        return self._speller.spell([word])[2:] if word else (None, None)
+
+    def _arguments(self, predicate: NodeId, roles: list[tuple[str, Slot]]) -> tuple[Argument, ...]:
+        peers = frozenset(slot.node for _, slot in roles)
+        arguments = (self._argument(predicate, role, slot, peers) for role, slot in roles)
+        return tuple(sorted(arguments, key=lambda argument: argument.span))
+
+    def _argument(
+        self, predicate: NodeId, role: str, slot: Slot, peers: frozenset[NodeId]
+    ) -> Argument:
+        syntax, node = self._syntax, slot.node
+        words = phrase_words(syntax, predicate, slot, peers)
+        text, span, start, end = self._speller.spell(words, node[0])
+        first = syntax.first_conjunct(node)
+        partners = [first] if first != node else map(node_of, syntax.own(node, "conj"))
+        return Argument(
+            role,
+            slot.label,
+            format_id(node),
+            syntax.nodes[node].form,
+            text,
+            span,
+            " ".join(word.form for word in slot.markers),
+            format_id(node) if slot.relation in _CLAUSES and node in self._slots else None,
+            self._speller.spell(short_form(syntax, slot, words), node[0]).text,
+            self._conjunctions.get(node, "") if peers.intersection(partners) else "",
+            slot.inferred,
+            start,
+            end,
+        )
+
+    def _goes_on_supposing(self, node: NodeId) -> bool:
+        word = self._syntax.word(node)
+        if word is None or (word.head, 0) not in self._supposed:
+            return False
+        return universal(word.deprel) in ("ccomp", "xcomp", "conj")
 
     def _is_predicate(self, node: NodeId) -> bool:
-        relations = {universal(edge.label) for edge in self._graph.outgoing(node)}
-        if node[1] or relations & {*_SUBJECTS, "cop", "obj", "ccomp"}:
+        syntax = self._syntax
+        relations = {universal(edge.label) for edge in syntax.graph.outgoing(node)}
+        if node[1] or relations & {*SUBJECTS, "cop", "obj", "ccomp"}:
             return True
-        attachments = {universal(edge.label) for edge in self._graph.incoming(node)}
-        return self._nodes[node].upos == "VERB" and not attachments & _NO_CLAUSE
-
-    def _dependents(self, node: NodeId, *relations: str) -> list[Word | EmptyNode]:
-        edges = self._graph.outgoing(node)
-        return [self._nodes[e.dependent] for e in edges if universal(e.label) in relations]
-
-    def _first_conjunct(self, node: NodeId) -> NodeId | None:
-        """The conjunct whose auxiliaries this one shares, having none and no tense of its own."""
-        is_finite = not node[1] and "VerbForm=Fin" in self._nodes[node].feats
-        if is_finite or self._dependents(node, "aux", "cop"):
-            return None
-        return next(
-            (e.head for e in self._graph.incoming(node) if universal(e.label) == "conj"), None
+        if syntax.nodes[node].upos != "VERB":
+            is_second_attribute = syntax.relation(node) == "conj" and any(
+                universal(word.deprel) == "cop" for word in syntax.auxiliaries(node)
+            )
+            above = syntax.words[node[0] - 1].head, 0
+            is_secondary = syntax.relation(node) == "xcomp" and self._slots.get(above)
+            return bool(is_second_attribute or is_secondary)
+        attachments = {universal(edge.label) for edge in syntax.graph.incoming(node)}
+        return not attachments & _NO_CLAUSE and not (
+            attachments <= _NOMINAL and relations & _OF_NOUNS
         )
-
-    def _own_or_shared(self, node: NodeId, relation: str) -> list[Word | EmptyNode]:
-        return self._dependents(self._first_conjunct(node) or node, relation)
-
-    def _is_passive(self, node: NodeId) -> bool:
-        labels = (edge.label.split(":") for edge in self._graph.outgoing(node))
-        return any("pass" in parts for parts in labels) or "Voice=Pass" in self._nodes[node].feats
-
-    def _is_negated(self, node: NodeId) -> bool:
-        words = [self._nodes[node], *self._dependents(node, "advmod", "aux", "cop", "cc")]
-        first = self._first_conjunct(node)
-        if first and not node[1] and self._dependents(first, "aux", "cop"):
-            # "did not sing or dance" denies both; "is not rich but poor" only the first.
-            contrast = any(_lemma(word) == "but" for word in self._dependents(node, "cc"))
-            words += [] if contrast else self._dependents(first, "advmod", "aux", "cop")
-        return any(map(_negates, words))
-
-
-def _role(label: str, passive: bool, has_object: bool) -> str:
-    role = role_of(label)
-    if universal(label) in _SUBJECTS and (role != SUBJECT or (passive and "outer" not in label)):
-        return INDIRECT_OBJECT if has_object else OBJECT
-    return role
-
-
-def _negates(word: Word | EmptyNode) -> bool:
-    feats = feature_map(word.feats)
-    is_negative_adverb = word.upos == "ADV" and feats.get("PronType") == "Neg"
-    return feats.get("Polarity") == "Neg" or is_negative_adverb or _lemma(word) in _NEGATORS
-
-
-def _lemma(word: Word | EmptyNode) -> str:
-    return word.form.lower() if word.lemma == "_" else word.lemma

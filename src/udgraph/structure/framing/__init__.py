@@ -1,0 +1,1 @@
+"""The steps from an enhanced graph to its frames."""
