@@ -1,13 +1,16 @@
-"""The spaCy component `udgraph`, which spaCy finds through an entry point."""
+"""The spaCy components `udgraph` and `udgraph_parser`, which spaCy finds by entry points."""
 
 from collections.abc import Callable
 from functools import lru_cache
 
-from udgraph.adapters.spacy_docs import add_extensions, store_graphs
+from udgraph.adapters.spacy_chunks import noun_chunks
+from udgraph.adapters.spacy_graphs import add_extensions, store_graphs
+from udgraph.adapters.spacy_parser import ParserComponent
 from udgraph.conllu import Sentence, Word
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.profile import language_profile, load_profile
 from udgraph.errors import InputError, require_extra
+from udgraph.parse.parser import load
 
 require_extra("spacy", "The spaCy adapter", "spacy")
 
@@ -15,6 +18,29 @@ from spacy.language import Language  # noqa: E402
 from spacy.tokens import Doc, Token  # noqa: E402
 
 add_extensions()
+
+_ANY_LANGUAGE = ("xx", "mul")
+
+
+@Language.factory(
+    "udgraph_parser",
+    default_config={"model": None, "language": None, "profile": None, "enhance": True},
+    assigns=[f"token.{name}" for name in ("lemma", "pos", "tag", "morph", "head", "dep")],
+    retokenizes=True,
+)
+def make_parser(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    language: str | None,
+    profile: str | None,
+    enhance: bool,
+) -> ParserComponent:
+    """The settings are those of `udgraph.load`. The language is the pipeline's by default."""
+    language = language or (None if nlp.lang in _ANY_LANGUAGE else nlp.lang)
+    parser = load(model, language=language, profile=profile, enhance=enhance)
+    nlp.vocab.get_noun_chunks = noun_chunks  # A Doc that comes back from a worker asks its Vocab.
+    return ParserComponent(parser)
 
 
 @Language.factory("udgraph", default_config={"profile": None})

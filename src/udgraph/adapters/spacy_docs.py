@@ -1,86 +1,91 @@
-"""spaCy `Doc`s that hold enhanced graphs. This module can be imported without spaCy.
+"""spaCy `Doc`s from sentences. This module can be imported without spaCy."""
 
-A `Doc` keeps its graphs as CoNLL-U text, so that it can be saved and sent like any other.
-"""
-
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from udgraph.conllu import Sentence, Word, check_tree, to_conllu
-from udgraph.conllu.blocks import split_blocks
-from udgraph.conllu.graph import enhanced_edges
-from udgraph.conllu.nodes import format_id
-from udgraph.conllu.reader import parse_block, sentences_in
+from udgraph.adapters.spacy_chunks import noun_chunks
+from udgraph.adapters.spacy_graphs import add_extensions, store_graphs
+from udgraph.conllu import Sentence, Word, check_tree
+from udgraph.conllu.reader import sentences_in
 from udgraph.conllu.sentence import has_space_after
 from udgraph.errors import expect, require_extra
+from udgraph.parse.catalogue import DEFAULT_MODEL
+from udgraph.structure.framing.vocabulary import language_of
 
-_CONLLU = "udgraph"
-_EDGES = "udgraph edges"
+_ANY_LANGUAGE = "xx"
+_SENTENCES_ASKED = 50
+
+
+class Entry(NamedTuple):
+    """A spaCy token. `word` gives its annotation, and is None for whitespace."""
+
+    text: str
+    has_space: bool
+    head: int
+    word: Word | None
 
 
 def to_spacy(sentences: Iterable[Sentence], vocab: Any = None) -> Any:
-    """One `Doc` with a token for each word, and with `token._.enhanced` and `doc._.udgraph`."""
+    """One `Doc` with a token for each word, and with `token._.enhanced` and `doc._.udgraph`.
+
+    Without `vocab`, `is_stop` and the like are those of the sentences' language.
+    """
     require_extra("spacy", "to_spacy", "spacy")
-    from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
     expect(vocab, Vocab | None, "vocab", "a spaCy Vocab")
     add_extensions()
     sentences = list(sentences_in(sentences, "sentences"))
-    words: list[Word] = []
-    spaces, heads = [], []
+    entries: list[Entry] = []
     for sentence in sentences:
         check_tree(sentence)
-        heads += [len(words) + (word.head or word.id) - 1 for word in sentence.words]
-        words += sentence.words
-        for token, parts in sentence.tokens():
-            is_respelled = "".join(part.form for part in parts) != token.form
-            spaces += [is_respelled] * (len(parts) - 1) + [has_space_after(token)]
-    columns = {"lemmas": "lemma", "pos": "upos", "tags": "xpos", "morphs": "feats"}
-    doc = Doc(
-        Vocab() if vocab is None else vocab,
-        words=[word.form for word in words],
-        spaces=spaces,
-        heads=heads,
-        deps=[word.deprel if word.head else "ROOT" for word in words],
-        **{theirs: [_blank(getattr(w, ours)) for w in words] for theirs, ours in columns.items()},
-    )
+        before = len(entries) - 1
+        for token, words in sentence.tokens():
+            is_respelled = "".join(word.form for word in words) != token.form
+            for word in words:
+                has_space = has_space_after(token) if word is words[-1] else is_respelled
+                entries.append(Entry(word.form, has_space, before + (word.head or word.id), word))
+    doc = build_doc(_vocab_for(sentences) if vocab is None else vocab, entries)
     store_graphs(doc, sentences, range(len(doc)))
     return doc
 
 
+def build_doc(vocab: Any, entries: Sequence[Entry]) -> Any:
+    from spacy.tokens import Doc
+
+    space = Word(0, "", upos="SPACE", xpos="_SP", deprel="dep")
+    words = [entry.word or space for entry in entries]
+    columns = {"lemmas": "lemma", "pos": "upos", "tags": "xpos", "morphs": "feats"}
+    doc = Doc(
+        vocab,
+        words=[entry.text for entry in entries],
+        spaces=[entry.has_space for entry in entries],
+        heads=[entry.head for entry in entries],
+        deps=[
+            "ROOT" if e.head == i else w.deprel
+            for i, (e, w) in enumerate(zip(entries, words, strict=True))
+        ],
+        **{theirs: [_blank(getattr(w, ours)) for w in words] for theirs, ours in columns.items()},
+    )
+    doc.noun_chunks_iterator = noun_chunks
+    return doc
+
+
+def _vocab_for(sentences: list[Sentence]) -> Any:
+    """Made without a pipeline, since some languages' tokenizers need packages of their own."""
+    from spacy.util import get_lang_class
+    from spacy.vocab import create_vocab
+
+    votes = Counter(filter(None, map(language_of, sentences[:_SENTENCES_ASKED])))
+    try:
+        kind = get_lang_class(max(votes, key=votes.__getitem__, default=DEFAULT_MODEL))
+    except ImportError:
+        kind = get_lang_class(_ANY_LANGUAGE)
+    vocab = create_vocab(kind.lang, kind.Defaults)
+    vocab.get_noun_chunks = noun_chunks
+    return vocab
+
+
 def _blank(cell: str) -> str:
     return "" if cell == "_" else cell
-
-
-def store_graphs(doc: Any, sentences: list[Sentence], places: Sequence[int]) -> None:
-    """`places` has the index of each word's token."""
-    before = -1
-    edges: list[list[tuple[int | str | None, str]]] = [[] for _ in doc]
-    for sentence in sentences:
-        for head, (word, empty), label in enhanced_edges(sentence):
-            if not empty:
-                source = (
-                    format_id(head) if head[1] else places[before + head[0]] if head[0] else None
-                )
-                edges[places[before + word]].append((source, label))
-        before += len(sentence.words)
-    doc.user_data[_CONLLU] = "".join(map(to_conllu, sentences))
-    doc.user_data[_EDGES] = edges
-
-
-def _sentences(doc: Any) -> list[Sentence]:
-    blocks = split_blocks(doc.user_data.get(_CONLLU, "").split("\n"))
-    return [parse_block(block).linked() for block in blocks]
-
-
-def _incoming(token: Any) -> list[tuple[Any, str]]:
-    edges = token.doc.user_data[_EDGES][token.i] if _EDGES in token.doc.user_data else ()
-    return [(token.doc[head] if isinstance(head, int) else head, label) for head, label in edges]
-
-
-def add_extensions() -> None:
-    from spacy.tokens import Doc, Token
-
-    Doc.set_extension("udgraph", getter=_sentences, force=True)
-    Token.set_extension("enhanced", getter=_incoming, force=True)

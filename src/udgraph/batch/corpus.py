@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from udgraph.batch.documents import Fields, Part, read_parts
-from udgraph.batch.inventory import list_files
+from udgraph.batch.documents import Part, read_parts
+from udgraph.batch.inventory import Fields, list_files
 from udgraph.batch.jobs import Document, ParseJob, Piece, Result
 from udgraph.batch.packing import Packed
 from udgraph.batch.pieces import Ticket, tickets_of
@@ -26,7 +26,7 @@ def parse_corpus(
     paths: Sequence[str], fields: Fields, job: ParseJob, mapper: Mapper
 ) -> Iterator[Result]:
     job.prepare()
-    parts = read_parts(list_files(paths, None), fields)
+    parts = read_parts(list_files(paths, None, fields), fields)
     return (result for _, result in parse_parts(parts, job, mapper))
 
 

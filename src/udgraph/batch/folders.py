@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from udgraph.batch.corpus import Mapper, parse_parts
-from udgraph.batch.documents import Fields, read_parts
-from udgraph.batch.inventory import list_files, outputs_present
+from udgraph.batch.documents import read_parts
+from udgraph.batch.inventory import Fields, list_files, outputs_present
 from udgraph.batch.jobs import ParseJob, Result
 from udgraph.batch.journal import Journal, digest_of, file_digest, files_digest
 from udgraph.conllu.writer import texts_of, write_rendered
@@ -24,7 +24,7 @@ def parse_corpus_into(
     folder: Path, paths: Sequence[str], fields: Fields, job: ParseJob, mapper: Mapper
 ) -> Iterator[Result]:
     """Write each part that is still missing, and yield its result."""
-    settings, files = _settings(job, fields), list_files(paths, folder)
+    settings, files = _settings(job, fields), list_files(paths, folder, fields)
     try:
         journal = Journal(folder, settings)
         _refuse_strangers(folder, files, fields, job, mapper, journal)
@@ -57,7 +57,7 @@ def _refuse_strangers(
     """
     names, sources = set(), {}
     for stem, file in files.items():
-        for name in outputs_present(stem, file, folder):
+        for name in outputs_present(stem, file, folder, fields):
             if not journal.written(name) and os.path.getsize(folder / name):
                 names.add(name)
                 sources[stem] = file

@@ -1,10 +1,11 @@
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from udgraph import outputs
-from udgraph.cli.console import read_trees
+from udgraph.cli.console import inputs, read_trees
 from udgraph.cli.licences import note_profile
 from udgraph.cli.options import Files, Output, Profile, SkipInvalid
 from udgraph.files import STANDARD_STREAM, open_output, plain_name
@@ -13,7 +14,9 @@ from udgraph.files import STANDARD_STREAM, open_output, plain_name
 class Format(StrEnum):
     TEXT = "text"
     TSV = "tsv"
-    JSONL = "jsonl"
+    CSV = "csv"
+    JSON = "jsonl"
+    PARQUET = "parquet"
 
 
 def frames(
@@ -29,23 +32,41 @@ def frames(
 
     Basic trees are first enhanced with the profile. A folder stands for its CoNLL-U files.
     """
+    from udgraph.conllu.sentence import in_documents
     from udgraph.conllu.treebanks import find_files
     from udgraph.enhancement.enhancer import with_graphs
-    from udgraph.report.frame_formats import FORMATS, TSV_HEADER, as_json, as_text, as_tsv
+    from udgraph.report.frame_formats import CSV_HEADER, FORMATS, TSV_HEADER
+    from udgraph.report.frame_rows import rows_of, write_parquet
     from udgraph.structure.frames import frames as frames_of
 
-    formatter = FORMATS.get(chosen or plain_name(output).rpartition(".")[2], as_text)
-    contents: dict[object, outputs.Format] = {
-        as_tsv: outputs.Format.TSV,
-        as_json: outputs.Format.JSON,
-    }
-    outputs.prepare_file(output, contents.get(formatter, outputs.Format.TEXT))
+    chosen = chosen or _named_by(output)
+    if chosen is Format.PARQUET and (
+        output == STANDARD_STREAM or plain_name(output) != Path(output).name
+    ):
+        raise BadParameter("Parquet needs a file, and compresses itself. Give -o NAME.parquet.")
+    outputs.prepare_file(output, outputs.Format[chosen.name])
     note_profile(profile)
     paths = [str(file) for path in files or () for file in find_files(path)]
-    sentences = with_graphs(read_trees(paths, skip_invalid, with_graphs=True), profile)
+    trees = (
+        sentence
+        for path in inputs(paths)
+        for sentence in in_documents(read_trees([path], skip_invalid, with_graphs=True))
+    )
+    found = (
+        (sentence.sent_id or str(number), sentence, frames_of(sentence, profile))
+        for number, sentence in enumerate(with_graphs(trees, profile), 1)
+    )
+    if chosen is Format.PARQUET:
+        write_parquet((row for name, _, own in found for row in rows_of(own, name)), output)
+        return
     with open_output(output) as stream:
-        for number, sentence in enumerate(sentences, 1):
-            if number == 1 and formatter is as_tsv:
+        stream.write(CSV_HEADER if chosen is Format.CSV else "")
+        for number, (name, sentence, own) in enumerate(found):
+            if not number and chosen is Format.TSV:
                 stream.write(TSV_HEADER)
-            name = sentence.sent_id or str(number)
-            stream.writelines(formatter(name, sentence, frames_of(sentence)))
+            stream.writelines(FORMATS[chosen](name, sentence, own))
+
+
+def _named_by(output: str) -> Format:
+    extension = plain_name(output).rpartition(".")[2].lower()
+    return Format(extension) if extension in list(Format) else Format.TEXT

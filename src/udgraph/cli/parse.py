@@ -57,30 +57,43 @@ def parse(
         ),
     ] = STANDARD_STREAM,
     skip_invalid: SkipInvalid = False,
-    text_field: Annotated[str, Option(metavar="NAME", help="In JSON Lines.")] = "text",
-    id_field: Annotated[str, Option(metavar="NAME", help="In JSON Lines.")] = "id",
+    text_field: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A table's column, or a JSON key.", show_default="text"),
+    ] = None,
+    id_field: Annotated[
+        str | None, Option(metavar="NAME", help="That of the documents' IDs.", show_default="id")
+    ] = None,
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Parse a corpus on this Ray cluster.")
     ] = None,
 ) -> None:
     """Parse text into Enhanced UD graphs.
 
-    A folder or a .jsonl file is a corpus. With -o FOLDER/, the same command resumes it.
+    A folder, or a .jsonl, .csv, .tsv or .parquet file, is a corpus.
+    With -o FOLDER/, the same command resumes it.
     """
     from udgraph.batch import cluster, corpus, folders, inventory, streams
-    from udgraph.batch.documents import Fields
+    from udgraph.batch.documents import check_tables
     from udgraph.batch.jobs import ParseJob
     from udgraph.conllu.writer import write_rendered
     from udgraph.parallel import parallel_map
     from udgraph.parse.numbering import numbered
 
-    paths, fields = inputs(files), Fields(text_field, id_field, ranges)
+    paths = inputs(files)
+    fields = inventory.Fields.of(paths, text_field, id_field, mode, ranges)
     if ranges and mode is Input.CONLLU:
         raise BadParameter("--ranges needs text to count in. CoNLL-U keeps the ranges that it has.")
-    is_corpus = inventory.is_corpus(paths)
+    is_corpus = inventory.is_corpus(paths, fields)
     to_folder = _prepare_output(output, paths, is_corpus)
     if ray and not (is_corpus or to_folder):
-        raise BadParameter("--ray takes a corpus: a folder or a .jsonl file.")
+        raise BadParameter("--ray takes a corpus: a folder, a .jsonl file or a table.")
+    if not is_corpus and (text_field or id_field) and mode is not Input.CONLLU:
+        warn(
+            "--text-field and --id-field do nothing here: the input is parsed as plain text. "
+            "Give a file whose name ends in .csv, .tsv, .parquet or .jsonl."
+        )
+    check_tables(fields)
     note_parser(model, language, profile, not no_enhance)
     job = ParseJob(model, language, profile, mode, not no_enhance, skip_invalid, ranges)
     progress = Progress(paths, output)

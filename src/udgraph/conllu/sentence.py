@@ -28,6 +28,8 @@ class Sentence:
     line: int = field(default=0, compare=False)
     doc_id: str | None = field(default=None, compare=False)
     """The ID of its document, which a file gives only before that document's first sentence."""
+    language: str | None = field(default=None, compare=False)
+    """The one in which a parser took it to be. It is not written."""
 
     def __post_init__(self) -> None:
         expect(self.words, Sequence, "words", "a list of Words")

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple, Protocol
 
 from udgraph.conllu import Sentence
+from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.profile import load_profile
 from udgraph.files import StrPath
@@ -26,11 +27,14 @@ class Stages(NamedTuple):
     backend: Backend
     enhancer: Enhancer | None
     found_language: str = ""
+    language: str | None = None
+    """Chosen or found."""
 
     def finish(self, sentences: list[Sentence]) -> list[Sentence]:
         """Record a language that the model found, and enhance in place."""
-        for sentence in sentences if self.found_language else ():
-            if sentence.comment("lang") is None:
+        for sentence in sentences:
+            sentence.language = self.language
+            if self.found_language and sentence.comment("lang") is None:
                 sentence.comments.append(f"# lang = {self.found_language}")
         return list(self.enhancer.enhance(sentences)) if self.enhancer else sentences
 
@@ -46,7 +50,7 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     if choice.manifest is None:
         from udgraph.parse.udpipe import UDPipeBackend
 
-        udpipe = Stages(UDPipeBackend(choice.path), chosen)
+        udpipe = Stages(UDPipeBackend(choice.path), chosen, language=_known(choice.language))
         return lambda _: udpipe
     from udgraph.parse.native import NativeBackend, open_model
 
@@ -56,8 +60,12 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     def stages(language: str) -> Stages:
         own = choice._replace(language=language or choice.language)
         backend = NativeBackend(model, own.convention)
-        return Stages(backend, enhancer(profile or own.profile), language)
+        return Stages(backend, enhancer(profile or own.profile), language, _known(own.language))
 
     if not choice.tells_languages:
         stages("")  # Damage shows on loading.
     return stages
+
+
+def _known(language: str) -> str | None:
+    return None if language == UNKNOWN_LANGUAGE else language

@@ -47,15 +47,16 @@ class Factuality:
         )
 
     def modal(self, node: NodeId) -> str:
-        above = self._modal_verb(node)
-        lemmas = [*map(self._modal_lemma, self._syntax.auxiliaries(node))]
-        return " ".join(filter(None, [above and above.lemma.lower(), *lemmas]))
+        above, auxiliaries = self._modal_verb(node), self._syntax.auxiliaries(node)
+        is_perfect = len(auxiliaries) == 1 and feature(self._syntax.nodes[node], "Tense") == "Past"
+        lemmas = (self._modal_lemma(word, is_perfect) for word in auxiliaries)
+        return " ".join(filter(None, [above.lemma.lower() if above else "", *lemmas]))
 
-    def _modal_lemma(self, auxiliary: Node) -> str:
+    def _modal_lemma(self, auxiliary: Node, is_perfect: bool) -> str:
         form = auxiliary.form.lower().replace("’", "'")
         for short, _, full in (entry.partition(" ") for entry in self._vocabulary.contractions):
-            if form == short and not feature(auxiliary, "Tense"):
-                return full
+            if form == short:
+                return "" if is_perfect else full  # "you'd say", unlike "you'd said"
         is_modal = (
             is_listed(auxiliary, self._vocabulary.modals)
             or feature(auxiliary, "Mood") in _MODAL_MOODS

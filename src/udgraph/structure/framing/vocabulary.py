@@ -60,18 +60,23 @@ _NONE = Vocabulary()
 
 
 def vocabulary_for(sentence: Sentence, profile: StrPath) -> Vocabulary:
-    """The profile's; or that of `# lang`; or that of the language whose words the sentence has."""
+    """The profile's or, if that is for no language, the sentence's."""
     if profile != UNIVERSAL and (own := _of_profile(profile_folder(profile).resolve())):
         return own
-    if language := sentence.comment("lang"):
-        return _bundled().get(language.lower().partition("-")[0], _NONE)
+    return _bundled().get(language_of(sentence) or "", _NONE)
+
+
+def language_of(sentence: Sentence) -> str | None:
+    """By `# lang`, or as it was parsed, or else by the vocabulary that has most of its words."""
+    if language := sentence.comment("lang") or sentence.language:
+        return language.lower().partition("-")[0]
     known = _languages_by_word()
     votes = Counter(
         language
         for word in sentence.words
         for language in {*known.get(word.lemma.lower(), ()), *known.get(word.form.lower(), ())}
     )
-    return _bundled()[max(_bundled(), key=votes.__getitem__)] if votes else _NONE
+    return max(_bundled(), key=votes.__getitem__) if votes else None
 
 
 @lru_cache(maxsize=8)
