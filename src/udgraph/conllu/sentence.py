@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
+from typing import Any
 
 from udgraph.conllu.navigation import link
 from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute
@@ -36,6 +37,11 @@ class Sentence:
         for word in self.words:
             expect(word, Word, "each of words", "a Word")
         self.linked()
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """A pickle from the first release lacks the later fields."""
+        for name, value in {"doc_id": None, "language": None, **state[1]}.items():
+            setattr(self, name, value)
 
     @property
     def sent_id(self) -> str | None:

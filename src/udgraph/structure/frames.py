@@ -55,7 +55,7 @@ class _FrameReader:
         self._factuality, self._conjunctions = Factuality(syntax), conjunctions(syntax)
         self._slots: dict[NodeId, list[Slot]] = {}
         self._supposed: set[NodeId] = set()
-        quotations = Quotations(syntax)
+        self._quotations = quotations = Quotations(syntax)
         for word in (*syntax.top_down, *sentence.empty_nodes):
             node = node_of(word)
             if self._factuality.is_condition(node) or self._goes_on_supposing(node):
@@ -141,6 +141,8 @@ class _FrameReader:
     ) -> Argument:
         syntax, node = self._syntax, slot.node
         words = phrase_words(syntax, predicate, slot, peers)
+        if slot.relation not in _CLAUSES:
+            words = self._quotations.without_asides(node, words)
         text, span, start, end = self._speller.spell(words, node[0])
         first = syntax.first_conjunct(node)
         partners = [first] if first != node else map(node_of, syntax.own(node, "conj"))
@@ -179,6 +181,7 @@ class _FrameReader:
             is_secondary = syntax.relation(node) == "xcomp" and self._slots.get(above)
             return bool(is_second_attribute or is_secondary)
         attachments = {universal(edge.label) for edge in syntax.graph.incoming(node)}
+        attachments.add(syntax.relation(syntax.first_conjunct(node)))
         return not attachments & _NO_CLAUSE and not (
             attachments <= _NOMINAL and relations & _OF_NOUNS
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from udgraph.conllu import NodeId, Word, universal
-from udgraph.structure.framing.slots import Slot
+from udgraph.structure.framing.slots import Slot, clause_markers
 from udgraph.structure.framing.syntax import (
     SUBJECTS,
     Node,
@@ -78,7 +78,7 @@ class Factuality:
         if modal := self._modal_verb(node):
             clauses += syntax.own(node_of(modal), "advcl")
         return [
-            Slot(word.deprel, node_of(word), syntax.markers(node_of(word), "mark"))
+            Slot(word.deprel, node_of(word), clause_markers(syntax, node_of(word)))
             for word in sorted(clauses, key=lambda word: word.id)
             if self.is_condition(node_of(word))
         ]

@@ -1,12 +1,15 @@
 """What is quoted, as one complement of the verb that reports it."""
 
 from udgraph.conllu import NodeId, Word, universal
+from udgraph.structure.framing.asides import Aside, find_asides
 from udgraph.structure.framing.quote_marks import quoted_stretches
 from udgraph.structure.framing.slots import Slot
 from udgraph.structure.framing.syntax import SUBJECTS, Syntax, is_listed, node_of
 
 _LOOSE = ("ccomp", "parataxis", "discourse", "conj", "dep", "vocative")
 """How parsers attach the parts of a quotation to its verb."""
+_FARTHEST = 40
+"""In words, from a quotation to its verb."""
 _PAUSES = frozenset(",:—")
 
 
@@ -16,6 +19,14 @@ class Quotations:
     def __init__(self, syntax: Syntax) -> None:
         self._syntax, self._stretches = syntax, quoted_stretches(syntax.words)
         self._holders = {number: own for own in self._stretches for number in own}
+        self._asides = find_asides(syntax)
+
+    def without_asides(self, node: NodeId, words: list[Word]) -> list[Word]:
+        """A phrase's words, less a reporting clause that the tree has put among them."""
+        for verb, aside in self._asides.items():
+            if node[0] not in aside.ids and self._syntax.words[verb - 1].head == node[0]:
+                words = [word for word in words if word.id not in aside.ids]
+        return words
 
     def completed(self, node: NodeId, slots: list[Slot]) -> list[Slot]:
         """A predicate's slots, with all that it reports in one of them."""
@@ -29,6 +40,8 @@ class Quotations:
             head = complements[0].node if complements else node_of(next(tops, words[0]))
             others = [slot for slot in slots if slot.node[1] or slot.node[0] not in taken]
             return [*others, Slot("ccomp", head, inferred=not complements, words=words)]
+        if aside := self._asides.get(verb.id):
+            return _slots_of(aside, slots)
         if self._is_inserted(verb, slots):
             words = self._around(verb)
             return [*slots, Slot("ccomp", (verb.head, 0), inferred=True, words=words)]
@@ -64,7 +77,11 @@ class Quotations:
         words, found = self._syntax.words, set()
         before = next((own for own in reversed(self._stretches) if own.stop <= verb.id), None)
         after = next((own for own in self._stretches if own.start > verb.id), None)
-        between = words[before.stop - 1 if before else 0 : after.start - 1 if after else None]
+        before = before if before and verb.id - before.stop < _FARTHEST else None
+        after = after if after and after.start - verb.id < _FARTHEST else None
+        between = words[
+            before.stop - 1 if before else verb.id - 1 : after.start - 1 if after else verb.id
+        ]
         verbs = [word for word in between if word.upos == "VERB"]
         has_subject = bool(self._syntax.own(node_of(verb), "nsubj"))
         if before and verb is verbs[0]:
@@ -82,7 +99,9 @@ class Quotations:
         syntax, node = self._syntax, node_of(verb)
         if not verb.head or universal(verb.deprel) != "parataxis":
             return False
-        if syntax.own(node, "mark", "cc", "ccomp", "xcomp") or not syntax.own(node, *SUBJECTS):
+        if syntax.own(node, "mark", "cc", "aux", "ccomp", "xcomp") or not syntax.own(
+            node, *SUBJECTS
+        ):
             return False
         if reporting := syntax.vocabulary.reporting:
             takes_hearer = is_listed(verb, syntax.vocabulary.addressing)
@@ -94,3 +113,12 @@ class Quotations:
     def _around(self, verb: Word) -> list[Word]:
         words = self._syntax.subtree(self._syntax.words[verb.head - 1])
         return [word for word in words if not self._syntax.is_within(node_of(word), node_of(verb))]
+
+
+def _slots_of(aside: Aside, slots: list[Slot]) -> list[Slot]:
+    speaker, host = node_of(aside.speaker), node_of(aside.host)
+    own = [slot for slot in slots if slot.node[0] in aside.ids]
+    if all(slot.node != speaker for slot in own):
+        own.append(Slot("nsubj", speaker, inferred=True))
+    is_given = any(slot.node == host and slot.relation == "ccomp" for slot in slots)
+    return [*own, Slot("ccomp", host, inferred=not is_given, words=aside.reported)]

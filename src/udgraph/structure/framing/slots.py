@@ -90,15 +90,22 @@ def _is_second_gap(syntax: Syntax, edge: Edge) -> bool:
 def _markers(syntax: Syntax, edge: Edge) -> list[Word]:
     node, relation = edge.dependent, universal(edge.label)
     if relation in ("ccomp", "xcomp", "csubj"):
-        return syntax.markers(node, "mark") or syntax.markers(
-            node, *["case"] * (relation == "xcomp")
-        )
+        is_open = relation == "xcomp" and not syntax.own(node, "cop")  # "regard it as safe"
+        return clause_markers(syntax, node) or (syntax.markers(node, "case") if is_open else [])
     if syntax.is_within(edge.head, node):
         return _antecedents_markers(syntax, edge) if relation == "obl" else []
     first = syntax.first_conjunct(node)
     if syntax.relation(first) != relation and relation != "obl":
         return []  # Its adposition belongs to its other role: "shouted to Bob to stop".
     return syntax.markers(node, "case") or syntax.markers(first, "case")
+
+
+def clause_markers(syntax: Syntax, node: NodeId) -> list[Word]:
+    """Those at its edges. The "to" of "what to do" stays within the clause."""
+    children = () if node[1] else syntax.children[node[0]]
+    others = (w.id for w in children if universal(w.deprel) not in ("mark", "punct", "cc"))
+    inside = min(others, default=node[0])
+    return [word for word in syntax.markers(node, "mark") if not inside < word.id < node[0]]
 
 
 def _antecedents_markers(syntax: Syntax, edge: Edge) -> list[Word]:

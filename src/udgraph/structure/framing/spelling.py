@@ -8,7 +8,7 @@ from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
 from udgraph.structure.framing.vocabulary import GAP
 
-_PAIRS = ("()", "[]", "“”", "‘’", "«»", '""')
+_PAIRS = ("()", "[]", "“”", "‘’", "«»", '""', "''")
 
 
 class Spelled(NamedTuple):
@@ -54,7 +54,11 @@ class Speller:
         for number in (ids[0] - 1, ids[-1] + 1):
             form = self._words[number - 1].form if 0 < number <= len(self._words) else ""
             pair = next((p for p in _PAIRS if form == p[number > ids[0]]), None)
-            if pair and sum(own in tuple(pair) for own in inside) % 2:
+            if (
+                pair
+                and self._is_punctuation(number)
+                and sum(own in tuple(pair) for own in inside) % 2
+            ):
                 ids = sorted([*ids, number])
                 inside.append(form)
         return ids

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import chain
 
 from udgraph.conllu import EmptyNode, Graph, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import feature_map
@@ -21,6 +22,10 @@ class Syntax:
         self.words, self.vocabulary = sentence.words, vocabulary
         self.graph, self.nodes = Graph.of(sentence), dict(sentence.nodes())
         self.children = children_of(sentence)
+        self._by_relation: dict[tuple[NodeId, str], list[Word]] = {}
+        for word in self.words:
+            self._by_relation.setdefault(((word.head, 0), universal(word.deprel)), []).append(word)
+        self._dependents: dict[tuple[NodeId, tuple[str, ...]], list[Node]] = {}
         self.pairs = {edge[:2] for edge in self.graph.edges}
         self.top_down: list[Word] = []
         """Each word, then all below it, so that a subtree is a slice."""
@@ -59,12 +64,15 @@ class Syntax:
 
     def own(self, node: NodeId, *relations: str) -> list[Word]:
         """Dependents in the tree, which leaves out those that a conjunct shares."""
-        children = () if node[1] else self.children[node[0]]
-        return [word for word in children if universal(word.deprel) in relations]
+        found = [own for name in relations if (own := self._by_relation.get((node, name)))]
+        return sorted(chain(*found), key=lambda word: word.id) if found[1:] else list(*found)
 
     def dependents(self, node: NodeId, *relations: str) -> list[Node]:
-        edges = self.graph.outgoing(node)
-        return [self.nodes[e.dependent] for e in edges if universal(e.label) in relations]
+        """In the graph. They are remembered, since every conjunct asks for those of the first."""
+        if (key := (node, relations)) not in self._dependents:
+            edges = (e for e in self.graph.outgoing(node) if universal(e.label) in relations)
+            self._dependents[key] = [self.nodes[edge.dependent] for edge in edges]
+        return self._dependents[key]
 
     def first_conjunct(self, node: NodeId) -> NodeId:
         """The node itself, unless it is a later conjunct."""
@@ -75,7 +83,7 @@ class Syntax:
 
     def late_dependents(self, node: NodeId, *relations: str) -> list[Word]:
         """Those of a first conjunct that stand after the last: "stops and searches of cars"."""
-        last = max((word.id for word in self.own(node, "conj")), default=len(self.words))
+        last = max((word.id for word in self.own(node, "conj")[-1:]), default=len(self.words))
         return [word for word in self.own(node, *relations) if word.id > last]
 
     def is_last_conjunct(self, node: NodeId) -> bool:

@@ -66,7 +66,10 @@ def _modified_noun(syntax: Syntax, node: NodeId, slots: list[Slot], passive: boo
     if _has_relativiser(syntax, clause, noun):
         return []
     relations = {slot.relation for slot in slots}
-    subject = [Slot("nsubj" + ":pass" * passive, noun, inferred=True)]
+    nouns = [noun, *(node_of(w) for w in syntax.own(noun, "conj") if w.id < word.id)]
+    subject = [
+        Slot("nsubj" + ":pass" * passive, own, inferred=True) for own in nouns[:_MOST_SUBJECTS]
+    ]
     is_top = syntax.first_conjunct(node) == clause
     is_marked = bool(syntax.marker_phrase(clause)) and syntax.nodes[node].upos == "VERB"
     if is_top and relations.isdisjoint(SUBJECTS):

@@ -8,8 +8,12 @@ from udgraph.structure.roles import INDIRECT_OBJECT, OBJECT, SUBJECT, role_of
 
 def is_passive(syntax: Syntax, node: NodeId) -> bool:
     word, lender = syntax.nodes[node], syntax.lender(node)
-    if any("pass" in edge.label.split(":") for edge in syntax.graph.outgoing(node)):
-        return True
+    # A subject that is shared with a passive conjunct may keep its label in an active clause.
+    is_active = syntax.relation(node) == "conj" and feature(word, "VerbForm") in ("Fin", "Inf")
+    for edge in syntax.graph.outgoing(node):
+        own = syntax.word(edge.dependent)
+        if "pass" in edge.label.split(":") and not (is_active and own and (own.head, 0) != node):
+            return True
     if voice := feature(word, "Voice"):
         return "Pass" in voice and not _is_mistagged_past(syntax, node)
     is_past_participle = (feature(word, "VerbForm"), feature(word, "Tense")) == ("Part", "Past")
@@ -37,9 +41,9 @@ def with_roles(
         role = role_of(slot.label)
         if slot.relation == "ccomp" and (dummies or is_extraposed):
             role = OBJECT if passive else SUBJECT  # As a treebank's `csubj` would be.
-        elif slot.relation in SUBJECTS and (
-            role != SUBJECT or (passive and "outer" not in slot.label)
-        ):
+        elif slot.relation in SUBJECTS and (not passive or "outer" in slot.label):
+            role = SUBJECT
+        elif slot.relation in SUBJECTS:
             is_told = slot.relation == "nsubj" and "ccomp" in relations
             role = INDIRECT_OBJECT if "obj" in relations or is_told or is_addressing else OBJECT
         elif role == OBJECT and is_addressing and "iobj" not in relations:
