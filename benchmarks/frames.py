@@ -1,4 +1,7 @@
-"""Frames from raw text, against model-labelled ones: `frames.py [MODEL] [--errors HALF]`."""
+"""Frames from raw text, against model-labelled ones: `frames.py [MODEL] [--errors HALF]`.
+
+`frames_causes.tsv` has a model's verdict on each frame that `en` gets wrong.
+"""
 
 import argparse
 import json
@@ -73,10 +76,9 @@ def show(label, place, faults):
         print("   ", kind, shown)
 
 
-def report(labels, parsed, errors=None):
-    causes = {
-        (row["sentence"], row["at"]): row["cause"] for row in read_tsv(HERE / "frames_causes.tsv")
-    }
+def report(labels, parsed, errors=None, is_judged=True):
+    verdicts = read_tsv(HERE / "frames_causes.tsv") if is_judged else []
+    causes = {(row["sentence"], row["at"]): row["cause"] for row in verdicts}
     rows = []
     for index, half in enumerate(HALVES):
         counts, own = Counter(), slice(index * COUNT // 2, (index + 1) * COUNT // 2)
@@ -110,4 +112,4 @@ if __name__ == "__main__":
     options.add_argument("--errors", choices=HALVES, help="List the faults in one half.")
     chosen, labels = options.parse_args(), labelled()
     parsed = list(udgraph.load(chosen.model).pipe(map(text_for, labels)))
-    report(labels, parsed, chosen.errors)
+    report(labels, parsed, chosen.errors, chosen.model == "en")

@@ -147,8 +147,18 @@ def test_negated_only_where_the_event_is_denied(text, negated):
             """She/PRON/2:nsubj knows/VERB/0:root what/PRON/5:obj to/PART/5:mark do/VERB/2:ccomp""",
             "knows: subject=She complement=what to do",
         ),
+        (
+            """that/PRON/3:nsubj is=be/AUX/3:cop why/ADV/0:root she/PRON/5:nsubj
+            left/VERB/3:advcl:relcl""",
+            "why: subject=that attribute=why she left",
+        ),
+        (
+            """We/PRON/2:nsubj saw/VERB/0:root stops/NOUN/2:obj and/CCONJ/5:cc searches/NOUN/3:conj
+            of/ADP/7:case cars/NOUN/3:nmod""",
+            "saw: subject=We object=stops object=searches of cars",
+        ),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_from_trees(text, expected):
     assert expected in summaries(text)

@@ -95,10 +95,11 @@ def _of_phrase(
 ) -> Iterator[Word]:
     is_attribute = slot.label == ATTRIBUTE_LABEL
     is_predicate = is_attribute or (slot.relation != "csubj" and syntax.own(slot.node, "cop"))
+    is_antecedent = not is_attribute and syntax.is_within(predicate, slot.node)
     first, parts = syntax.first_conjunct(slot.node), syntax.children[head.id]
-    if first in peers and syntax.is_last_conjunct(slot.node):
+    if (is_attribute or first in peers) and syntax.is_last_conjunct(slot.node):
         parts = [*parts, *syntax.late_dependents(first, *_SHARED)]
-    elif peers.intersection(map(node_of, syntax.own(slot.node, "conj"))):
+    elif is_attribute or peers.intersection(map(node_of, syntax.own(slot.node, "conj"))):
         late = syntax.late_dependents(slot.node, *_SHARED)
         parts = [part for part in parts if part not in late]
     for part in parts:
@@ -115,6 +116,7 @@ def _of_phrase(
             or (relation == "case" and not (is_attribute or is_possessive(part)))
             or (relation == "conj" and node in peers)
             or (is_predicate and _is_of_clause(syntax, part, head))
+            or (relation == "advmod" and is_antecedent and head.upos in ("NOUN", "PROPN"))
             or is_moved_to_gap
         ):
             yield part
@@ -133,4 +135,5 @@ def _is_of_clause(syntax: Syntax, part: Word, head: Word) -> bool:
             return False
         openers = (*syntax.own(node_of(head), "det", "case"), head)
         return not min(word.id for word in openers) < part.id < head.id
-    return relation in _OF_THE_CLAUSE and not is_measure(syntax, part)
+    is_relative = part.deprel.endswith(":relcl") and head.upos == "ADV"  # "is why she left"
+    return relation in _OF_THE_CLAUSE and not (is_relative or is_measure(syntax, part))

@@ -122,7 +122,8 @@ def _antecedents_markers(syntax: Syntax, edge: Edge) -> list[Word]:
 def _unshared_conjuncts(syntax: Syntax, edge: Edge) -> Iterator[NodeId]:
     """Coordinated nouns to which the graph does not extend an edge of the tree."""
     word = syntax.word(edge.dependent)
-    if word and (word.head, 0) == edge.head and not is_clause(syntax, edge.label, edge.dependent):
+    top = word and syntax.word(syntax.first_conjunct(edge.dependent))
+    if top and (top.head, 0) == edge.head and not is_clause(syntax, edge.label, edge.dependent):
         for node in map(node_of, syntax.own(edge.dependent, "conj")):
             is_noun = syntax.nodes[node].upos in _NOUNS and not syntax.own(node, "orphan", "cop")
             if is_noun and (edge.head, node) not in syntax.pairs:
