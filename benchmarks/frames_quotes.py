@@ -10,7 +10,8 @@ import udgraph
 
 COUNT = 150
 QUOTED = re.compile(
-    r"""(?m)^["“]([^"“”.?!\n]+)[,?!]["”] (?:said [A-Z]\w+|(?:he|she|[A-Z]\w+) (?:said|added|asked))"""
+    r"""(?m)^["“]([^"“”.?!\n]+)[,?!]["”] """
+    r"""(?:said [A-Z]\w+|(?:he|she|[A-Z]\w+) (?:said|added|asked))"""
     r"""[^"“”.?!\n]*\."""
 )
 

@@ -11,7 +11,7 @@ from unicodedata import normalize
 from udgraph.batch.inventory import Fields, is_json_lines, part_name
 from udgraph.batch.jobs import Document
 from udgraph.batch.tables import open_table
-from udgraph.errors import InputError, LimitError, UdgraphError, quote
+from udgraph.errors import InputError, LimitError, UdgraphError, quote, warn
 from udgraph.files import StrPath, read_lines
 from udgraph.parse.suspicions import warn_of_json
 
@@ -42,7 +42,8 @@ class _Entry(NamedTuple):
 def check_tables(fields: Fields) -> None:
     """Refuse a named table that lacks its columns, before an output folder is begun for it."""
     for file in sorted(fields.named_tables):
-        next(open_table(file, fields), None)
+        if next(open_table(file, fields), None) is None:
+            warn(f"{file}: this table has no rows. Check the export that made it.")
 
 
 def read_parts(files: dict[str, Path], fields: Fields) -> Iterator[Part]:
