@@ -59,7 +59,7 @@ def _sentences(doc: Any) -> list[Sentence]:
     words = (word for sentence in sentences for word in sentence.words)
     for word, own in zip(words, doc.user_data.get(_RANGES, ()), strict=False):
         if own:
-            word._range = own[0], own[1]
+            word._put(*own)
     return sentences
 
 

@@ -78,11 +78,13 @@ def read_rows(file: Path, layout: Layout, is_tsv: bool) -> Iterator[Row]:
     """The rows below the header, without blank lines. Cells keep their line ends as they are."""
     lines = read_lines(file, LONGEST_ROW + 1, check=False, newline="")
     feed = _Feed(islice(lines, layout.line, None), str(file), layout.line + 1)
-    dialect = {"delimiter": layout.delimiter, "skipinitialspace": layout.is_spaced}
+    reader = csv.reader(
+        feed, delimiter=layout.delimiter, skipinitialspace=layout.is_spaced, strict=True
+    )
     while True:
         cells: list[str] | None
         try:
-            if (cells := next(csv.reader(feed, strict=True, **dialect), None)) is None:
+            if (cells := next(reader, None)) is None:
                 return
         except csv.Error:
             # Scripts write TSV without quoting, so a cell may open with a quotation of its own.

@@ -22,6 +22,9 @@ class _Placed(GraphNode):
     __slots__ = ("_range",)
     _range: Range
 
+    def _put(self, start: int, end: int) -> None:
+        self._range = start, end
+
 
 @dataclass(slots=True)
 class Word(_Placed):

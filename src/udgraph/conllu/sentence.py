@@ -106,7 +106,7 @@ class Sentence:
         words = [Word(*_WORD_FIELDS(word)) for word in self.words]  # `copy` is much slower.
         for word, original in zip(words, self.words, strict=True):
             if hasattr(original, "_range"):
-                word._range = original._range
+                word._put(*original._range)
         return replace(
             self,
             words=words,

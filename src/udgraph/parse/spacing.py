@@ -33,11 +33,11 @@ def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
                 if text[place:end] != token.form:
                     notes.append(f"SpacesInToken={_escape(text[place:end])}")
             if len(words) == 1:
-                words[0]._range = offset + written[place], offset + written[end]
+                words[0]._put(offset + written[place], offset + written[end])
             else:
                 parts = within_token(text[place:end], [word.form for word in words])
                 for word, (first, last) in zip(words, parts, strict=True):
-                    word._range = offset + written[place + first], offset + written[place + last]
+                    word._put(offset + written[place + first], offset + written[place + last])
             place = _skip_space(text, end)
             if place > end and text[end:place] != " ":
                 notes.append(f"SpacesAfter={_escape(text[end:place])}")

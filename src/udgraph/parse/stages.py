@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from udgraph.conllu import Sentence
@@ -43,10 +44,11 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     """Gives the stages for a language that the model found; or, for "", for the chosen one."""
 
     @cache
-    def enhancer(name: StrPath) -> Enhancer | None:
+    def enhancer(name: str | Path) -> Enhancer | None:
         return Enhancer(load_profile(name)) if enhance else None
 
-    chosen = enhancer(profile or choice.profile)
+    wanted = profile if profile is None or isinstance(profile, str) else Path(profile)
+    chosen = enhancer(wanted or choice.profile)
     if choice.manifest is None:
         from udgraph.parse.udpipe import UDPipeBackend
 
@@ -60,7 +62,7 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     def stages(language: str) -> Stages:
         own = choice._replace(language=language or choice.language)
         backend = NativeBackend(model, own.convention)
-        return Stages(backend, enhancer(profile or own.profile), language, _known(own.language))
+        return Stages(backend, enhancer(wanted or own.profile), language, _known(own.language))
 
     if not choice.tells_languages:
         stages("")  # Damage shows on loading.

@@ -56,8 +56,7 @@ class _FrameReader:
         self._slots: dict[NodeId, list[Slot]] = {}
         self._supposed: set[NodeId] = set()
         self._quotations = quotations = Quotations(syntax)
-        for word in (*syntax.top_down, *sentence.empty_nodes):
-            node = node_of(word)
+        for node in (*map(node_of, syntax.top_down), *map(node_of, sentence.empty_nodes)):
             if self._factuality.is_condition(node) or self._goes_on_supposing(node):
                 self._supposed.add(node)
             if self._is_predicate(node):
