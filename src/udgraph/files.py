@@ -44,10 +44,13 @@ def plain_name(path: StrPath) -> str:
     return file.stem if file.suffix.lower() in COMPRESSORS else file.name
 
 
-def read_lines(path: StrPath, longest: int, check: bool = True) -> Iterator[str]:
+def read_lines(
+    path: StrPath, longest: int, check: bool = True, newline: str | None = None
+) -> Iterator[str]:
     """The lines of a UTF-8 file, with their ends. One past `longest` characters comes in parts.
 
-    Without `check`, a byte that is not UTF-8 comes through as a lone surrogate.
+    Without `check`, a byte that is not UTF-8 comes through as a lone surrogate. `newline` is as
+    for `open`.
     """
     name = display_name(path)
     try:
@@ -57,7 +60,8 @@ def read_lines(path: StrPath, longest: int, check: bool = True) -> Iterator[str]
                 if path == STANDARD_STREAM
                 else stack.enter_context(open(path, "rb"))
             )
-            stream = _wrap(raw, path, "rb", stack, encoding="utf-8-sig", errors="surrogateescape")
+            text = {"encoding": "utf-8-sig", "errors": "surrogateescape", "newline": newline}
+            stream = _wrap(raw, path, "rb", stack, **text)
             number = 1
             while line := stream.readline(longest):
                 if check and ("\0" in line or not line.isascii()) and _UNDECODED.search(line):

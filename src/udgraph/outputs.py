@@ -28,6 +28,7 @@ class Format(StrEnum):
     CSV = "CSV"
     MARKDOWN = "Markdown"
     JSON = "JSON"
+    PARQUET = "Parquet"
     TEXT = "text"
 
 
@@ -37,6 +38,7 @@ _EXTENSIONS = {
     ".csv": Format.CSV,
     ".html": Format.HTML,
     ".md": Format.MARKDOWN,
+    ".parquet": Format.PARQUET,
     ".svg": Format.SVG,
     ".tex": Format.TIKZ,
     ".tsv": Format.TSV,

@@ -7,7 +7,7 @@ from udgraph.conllu import dialects
 from udgraph.conllu.blocks import MAX_SENTENCE_LINES, Block, read_blocks
 from udgraph.conllu.graph import enhanced_edges
 from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, Word
-from udgraph.conllu.sentence import COLUMNS, Sentence
+from udgraph.conllu.sentence import COLUMNS, Sentence, in_documents
 from udgraph.conllu.tree import check_tree
 from udgraph.errors import OnInvalid, error_at, expect, quote, skipping, wrong_type
 from udgraph.files import PATH_TYPES, StrPath
@@ -25,13 +25,14 @@ def read(path: StrPath, *, on_invalid: OnInvalid | None = None) -> Iterator[Sent
     expect(path, PATH_TYPES, "path", "a path")
     if on_invalid is not None and not callable(on_invalid):
         raise wrong_type(on_invalid, "on_invalid", "a function")
-    return (sentence.linked() for sentence in skipping(parse_block, read_blocks(path), on_invalid))
+    sentences = in_documents(skipping(parse_block, read_blocks(path), on_invalid))
+    return (sentence.linked() for sentence in sentences)
 
 
 def sentences_in(source: StrPath | Iterable[Sentence], name: str) -> Iterator[Sentence]:
     """The sentences that the argument `name` of a public function stands for."""
     if isinstance(source, PATH_TYPES):
-        return map(parse_block, read_blocks(source))
+        return in_documents(map(parse_block, read_blocks(source)))
     try:
         items = iter(source)
     except TypeError:
