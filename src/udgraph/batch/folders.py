@@ -7,10 +7,10 @@ from itertools import chain
 from pathlib import Path
 
 from udgraph.batch.corpus import Mapper, parse_parts
-from udgraph.batch.documents import Fields, read_parts
-from udgraph.batch.inventory import list_files, outputs_present
+from udgraph.batch.documents import read_parts
+from udgraph.batch.inventory import Fields, list_files, outputs_present
 from udgraph.batch.jobs import ParseJob, Result
-from udgraph.batch.journal import Journal, digest_of, files_digest
+from udgraph.batch.journal import Journal, digest_of, file_digest, files_digest
 from udgraph.conllu.writer import texts_of, write_rendered
 from udgraph.enhancement.profile import profile_folder
 from udgraph.errors import UdgraphError
@@ -24,7 +24,7 @@ def parse_corpus_into(
     folder: Path, paths: Sequence[str], fields: Fields, job: ParseJob, mapper: Mapper
 ) -> Iterator[Result]:
     """Write each part that is still missing, and yield its result."""
-    settings, files = _settings(job, fields), list_files(paths, folder)
+    settings, files = _settings(job, fields), list_files(paths, folder, fields)
     try:
         journal = Journal(folder, settings)
         _refuse_strangers(folder, files, fields, job, mapper, journal)
@@ -57,14 +57,14 @@ def _refuse_strangers(
     """
     names, sources = set(), {}
     for stem, file in files.items():
-        for name in outputs_present(stem, file, folder):
+        for name in outputs_present(stem, file, folder, fields):
             if not journal.written(name) and os.path.getsize(folder / name):
                 names.add(name)
                 sources[stem] = file
     parts = (part for part in read_parts(sources, fields) if part.name in names)
     if first := next(parts, None):
         for part, result in parse_parts(chain([first], parts), job, mapper, journal.prefixes):
-            if _output_digest(result) not in (None, digest_of([(folder / part.name).read_bytes()])):
+            if _output_digest(result) not in (None, file_digest(folder / part.name)):
                 raise UdgraphError(
                     f"{folder / part.name}: this run did not write this file, and would replace "
                     "it. Move it away, or give -o another folder."
@@ -84,7 +84,7 @@ def _deliver(result: Result, output: str, folder: Path, name: str, journal: Jour
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):
-            found = digest_of([file.read_bytes()])
+            found = file_digest(file)
         if found == output:
             return None
         refuse_read_only(file)
@@ -108,4 +108,5 @@ def _settings(job: ParseJob, fields: Fields) -> dict[str, object]:
         "--input": job.mode,
         "--text-field": fields.text,
         "--id-field": fields.id,
+        "--ranges": job.ranges,
     }

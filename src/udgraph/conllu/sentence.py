@@ -1,9 +1,10 @@
 """A sentence: its words, empty nodes, multiword tokens and comments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
+from typing import Any
 
 from udgraph.conllu.navigation import link
 from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute
@@ -26,12 +27,21 @@ class Sentence:
     """The `global.columns` of a CoNLL-U Plus file."""
     source: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+    doc_id: str | None = field(default=None, compare=False)
+    """The ID of its document, which a file gives only before that document's first sentence."""
+    language: str | None = field(default=None, compare=False)
+    """The one in which a parser took it to be. It is not written."""
 
     def __post_init__(self) -> None:
         expect(self.words, Sequence, "words", "a list of Words")
         for word in self.words:
             expect(word, Word, "each of words", "a Word")
         self.linked()
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """A pickle from the first release lacks the later fields."""
+        for name, value in {"doc_id": None, "language": None, **state[1]}.items():
+            setattr(self, name, value)
 
     @property
     def sent_id(self) -> str | None:
@@ -42,6 +52,16 @@ class Sentence:
     def text(self) -> str:
         """The `# text` comment or, without one, the text that the tokens spell."""
         return self.comment("text") or self.spelled_text()
+
+    @property
+    def start(self) -> int | None:
+        """The offset of its first word in the text that was parsed. None if it is unknown."""
+        return self.words[0].start if self.words else None
+
+    @property
+    def end(self) -> int | None:
+        """The offset after its last word, so that `text[start:end]` is the sentence."""
+        return self.words[-1].end if self.words else None
 
     @property
     def starts_paragraph(self) -> bool:
@@ -83,9 +103,13 @@ class Sentence:
 
     def copy(self) -> "Sentence":
         """A copy that shares nothing mutable with this sentence."""
+        words = [Word(*_WORD_FIELDS(word)) for word in self.words]  # `copy` is much slower.
+        for word, original in zip(words, self.words, strict=True):
+            if hasattr(original, "_range"):
+                word._put(*original._range)
         return replace(
             self,
-            words=[Word(*_WORD_FIELDS(word)) for word in self.words],  # `copy` is much slower.
+            words=words,
             comments=list(self.comments),
             multiword_tokens=[copy(token) for token in self.multiword_tokens],
             empty_nodes=[copy(node) for node in self.empty_nodes],
@@ -130,6 +154,17 @@ class Sentence:
         from udgraph.report.svg import sentence_svg
 
         return sentence_svg(self)
+
+
+def in_documents(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """A file's sentences, each with the `doc_id` of the latest `# newdoc`."""
+    latest = None
+    for sentence in sentences:
+        for line in sentence.comments:
+            if "newdoc" in line and line[1:].lstrip().startswith("newdoc"):
+                latest = line.partition("=")[2].strip() or None
+        sentence.doc_id = latest
+        yield sentence
 
 
 def has_space_after(token: Word | MultiwordToken) -> bool:

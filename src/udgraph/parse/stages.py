@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from udgraph.conllu import Sentence
+from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.profile import load_profile
 from udgraph.files import StrPath
@@ -26,11 +28,14 @@ class Stages(NamedTuple):
     backend: Backend
     enhancer: Enhancer | None
     found_language: str = ""
+    language: str | None = None
+    """Chosen or found."""
 
     def finish(self, sentences: list[Sentence]) -> list[Sentence]:
-        """Record a language that the model found, and enhance."""
-        for sentence in sentences if self.found_language else ():
-            if sentence.comment("lang") is None:
+        """Record a language that the model found, and enhance in place."""
+        for sentence in sentences:
+            sentence.language = self.language
+            if self.found_language and sentence.comment("lang") is None:
                 sentence.comments.append(f"# lang = {self.found_language}")
         return list(self.enhancer.enhance(sentences)) if self.enhancer else sentences
 
@@ -39,14 +44,15 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     """Gives the stages for a language that the model found; or, for "", for the chosen one."""
 
     @cache
-    def enhancer(name: StrPath) -> Enhancer | None:
+    def enhancer(name: str | Path) -> Enhancer | None:
         return Enhancer(load_profile(name)) if enhance else None
 
-    chosen = enhancer(profile or choice.profile)
+    wanted = profile if profile is None or isinstance(profile, str) else Path(profile)
+    chosen = enhancer(wanted or choice.profile)
     if choice.manifest is None:
         from udgraph.parse.udpipe import UDPipeBackend
 
-        udpipe = Stages(UDPipeBackend(choice.path), chosen)
+        udpipe = Stages(UDPipeBackend(choice.path), chosen, language=_known(choice.language))
         return lambda _: udpipe
     from udgraph.parse.native import NativeBackend, open_model
 
@@ -56,8 +62,12 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     def stages(language: str) -> Stages:
         own = choice._replace(language=language or choice.language)
         backend = NativeBackend(model, own.convention)
-        return Stages(backend, enhancer(profile or own.profile), language)
+        return Stages(backend, enhancer(wanted or own.profile), language, _known(own.language))
 
     if not choice.tells_languages:
         stages("")  # Damage shows on loading.
     return stages
+
+
+def _known(language: str) -> str | None:
+    return None if language == UNKNOWN_LANGUAGE else language
