@@ -1,0 +1,116 @@
+"""Starts the service, and stops it."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from udgraph.errors import InputError, UdgraphError, expect, require_extra
+from udgraph.files import PATH_TYPES, StrPath
+
+_HEADERS = [("Access-Control-Allow-Origin", "*"), ("X-Content-Type-Options", "nosniff")]
+_SWITCH_SECONDS = 0.001
+"""How long the event loop may have to wait for the thread that parses, at each of its steps."""
+
+
+def run_server(
+    models: StrPath | Iterable[StrPath] = (),
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8001,
+    jobs: int = 1,
+    max_size: int = 4194304,
+    max_queue: int = 256,
+    on_ready: Callable[[str], object] | None = None,
+) -> None:
+    """Serve UDPipe's REST API, routes of our own and a page, until SIGINT or SIGTERM.
+
+    Without `models`, it serves the installed ones that need no download. `max_size` is in bytes,
+    and `max_queue` in requests. `on_ready` is given the URL; port 0 takes any free port.
+    """
+    expect(models, (*PATH_TYPES, Iterable), "models", "a name or a path, or a list of them")
+    expect(host, str, "host", "an address")
+    numbers = {"port": port, "jobs": jobs, "max_size": max_size, "max_queue": max_queue}
+    for name, number in numbers.items():
+        expect(number, int, name, "a whole number")
+        if number < (least := int(name != "port")):
+            raise InputError(f"{name} must be at least {least}.")
+    require_extra("serve", "The service", "httptools", "pydantic", "starlette", "uvicorn")
+    import uvicorn
+
+    from udgraph.serve.app import application
+    from udgraph.serve.gate import Gate
+    from udgraph.serve.loading import Enhancing
+    from udgraph.serve.offer import Offer
+    from udgraph.serve.scheduler import Scheduler
+    from udgraph.serve.tasks import Finish, ParseText
+    from udgraph.serve.udpipe_output import Output
+    from udgraph.serve.workers import started_workers
+
+    named = [models] if isinstance(models, PATH_TYPES) else list(models)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listener(host, port))
+        offer = Offer(named)
+        first_tasks = [
+            ParseText(served, Finish(Output(), Enhancing(served.choice.profile)))
+            for served in (offer.mains if named else [offer.default])
+        ]
+        workers = stack.enter_context(started_workers(jobs, first_tasks))
+        config = uvicorn.Config(
+            application(offer, Scheduler(workers), Gate(max_size, max_queue)),
+            http="httptools",
+            ws="none",
+            lifespan="on",
+            headers=_HEADERS,
+            proxy_headers=False,
+            access_log=False,  # A query holds the user's text.
+            log_level="error",
+        )
+        server = uvicorn.Server(config)
+        stack.enter_context(_process_settings(server.handle_exit))
+        if on_ready:
+            on_ready(_url(host, listener))
+        server.run([listener])
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    """Opened first, so that a port in use shows before any model is loaded."""
+    if not host:
+        raise InputError("the host is empty. For every address of this machine, give 0.0.0.0.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError, TypeError) as error:
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else "there is no such address"
+        raise UdgraphError(
+            f"cannot listen on {host}, port {port}: {cause}. Give another --host or --port."
+        ) from error
+    # Connections inherit this. Without it, a body waits some 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(host: str, listener: socket.socket) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+@contextmanager
+def _process_settings(stop: Callable[..., None]) -> Iterator[None]:
+    """Uvicorn raises its signal again once it has stopped, which must not end the process."""
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {own: signal.signal(own, stop) for own in (signal.SIGINT, signal.SIGTERM) if is_main}
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # What is loaded by now stays, so collections need not walk it.
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
