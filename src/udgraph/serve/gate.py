@@ -104,7 +104,8 @@ class Guarded:
             with self.gate.admitted(len(body) + len(request.scope["query_string"])):
                 response = await self.handler(request, body)
                 if not isinstance(response, Response):
-                    return await self._stream(response, send)
+                    await self._stream(response, send)
+                    return
         except Exception as error:
             response = self._refusal(error)
         await response(request.scope, request.receive, send)

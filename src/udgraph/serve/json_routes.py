@@ -110,7 +110,9 @@ class JsonRoutes:
             items = await inputs.promptly(len(body), passages)
             return _as_json(results(self.scheduler, ParseText(served, finish), items))
         sentences = partial(inputs.conllu, given.conllu or "", "conllu", parse_graph)
-        return _as_json(results(self.scheduler, finish, await inputs.promptly(len(body), sentences)))
+        return _as_json(
+            results(self.scheduler, finish, await inputs.promptly(len(body), sentences))
+        )
 
 
 def _read(schema: type[_Body], body: bytes) -> _Body:

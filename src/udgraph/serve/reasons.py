@@ -20,7 +20,9 @@ REASONS = {
     ),
     "advcl-subject": _IMPLIED,
     "ccomp-subject": _IMPLIED,
-    "acl-subject": Reason("Implied subject", "A clause that modifies a noun has it as its subject."),
+    "acl-subject": Reason(
+        "Implied subject", "A clause that modifies a noun has it as its subject."
+    ),
     "relativiser": Reason(
         "Relative word", "The relative word refers to the word that its clause modifies."
     ),

@@ -61,9 +61,7 @@ class Finish:
     def __call__(self, sentences: list[Sentence]) -> list[list[Written]]:
         return [[written] for written in self.write([sentence.copy() for sentence in sentences])]
 
-    def write(
-        self, sentences: list[Sentence], given: Sequence[Sentence] = ()
-    ) -> Iterator[Written]:
+    def write(self, sentences: list[Sentence], given: Sequence[Sentence] = ()) -> Iterator[Written]:
         """In place. The columns of steps that were not asked for become those `given`, or blank."""
         if self.enhancing:
             trees = [s for s in sentences if not (self.keeps_graphs and has_graph(s))]

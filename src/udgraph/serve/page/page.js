@@ -5,7 +5,7 @@ import { hideTip } from "./edges.js";
 import { fitsInLink, remember, remembered } from "./link.js";
 import { choose, chosen, fillPicker, lookUp } from "./picker.js";
 import { sentenceCard } from "./sentence.js";
-import { analyse, getJson } from "./service.js";
+import { analyse, getJson, isConllu } from "./service.js";
 
 const AT_A_TIME = 20;
 
@@ -70,6 +70,16 @@ async function parse(text, model) {
   if (!controller.signal.aborted) setRunning(null, sentences.length ? tally() : "");
 }
 
+function markExample() {
+  for (const { button, text } of examples) button.setAttribute("aria-pressed", text === view.text);
+  const note = examples.find(example => example.text === view.text)?.note ?? "";
+  Object.assign(byId("note"), { textContent: note, hidden: !note });
+}
+
+function styleText() {
+  byId("text").classList.toggle("as-conllu", isConllu(byId("text").value));
+}
+
 function show(next) {
   running?.abort();
   hideTip();
@@ -79,7 +89,8 @@ function show(next) {
   byId("sentences").replaceChildren();
   showSentences();
   setRunning(null, "");
-  for (const { button, text } of examples) button.setAttribute("aria-pressed", text === view.text);
+  markExample();
+  styleText();
   choose(entry ?? chosen());
   if (!entry) return showError(`This server has no model “${view.model}”. Pick a language, and press Parse.`);
   showError("");
@@ -93,14 +104,15 @@ function go(text, model) {
   show(next);
 }
 
-function addExample({ name, language, text }) {
+function addExample({ name, language, text, note }) {
   const model = () => (chosen().language === language ? chosen() : lookUp(language)).name;
   const button = element("button", { onclick: () => go(text, model()) }, name);
   byId("examples").append(button);
-  return { button, language, text };
+  return { button, language, text, note };
 }
 
 function listen() {
+  byId("text").oninput = styleText;
   byId("text").onkeydown = event => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("form").requestSubmit();
   };
