@@ -39,11 +39,13 @@ REASONS = {
     "neighbour": Reason(
         "Shared dependent", "What depends on a later conjunct belongs to its neighbour too."
     ),
-    "gap": Reason("Gapping", "An empty node restores the predicate that was left out."),
+    "gap": Reason(
+        "Gapping", "An empty node restores the predicate that was left out, with its edges."
+    ),
     "remnant": Reason(
         "Gapping", "This phrase has the role that its counterpart has in the full clause."
     ),
-    "displaced": Reason("Gapping", "This word belongs to the restored predicate."),
+    "displaced": Reason("Gapping", "This profile keeps the tree's edge beside the restored ones."),
     "gap-argument": Reason(
         "Gapping", "The restored predicate shares this argument with the full clause."
     ),

@@ -67,9 +67,12 @@ def _added_edges(sentence: Sentence) -> list[dict[str, Any]]:
     nodes, tree = dict(sentence.nodes()), set(basic_edges(sentence))
     forms = {node: f"[{own.form}]" if node[1] else own.form for node, own in nodes.items()}
     forms[ROOT] = "root"
+    is_explained = any(EXPLANATION in node.misc for node in nodes.values())
     added = []
     for head, dependent, label in (edge for edge in enhanced_edges(sentence) if edge not in tree):
         rule, probability = _explanation(nodes[dependent].misc, f"{format_id(head)}:{label}")
+        if rule is None and is_explained and head[1]:  # The tree's edge, moved to a restored word.
+            rule = "gap"
         added.append(
             {
                 "head": format_id(head),

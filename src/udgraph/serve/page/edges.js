@@ -20,7 +20,7 @@ function showTip(edge, shapes, anchor) {
   tip.replaceChildren(element("b", {}, edge.title), element("span", {}, edge.reason));
   if (edge.rule) {
     // Some rules are not judged, and their edges have the probability 1.
-    const chance = edge.probability < 1 ? `, ${Math.round(100 * edge.probability)}% likely` : "";
+    const chance = (edge.probability ?? 1) < 1 ? `, ${Math.round(100 * edge.probability)}% likely` : "";
     tip.append(element("small", {}, `Rule “${edge.rule}”${chance}`));
   }
   Object.assign(tip.style, { left: "0", top: "0" });
@@ -31,6 +31,12 @@ function showTip(edge, shapes, anchor) {
   const fitsBelow = anchor.bottom + MARGIN + height < innerHeight;
   const top = fitsBelow ? anchor.bottom + MARGIN : anchor.top - MARGIN - height;
   Object.assign(tip.style, { left: `${left + scrollX}px`, top: `${top + scrollY}px` });
+}
+
+/** The label's place, stretched down past the other arcs, which a tip must not hide. */
+function under(label) {
+  const { left, right, top } = label.getBoundingClientRect();
+  return { left, right, top, bottom: label.ownerSVGElement.getBoundingClientRect().bottom - MARGIN };
 }
 
 function edgeButton(edge) {
@@ -53,8 +59,8 @@ export function showEdges(edges, list, drawing) {
     const button = edgeButton(edge);
     const shapes = [button, line, target, label];
     for (const shape of shapes) {
-      const anchor = shape === button ? button : label;
-      const show = () => showTip(edge, shapes, anchor.getBoundingClientRect());
+      const anchor = () => (shape === button ? button.getBoundingClientRect() : under(label));
+      const show = () => showTip(edge, shapes, anchor());
       for (const event of ["pointerenter", "click"]) shape.addEventListener(event, show);
       shape.addEventListener("pointerleave", event => event.pointerType === "touch" || hideTip());
       if (shape === button) button.addEventListener("focus", show);
