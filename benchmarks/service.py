@@ -99,7 +99,8 @@ def fairness(server, sentences):
 
 def memory(server, sentences):
     """A number makes each text new, so that no cache can hide a leak."""
-    texts = (f"{s.text} {n}" for n, s in enumerate(cycle(sentences_of("en_ewt", "train"))))
+    short = [s.text for s in sentences_of("en_ewt", "train") if len(s.words) <= 12]
+    texts = (f"{text} {number}" for number, text in enumerate(cycle(short)))
     sizes = []
     for _ in range(5):
         load(server, islice(texts, REQUESTS // 5))

@@ -7,7 +7,7 @@ import socket
 import urllib.error
 import urllib.request
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import psutil
 import pytest
@@ -18,7 +18,9 @@ from starlette.exceptions import HTTPException
 import udgraph
 from udgraph.conllu.ranges import write_ranges
 from udgraph.serve import inputs
+from udgraph.serve.excerpts import excerpts, joined
 from udgraph.serve.gate import LARGE_REQUESTS, Gate, log_fault
+from udgraph.serve.loading import backend
 from udgraph.serve.offer import Offer
 from udgraph.serve.pipeline import results
 from udgraph.serve.scheduler import Scheduler
@@ -52,6 +54,8 @@ def test_too_large_a_request_is_refused_before_it_is_sent(server):
     refusal = server.request("/process", b"", FORM | {"Content-Length": "2000001"})
     assert (refusal.status, "2,000,000 bytes" in refusal.text) == (413, True)
     assert server.request("/enhance", iter([b"x" * 1_500_000] * 2)).status == 413  # In chunks.
+    refusal = server.request("/process?data=" + "x" * 500_000)
+    assert (refusal.status, "POST" in refusal.text) == (413, True)
 
 
 def test_a_client_that_reads_only_after_sending_gets_its_413(server):
@@ -102,7 +106,7 @@ def test_a_fault_is_logged_without_its_message(caplog):
 
 
 def test_workers_give_the_librarys_result_outlive_a_death_and_finish_on_sigterm(english):
-    text = SENTENCES * 150
+    text = SENTENCES * 60
     expected = "# newdoc\n" + conllu(*map(write_ranges, english(text)))
     with serving("-m", "en-fast", "-j", 2, start_new_session=True) as server:
         children = psutil.Process(server.process.pid).children()
@@ -178,12 +182,18 @@ def test_a_request_that_fails_spares_its_batch(item, error):
     assert (before, type(failed), after) == ([("a", 1)], error, [("b", 1)])
 
 
-@pytest.mark.parametrize("segments_slowly", [False, True])
-def test_a_paragraph_in_slices_parses_as_a_whole_one(english, monkeypatch, segments_slowly):
+def test_excerpts_give_the_very_tokens_of_the_whole():
+    tokens, text = backend(Offer(["en-fast"]).default).tokens, SENTENCES * 120
+    parts = excerpts(text)
+    assert len(parts) > 3
+    assert [joined(parts, tokens([part.text for part in parts]))] == tokens([text])
+
+
+@pytest.mark.parametrize("middle", [SENTENCES * 40, "a" * 5000], ids=["prose", "a huge word"])
+def test_a_paragraph_in_slices_parses_as_a_whole_one(monkeypatch, middle):
     monkeypatch.setattr(Scheduler, "slice_size", lambda *_: 100)
-    text = f"Short.\n\n{'Ann wants to sing. Bob left the café! ' * 60}\n\nAnd short."
-    served = replace(Offer(["en-fast"]).default, segments_slowly=segments_slowly)
-    task = ParseText(served, Finish(Output(ranges=True), None))
+    text = f"Short.\n\n{middle}\n\nAnd short."
+    task = ParseText(Offer(["en-fast"]).default, Finish(Output(ranges=True), None))
     (written,) = scheduled(lambda own: results(own, task, inputs.passages(text, "")))
     trees = udgraph.load("en-fast", enhance=False)(text)
     assert Output().joined([own.rendered for own in written]) == conllu(*map(write_ranges, trees))

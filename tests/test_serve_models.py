@@ -44,6 +44,11 @@ def test_what_is_not_served_is_refused(three, name):
         three.find(name)
 
 
+def test_a_model_that_cannot_tell_the_language_asks_for_it(three):
+    with pytest.raises(udgraph.InputError, match="multi needs a language"):
+        three.find("multi")
+
+
 def test_each_language_is_listed_once_a_model_with_its_usual_profile(three):
     assert three.find("").model == "en-fast"
     assert len({(own.model, own.language) for own in three.listed}) == len(three.listed) == 19

@@ -111,6 +111,14 @@ def test_a_link_and_back_restore_the_view(page):
         expect(page.locator(".conllu:visible")).to_contain_text("# sent_id = 25")
 
 
+def test_another_language_brings_its_example_and_its_licence(page):
+    if not page.locator("#language option[value=fr]").count():
+        pytest.skip("needs a model for French")
+    page.select_option("#language", "fr")
+    expect(page.locator(".edges")).to_contain_text("vendre → femme")
+    expect(page.locator("#credits")).to_contain_text("with the profile fr")
+
+
 def test_users_text_stays_text(page, server):
     forms = ["<script>alert(1)</script>", "</svg>", "<img/src=x>", "&amp;"]
     page.goto(f"{server.url}/#" + urlencode({"text": conllu(flat(*forms)), "open": 1}))

@@ -25,6 +25,7 @@ PATIENCE = 30
 """In seconds, with a client that has stopped sending or reading."""
 JSON_LINES = "application/x-ndjson"
 
+_LONGEST_QUERY = 65_000
 _LINGER = 10
 _PREFLIGHT = {"Access-Control-Allow-Headers": "*", "Access-Control-Allow-Methods": "GET, POST"}
 _log = logging.getLogger("udgraph.serve")
@@ -88,6 +89,9 @@ class Guarded:
 
     async def _read(self, request: Request) -> bytes:
         size, chunks = len(request.scope["query_string"]), []
+        if size > _LONGEST_QUERY:
+            message = f"A query may have {_LONGEST_QUERY:,} bytes. Send the text in a POST's body."
+            raise HTTPException(413, message)
         self.gate.check(size + int(request.headers.get("content-length", 0)))
         try:
             async with asyncio.timeout(PATIENCE) as deadline:

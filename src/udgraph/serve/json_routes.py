@@ -1,6 +1,7 @@
 """Our own routes, which take and give JSON."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -117,7 +118,7 @@ class JsonRoutes:
 
 def _read(schema: type[_Body], body: bytes) -> _Body:
     try:
-        return schema.model_validate_json(body)
+        return schema.model_validate_json(body.removeprefix(BOM_UTF8))
     except ValidationError as error:
         first = error.errors()[0]
         place = f"The field {quote(str(first['loc'][0]))}" if first["loc"] else "The body"

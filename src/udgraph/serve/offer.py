@@ -41,8 +41,6 @@ class Served:
     choice: Choice = field(compare=False)
     licences: tuple[str, str] = field(compare=False)
     """Of the model, and of the enhancer's profile."""
-    segments_slowly: bool = field(compare=False)
-    """Whether even finding the words takes a large encoder."""
 
     @property
     def language(self) -> str:
@@ -67,9 +65,8 @@ class Offer:
         self.mains: list[Served] = []
         """For each model, the language that it parses unless told otherwise."""
         for model, choice in (_named(models) if models else _installed()).items():
-            slow = _segmented_with_encoder(choice)
             languages = [
-                list(_conventions(model, choice._replace(language=code), code in slow))
+                list(_conventions(model, choice._replace(language=code)))
                 for code in _languages(choice)
             ]
             listed = [conventions[0] for conventions in languages]
@@ -107,6 +104,8 @@ class Offer:
             if exact := [served for served in same if wish.treebank in ("", served.treebank)]:
                 return _best(exact)
         begun = [served for served in self.all.values() if served.name.startswith(f"{name}-")]
+        if own and not begun:
+            raise InputError(f"The model {name} needs a language. Give one such as {own[0].name}.")
         return _best(begun) if begun else None
 
 
@@ -155,13 +154,7 @@ def _languages(choice: Choice) -> list[str]:
     return [wish.language if wish else UNKNOWN_LANGUAGE]
 
 
-def _segmented_with_encoder(choice: Choice) -> list[str]:
-    if choice.manifest and choice.manifest.encoder:
-        return list(Folder(choice.path, choice.manifest).tables["segmented_with_encoder"])
-    return []
-
-
-def _conventions(model: str, main: Choice, segments_slowly: bool) -> Iterator[Served]:
+def _conventions(model: str, main: Choice) -> Iterator[Served]:
     """One for each treebank of the language. The first parses as `-l LANGUAGE` does."""
     manifest, language = main.manifest, main.language
     spoken = "any" if language == UNKNOWN_LANGUAGE else english_name(language)
@@ -171,7 +164,7 @@ def _conventions(model: str, main: Choice, segments_slowly: bool) -> Iterator[Se
         licence = Manifest.read(profile_folder(choice.profile), "profile").licence
         licences = manifest.licence if manifest else "its own licence", licence
         name = "-".join(filter(None, parts)) if manifest else model
-        yield Served(name, model, treebank, choice, licences, segments_slowly)
+        yield Served(name, model, treebank, choice, licences)
 
 
 def _treebanks(choice: Choice) -> list[str]:

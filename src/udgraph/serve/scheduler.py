@@ -13,6 +13,8 @@ SLICE_SECONDS = 0.1
 """Of processor time: about the longest that a short request waits for the long ones."""
 
 _FADING = 0.8
+_LARGEST_SLICE = 10_000
+"""In characters. Text that is mostly blanks makes the pace seem better than it is."""
 
 
 @dataclass
@@ -53,7 +55,7 @@ class Scheduler:
     def slice_size(self, task: Task) -> int:
         """In characters."""
         pace = self._paces[task.kind]
-        return int(SLICE_SECONDS * pace.characters / pace.seconds)
+        return min(int(SLICE_SECONDS * pace.characters / pace.seconds), _LARGEST_SLICE)
 
     async def map(
         self, task: Task, items: Sequence[Any], size_of: Callable[[Any], int]

@@ -6,10 +6,11 @@ import signal
 import socket
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from udgraph.errors import InputError, UdgraphError, expect, require_extra
+from udgraph.errors import InputError, UdgraphError, UdgraphWarning, expect, require_extra
 from udgraph.files import PATH_TYPES, StrPath
 
 _HEADERS = [("Access-Control-Allow-Origin", "*"), ("X-Content-Type-Options", "nosniff")]
@@ -46,6 +47,7 @@ def run_server(
     from udgraph.serve.gate import Gate
     from udgraph.serve.loading import Enhancing
     from udgraph.serve.offer import Offer
+    from udgraph.serve.protocol import BoundedUrls
     from udgraph.serve.scheduler import Scheduler
     from udgraph.serve.tasks import Finish, ParseText
     from udgraph.serve.udpipe_output import Output
@@ -62,7 +64,7 @@ def run_server(
         workers = stack.enter_context(started_workers(jobs, first_tasks))
         config = uvicorn.Config(
             application(offer, Scheduler(workers), Gate(max_size, max_queue)),
-            http="httptools",
+            http=BoundedUrls,
             ws="none",
             lifespan="on",
             headers=_HEADERS,
@@ -108,7 +110,8 @@ def _process_settings(stop: Callable[..., None]) -> Iterator[None]:
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # What is loaded by now stays, so collections need not walk it.
     try:
-        yield
+        with warnings.catch_warnings(action="ignore", category=UdgraphWarning):  # They quote text.
+            yield
     finally:
         gc.unfreeze()
         sys.setswitchinterval(interval)

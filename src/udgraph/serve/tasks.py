@@ -143,11 +143,9 @@ class Annotate(_Whole):
         return [[written] for written in self.finish.write(sentences, given)]
 
 
-class FindStretches(_Parsing):
-    """Takes running text, and gives the stretches of tokens that are parsed each on its own."""
-
-    def __call__(self, texts: list[str]) -> list[list[list[Token]]]:
-        return _native(self.served).stretches(texts)
+class FindTokens(_Parsing):
+    def __call__(self, texts: list[str]) -> list[list[Token]]:
+        return _native(self.served).tokens(texts)
 
 
 class ParseStretches(_Parsing):

@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 import traceback
+import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from itertools import islice
 from multiprocessing import get_context
 from typing import Any, Protocol
 
-from udgraph.errors import UdgraphError
+from udgraph.errors import UdgraphError, UdgraphWarning
 from udgraph.parallel import start_worker
 
 Outcome = list[Any] | Exception
@@ -88,6 +89,7 @@ def _start(barred: list[str], thresholds: tuple[int, int, int]) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Service managers send it to every process.
     sys.modules.update(dict.fromkeys(barred))  # type: ignore[arg-type]
     gc.set_threshold(*thresholds)
+    warnings.simplefilter("ignore", UdgraphWarning)
 
 
 def _prepare(tasks: Sequence[Task]) -> None:

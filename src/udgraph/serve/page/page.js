@@ -111,6 +111,14 @@ function addExample({ name, language, text, note }) {
   return { button, language, text, note };
 }
 
+/** The user's own text stays when the language changes, but an example gives way. */
+function textFor(language) {
+  const text = byId("text").value;
+  const shown = examples.find(example => example.text === text);
+  if (!shown || shown.language === language) return text;
+  return examples.find(example => example.language === language)?.text ?? "";
+}
+
 function listen() {
   byId("text").oninput = styleText;
   byId("text").onkeydown = event => {
@@ -140,9 +148,8 @@ function listen() {
 
 async function start() {
   const [offer, all] = await Promise.all([getJson("languages"), getJson("examples.json")]);
-  const submit = () => go(byId("text").value, chosen().name);
-  fillPicker(offer.languages, submit);
-  byId("form").addEventListener("submit", submit);
+  fillPicker(offer.languages, () => go(textFor(chosen().language), chosen().name));
+  byId("form").addEventListener("submit", () => go(byId("text").value, chosen().name));
   choose(lookUp(offer.default_model));
   examples = all.filter(example => lookUp(example.language)).map(addExample);
   byId("examples").hidden = !examples.length;
