@@ -13,6 +13,7 @@ from common import COMMAND
 
 HOST = "127.0.0.1"
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 ALL_STEPS = {"tokenizer": "", "tagger": "", "parser": ""}
 
 

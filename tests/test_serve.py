@@ -230,6 +230,7 @@ def test_frames_enhance_and_draw(server):
     for options in ({}, {"profile": "en", "only": ["gapping"], "explain": True}):
         result = server.post("/enhance", conllu=conllu(*trees), **options).json()["conllu"]
         assert result == conllu(*udgraph.enhance(trees, **options))
+    assert server.post("/enhance", conllu=result, keep=True).json()["conllu"] == result
 
 
 def test_analyse_gives_each_added_edge_its_rule(server):
@@ -253,7 +254,7 @@ def test_analyse_gives_each_added_edge_its_rule(server):
         ("/analyse", {"text": 1}, "'text'"),
         ("/analyse", {"conllu": "1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n"}, "conllu:1: "),
         ("/enhance", {"conllu": "", "threshold": 2}, "'threshold'"),
-        ("/enhance", {"conllu": "", "only": ["all"]}, "'all' is not an enhancement"),
+        ("/enhance", {"conllu": "", "only": ["all"]}, "'only'"),
         ("/draw", {"conllu": conllu(tree(CONTROL)) * 101}, "100 sentences"),
     ],
 )

@@ -7,9 +7,8 @@ from urllib.parse import urlencode
 import pytest
 from notation import conllu, flat
 from playwright.sync_api import expect, sync_playwright
-from serving import serving
+from serving import QUIET_BROWSER, serving
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PATIENCE = 60_000
 PHONE = {"width": 360, "height": 740}
 
@@ -26,7 +25,9 @@ def context():
         pytest.skip("needs chromium")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=QUIET_BROWSER
+        )
         yield browser.new_context(permissions=["clipboard-read", "clipboard-write"])
     expect.set_options(timeout=None)
 

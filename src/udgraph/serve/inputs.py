@@ -9,6 +9,7 @@ from unicodedata import normalize
 from udgraph.conllu import Sentence, Word
 from udgraph.conllu.blocks import Block, split_blocks
 from udgraph.conllu.reader import parse_block
+from udgraph.conllu.sentence import in_documents
 from udgraph.errors import LimitError, UdgraphError, error_at
 from udgraph.parse.numbering import UNNUMBERED
 from udgraph.parse.passages import Input, Passage, plain_lines, split_passages
@@ -50,7 +51,7 @@ def passages(text: str, source: str, presegmented: bool = False) -> list[Passage
 def conllu(
     text: str, source: str, parse: Callable[[Block], Sentence] = parse_block
 ) -> list[Sentence]:
-    return _checked(map(parse, split_blocks(plain_lines(text), source)))
+    return _checked(in_documents(map(parse, split_blocks(plain_lines(text), source))))
 
 
 def horizontal(text: str, source: str) -> list[Sentence]:

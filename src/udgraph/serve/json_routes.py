@@ -15,8 +15,8 @@ from starlette.responses import JSONResponse, Response
 from udgraph import __version__
 from udgraph.conllu import Sentence
 from udgraph.conllu.reader import parse_graph, parse_tree
+from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
 from udgraph.conllu.writer import texts_of
-from udgraph.enhancement.enhancer import check_enhancements
 from udgraph.enhancement.profile import UNIVERSAL, profile_names
 from udgraph.errors import InputError, LimitError, quote
 from udgraph.parse.language_names import english_name
@@ -66,10 +66,12 @@ class JsonRoutes:
 
     async def enhance(self, request: Request, body: bytes) -> Response:
         given = _read(schemas.Trees, body)
-        only = None if given.only is None else check_enhancements(given.only)
+        only = None if given.only is None else frozenset(given.only)
         options = only, given.threshold, given.rules_only, given.explain
-        task = Finish(Output(), Enhancing(_bundled(given.profile), *options))
-        read = partial(inputs.conllu, given.conllu, "conllu", parse_tree)
+        enhancing = Enhancing(_bundled(given.profile), *options)
+        task = Finish(Output(), enhancing, keeps_graphs=given.keep)
+        parse = parse_graph if given.keep else parse_tree
+        read = partial(inputs.conllu, given.conllu, "conllu", parse)
         slices = results(self.scheduler, task, await inputs.promptly(len(body), read))
         graphs = [own.rendered async for sentences in slices for own in sentences]
         return JSONResponse({"conllu": "".join(texts_of(graphs))})
@@ -80,7 +82,7 @@ class JsonRoutes:
 
     async def draw(self, request: Request, body: bytes) -> Response:
         drawings: list[str] = []
-        async with aclosing(await self._records(body, lambda _: views.Drawing())) as slices:
+        async with aclosing(await self._records(body, lambda *_: views.Drawing())) as slices:
             async for records in slices:
                 drawings += records
                 if len(drawings) > MOST_DRAWINGS:
@@ -98,14 +100,16 @@ class JsonRoutes:
         return lines()
 
     async def _records(
-        self, body: bytes, view: Callable[[str], View], explain: bool = False
+        self, body: bytes, view: Callable[[str, str], View], explain: bool = False
     ) -> _Records:
         """Refuses a bad request at once. The result gives each sentence's JSON, slice by slice."""
         given = _read(schemas.Source, body)
         served = self.offer.find(given.model, given.text or "")
-        usual = served.choice.profile if given.model or given.conllu is None else UNIVERSAL
-        profile = _bundled(given.profile or usual)
-        finish = Finish(view(profile), Enhancing(profile, explain=explain), keeps_graphs=True)
+        follows_model = given.model or given.conllu is None
+        profile = _bundled(given.profile or (served.choice.profile if follows_model else UNIVERSAL))
+        language = served.language if follows_model and served.language != UNKNOWN_LANGUAGE else ""
+        enhancing = Enhancing(profile, explain=explain)
+        finish = Finish(view(profile, language), enhancing, keeps_graphs=True)
         if given.text is not None:
             passages = partial(inputs.passages, given.text, "text")
             items = await inputs.promptly(len(body), passages)

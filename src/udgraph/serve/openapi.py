@@ -55,11 +55,13 @@ def description() -> dict[str, Any]:
     _, definitions = models_json_schema(
         [(schema, "validation") for schema in used], ref_template="#/components/schemas/{model}"
     )
+    components = definitions["$defs"]
+    del components["Origin"], components["Frame"]["properties"]["origin"]  # Only Python has it.
     return {
         "openapi": "3.1.0",
         "info": {"title": "udgraph", "version": __version__},
         "paths": paths,
-        "components": {"schemas": definitions["$defs"]},
+        "components": {"schemas": components},
     }
 
 

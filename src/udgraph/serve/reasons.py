@@ -29,6 +29,10 @@ REASONS = {
     "antecedent": Reason(
         "Relative clause", "The modified word plays the relative word's part within the clause."
     ),
+    "predicate": Reason(
+        "Relative clause",
+        "The relative word is the predicate, so the modified word gets its subject.",
+    ),
     "bare-relative": Reason(
         "Relative clause", "With no relative word, the modified word fills the clause's free place."
     ),

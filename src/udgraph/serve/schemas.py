@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.structure.frames import Frame
 
 
@@ -36,8 +37,10 @@ class Trees(_Body):
     conllu: str
     profile: str = "universal"
     """A bundled profile: a language, a treebank or `universal`."""
-    only: list[str] | None = None
-    """Of case, governors, dependents, control, relative and gapping."""
+    only: list[Literal[ENHANCEMENTS]] | None = None  # type: ignore[valid-type]
+    """The enhancements to make."""
+    keep: bool = False
+    """Leave the graphs that are there."""
     threshold: Annotated[float, Field(ge=0, le=1)] | None = None
     """The least probability of an edge to keep."""
     rules_only: bool = False
@@ -57,6 +60,10 @@ class _Sentence(_Body):
 
 class SentenceFrames(_Sentence):
     frames: list[Frame]
+    doc_id: str | None
+    start: int | None
+    end: int | None
+    """Like `start`, an offset into the text, in Unicode characters."""
 
 
 class SentenceDrawing(_Sentence):
@@ -87,8 +94,6 @@ class AddedEdge(_Body):
 
 class Analysis(SentenceFrames):
     conllu: str
-    end: int | None
-    """The offset of the sentence's end in the text."""
     words: int
     svg: str
     """Needs /drawing.css. The shapes of `edges[N]` have `data-marks="edge-N"`."""

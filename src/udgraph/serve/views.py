@@ -1,6 +1,7 @@
 """What our own routes say of a sentence. Each class is a `View`."""
 
-from dataclasses import asdict, dataclass, replace
+import json
+from dataclasses import dataclass, replace
 from typing import Any
 
 from udgraph.conllu import ROOT, Sentence
@@ -10,6 +11,7 @@ from udgraph.conllu.writer import Rendered, render
 from udgraph.enhancement.enhancer import EXPLANATION
 from udgraph.parse.numbering import UNNUMBERED
 from udgraph.report.diagram import sentence_diagram
+from udgraph.report.frame_formats import as_json
 from udgraph.report.svg import inline_svg, sentence_svg
 from udgraph.serve.reasons import reason_for
 from udgraph.serve.tasks import Written
@@ -18,24 +20,28 @@ from udgraph.structure.frames import frames
 
 @dataclass(frozen=True)
 class Frames:
+    """As a line of `frames --format jsonl`."""
+
     profile: str
+    language: str
 
     def __call__(self, sentence: Sentence) -> Written:
-        return _written(sentence, frames=_frames(sentence, self.profile))
+        sentence.language = self.language or None
+        record = json.loads("".join(as_json("", sentence, frames(sentence, self.profile))))
+        del record["sent_id"]  # It is not known yet.
+        return _written(sentence, record)
 
 
 @dataclass(frozen=True)
 class Drawing:
     def __call__(self, sentence: Sentence) -> Written:
         comments = [line for line in sentence.comments if line != UNNUMBERED]
-        return _written(sentence, svg=sentence_svg(replace(sentence, comments=comments)))
+        svg = sentence_svg(replace(sentence, comments=comments))
+        return _written(sentence, {"text": sentence.text, "svg": svg})
 
 
-@dataclass(frozen=True)
-class Everything:
+class Everything(Frames):
     """For the page. The enhancer's explanations move from MISC to the list of added edges."""
-
-    profile: str
 
     def __call__(self, sentence: Sentence) -> Written:
         edges, diagram = _added_edges(sentence), sentence_diagram(sentence)
@@ -43,23 +49,12 @@ class Everything:
             arc.marks = f"edge-{index}"
         for _, node in sentence.nodes():
             node.misc = with_attribute(node.misc, EXPLANATION, "")
-        details = {
-            "text": sentence.text,
-            "end": sentence.end,
-            "words": len(sentence.words),
-            "svg": inline_svg(diagram),
-            "edges": edges,
-            "frames": _frames(sentence, self.profile),
-        }
-        return Written(render(sentence), details)
+        details = {"words": len(sentence.words), "svg": inline_svg(diagram), "edges": edges}
+        return Written(render(sentence), super().__call__(sentence).details | details)
 
 
-def _written(sentence: Sentence, **details: Any) -> Written:
-    return Written(Rendered(None, sentence.comments, ""), {"text": sentence.text, **details})
-
-
-def _frames(sentence: Sentence, profile: str) -> list[dict[str, Any]]:
-    return [asdict(frame) for frame in frames(sentence, profile)]
+def _written(sentence: Sentence, details: dict[str, Any]) -> Written:
+    return Written(Rendered(None, sentence.comments, ""), details)
 
 
 def _added_edges(sentence: Sentence) -> list[dict[str, Any]]:

@@ -5,24 +5,27 @@ import { showEdges } from "./edges.js";
 import { drawing } from "./service.js";
 
 const COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
-const FLAGS = ["negated", "passive", "elided"];
+const FLAGS = ["negated", "passive", "elided", "hypothetical"];
 
 const flag = name => element("span", { className: "flag" }, name);
 
-function argumentRow({ role, marker, text, inferred }) {
-  const phrase = element("bdi", {}, text);
-  if (marker) phrase.prepend(element("span", { className: "marker" }, marker), " ");
+function argumentRow({ role, marker, conjunction, text, inferred }, place, all) {
+  const isJoined = all.slice(0, place).some(own => own.role === role && own.conjunction === conjunction);
+  const opening = `${isJoined ? conjunction : ""} ${marker}`.trim();
+  const phrase = isolated(text);
+  if (opening) phrase.prepend(element("span", { className: "marker" }, opening), " ");
   const value = element("dd", {}, phrase, ...(inferred ? [" ", flag("inferred")] : []));
   return [element("dt", {}, role.replace("_", " ")), value];
 }
 
 function frameBlock(frame) {
   const name = isolated(`${frame.copula} ${frame.predicate}`.trim());
+  const notes = [...FLAGS.filter(own => frame[own]), frame.modal].filter(Boolean);
   return element(
     "div",
     { className: "frame" },
-    element("h4", {}, name, ...FLAGS.filter(own => frame[own]).map(flag)),
-    element("dl", {}, ...frame.arguments.flatMap(argumentRow)),
+    element("h4", {}, name, ...notes.map(flag)),
+    element("dl", {}, ...[...frame.arguments, ...frame.conditions].flatMap(argumentRow)),
   );
 }
 
