@@ -4,9 +4,11 @@ import asyncio
 import os
 import signal
 import socket
+import subprocess
 import urllib.error
 import urllib.request
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import psutil
@@ -37,7 +39,12 @@ ENDLESS = SENTENCES * 12_000
 def server():
     with serving("-m", "en-fast", "--max-size", 2_000_000, "--max-queue", 2) as server:
         yield server
-        server.process.terminate()
+        with closing(server.begin(ENDLESS, **ALL_STEPS)):
+            server.wait_for_requests(1)
+            while server.process.poll() is None:  # Ctrl-C again and again stops it, and quietly.
+                server.process.send_signal(signal.SIGINT)
+                with suppress(subprocess.TimeoutExpired):
+                    server.process.wait(5)
         assert server.process.communicate()[1] == ""
 
 

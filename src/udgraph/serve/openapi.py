@@ -43,15 +43,16 @@ _REFUSALS = {
 
 
 def description() -> dict[str, Any]:
+    used: list[type[BaseModel]] = [schemas.Processed, schemas.Error]
     paths: dict[str, Any] = {"/process": _process()}
     for path, (summary, result) in _READ.items():
         paths[path] = {"get": _operation(path[1:], summary, _content(result))}
+        used.append(result)
     for path, (summary, given, result) in _WORK.items():
         content = _content(result, JSON_LINES if path == "/analyse" else _JSON)
         operation = _operation(path[1:], summary, content, _content(schemas.Error))
         paths[path] = {"post": operation | _body(_content(given))}
-    used = [schemas.Processed, schemas.Error]
-    used += [schema for _, *own in (*_READ.values(), *_WORK.values()) for schema in own]
+        used += given, result
     _, definitions = models_json_schema(
         [(schema, "validation") for schema in used], ref_template="#/components/schemas/{model}"
     )

@@ -1,6 +1,7 @@
 """Starts the service, and stops it."""
 
 import gc
+import logging
 import os
 import signal
 import socket
@@ -74,6 +75,10 @@ def run_server(
         )
         server = uvicorn.Server(config)
         stack.enter_context(_process_settings(server.handle_exit))
+        # After a second Ctrl-C, each request that is cut short would log a traceback.
+        log = logging.getLogger("uvicorn.error")
+        log.addFilter(unless_forced := lambda _: not server.force_exit)
+        stack.callback(log.removeFilter, unless_forced)
         if on_ready:
             on_ready(_url(host, listener))
         server.run([listener])

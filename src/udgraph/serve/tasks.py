@@ -1,6 +1,6 @@
 """What workers do for requests. Each class is a `Task`, which gives a list for each item."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -52,7 +52,7 @@ class Finish:
     keeps_graphs: bool = False
 
     @property
-    def kind(self) -> Hashable:
+    def kind(self) -> tuple[object, ...]:
         return type(self.view), self.enhancing is None
 
     def prepare(self) -> object:
@@ -78,7 +78,7 @@ class _Parsing:
     served: Served
 
     @property
-    def kind(self) -> Hashable:
+    def kind(self) -> tuple[object, ...]:
         return type(self), self.served
 
     def prepare(self) -> object:
@@ -90,7 +90,7 @@ class _Whole(_Parsing):
     finish: Finish
 
     @property
-    def kind(self) -> Hashable:
+    def kind(self) -> tuple[object, ...]:
         return type(self), self.served, self.finish.steps, self.finish.kind
 
     def prepare(self) -> object:

@@ -1,6 +1,6 @@
 """UDPipe's REST API: /models and /process."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -79,7 +79,7 @@ def _is_run(step: str, given: dict[str, str]) -> bool:
     return value != "none"
 
 
-def _format(parameter: str, value: str, known: dict[str, tuple[str, ...]]) -> tuple[str, bool]:
+def _format(parameter: str, value: str, known: Mapping[str, Collection[str]]) -> tuple[str, bool]:
     """Its name, and whether it has its option."""
     name, _, options = (value or "conllu").partition("=")
     if name not in known:

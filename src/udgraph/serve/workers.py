@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
@@ -24,13 +24,13 @@ class Task(Protocol):
     """Work on a list of items. The items of equal tasks may share a batch."""
 
     @property
-    def kind(self) -> Hashable:
+    def kind(self) -> tuple[object, ...]:
         """Tasks of one kind run at much the same speed. There are few kinds."""
 
     def prepare(self) -> object:
         """Load what the task needs, unless that is done."""
 
-    def __call__(self, items: list[Any]) -> list[Any]:
+    def __call__(self, items: list[Any], /) -> list[Any]:
         """A result for each item. The items stay fit for another try."""
 
 
