@@ -134,7 +134,8 @@ class Scorer:
         if not all_have_graphs:
             arguments = compare_arcs(stretch, arcs(gold, tree_arcs), arcs(system, tree_arcs))
         mismatches += breakdowns.add_arguments(stretch, arguments)
-        breakdowns.mismatches.update(mismatches)
+        if mismatches:
+            breakdowns.mismatches.update(mismatches)
         self.counts.extend(chain.from_iterable(counts))
         self.verdicts += judge_chains(stretch, self._options, self._stretches)
         self._stretches += 1
@@ -146,7 +147,7 @@ class Scorer:
         metrics = {name: Counts(*sums[3 * i : 3 * i + 3]) for i, name in enumerate(METRICS)}
         breakdowns, tables = self._breakdowns, self._breakdowns.tables()
         coverage, errors = self._coverage, breakdowns.graph_errors
-        notes = [*(pairing.notes() if pairing else ()), *coverage.notes()]
+        notes = ([pairing.summary()] if pairing else []) + coverage.notes()
         if self._like_udeval and coverage.is_partial:
             notes.append("ELAS and EULAS are udeval's, though, and count missing DEPS as errors.")
         if lacking := not coverage.scored:
