@@ -4,11 +4,10 @@ import asyncio
 import os
 import signal
 import socket
-import subprocess
 import urllib.error
 import urllib.request
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 
 import psutil
@@ -41,10 +40,10 @@ def server():
         yield server
         with closing(server.begin(ENDLESS, **ALL_STEPS)):
             server.wait_for_requests(1)
-            while server.process.poll() is None:  # Ctrl-C again and again stops it, and quietly.
-                server.process.send_signal(signal.SIGINT)
-                with suppress(subprocess.TimeoutExpired):
-                    server.process.wait(5)
+            server.process.send_signal(signal.SIGINT)
+            with pytest.raises(ConnectionError):  # It takes no new request.
+                server.wait_for_requests(0)
+            server.process.send_signal(signal.SIGINT)  # This one stops it at once, and quietly.
         assert server.process.communicate()[1] == ""
 
 

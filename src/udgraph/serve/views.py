@@ -8,7 +8,7 @@ from udgraph.conllu import ROOT, Sentence
 from udgraph.conllu.graph import basic_edges, enhanced_edges
 from udgraph.conllu.nodes import attribute, format_id, with_attribute
 from udgraph.conllu.writer import Rendered, render
-from udgraph.enhancement.enhancer import EXPLANATION
+from udgraph.enhancement.storing import EXPLANATION
 from udgraph.parse.numbering import UNNUMBERED
 from udgraph.report.diagram import sentence_diagram
 from udgraph.report.frame_formats import as_json
