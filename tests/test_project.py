@@ -19,7 +19,7 @@ from common import REPOSITORY
 import udgraph
 
 PAGES = [*sorted(REPOSITORY.glob("[RC]*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
-LAYERS = """cli adapters report train checking batch parse networks evaluation structure
+LAYERS = """cli serve adapters report train checking batch parse networks evaluation structure
 enhancement conllu manifest parallel outputs files errors""".split()  # noqa: SIM905
 API = (REPOSITORY / "docs/api.md").read_text("utf-8")
 SPDX_NAMES = {"GNU GPL 3.0": "GPL-3.0-only", "LGPL-LR": "LGPLLR"}

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from udgraph.evaluation.scorer import Evaluation, evaluate
     from udgraph.parse.catalogue import download
     from udgraph.parse.parser import Parser, load
+    from udgraph.serve.server import run_server
     from udgraph.structure.compchains import compchain
     from udgraph.structure.frames import Argument, Frame, frames
 
@@ -59,6 +60,7 @@ __all__ = [
     "frames",
     "load",
     "read",
+    "run_server",
     "to_networkx",
     "to_pandas",
     "to_spacy",
@@ -82,6 +84,7 @@ _MODULES = {
     "evaluation.scorer": ("Evaluation", "evaluate"),
     "parse.catalogue": ("download",),
     "parse.parser": ("Parser", "load"),
+    "serve.server": ("run_server",),
     "structure.compchains": ("compchain",),
     "structure.frames": ("Argument", "Frame", "frames"),
 }

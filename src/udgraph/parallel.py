@@ -60,7 +60,7 @@ def parallel_map(
 
     workers = usable_workers(workers, sys.platform)
     others = set(active_children())
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+    pool = ProcessPoolExecutor(workers, initializer=start_worker)
     try:
         yield from in_order(lambda item: pool.submit(job, item), items, lambda: workers)
     except BrokenExecutor as error:
@@ -80,7 +80,7 @@ def usable_workers(wanted: int, platform: str) -> int:
     return wanted
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C, and ends its workers.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -19,6 +19,7 @@ from udgraph.cli import (
     frames,
     models,
     parse,
+    serve,
     show,
     study,
     train,
@@ -54,7 +55,7 @@ app = typer.Typer(
 )
 for command in (
     *(parse.parse, enhance.enhance, check.check, evaluate.evaluate, chains.chains, study.study),
-    *(deepen.deepen, frames.frames, show.show, models.models, download.download),
+    *(deepen.deepen, frames.frames, show.show, serve.serve, models.models, download.download),
 ):
     app.command()(command)
 app.add_typer(train.app, name="train")

@@ -136,17 +136,17 @@ def _model_for(language: str | None) -> StrPath:
             f"no model knows the language {quote(str(language))}. Give -m a model of your own, "
             f"or choose from: {', '.join(sorted(known - {UNKNOWN_LANGUAGE}))}."
         )
-
-    def rank(name: str) -> tuple[bool, bool, int, float]:
-        manifest = manifests[name]
-        learned = manifest.treebanks or [treebank_and_split(file)[0] for file in manifest.data]
-        score = manifest.language_scores.get(wish.language, 0)
-        return wish.treebank in learned, name == DEFAULT_MODEL, min(manifest.format, 2), score
-
     if able := [name for name in manifests if wish.language in manifests[name].languages]:
-        return folders[max(able, key=rank)]
+        return folders[max(able, key=lambda name: rank(name, manifests[name], wish))]
     names = [name for name, languages in packages().items() if wish.language in languages]
     raise ModelError(f"-l {language} needs the model {' or '.join(names)}. {install_advice(names)}")
+
+
+def rank(name: str, manifest: Manifest, wish: Wish) -> tuple[bool, bool, int, float]:
+    """Of the models that know a language, the highest is chosen for it."""
+    learned = manifest.treebanks or [treebank_and_split(file)[0] for file in manifest.data]
+    score = manifest.language_scores.get(wish.language, 0)
+    return wish.treebank in learned, name == DEFAULT_MODEL, min(manifest.format, 2), score
 
 
 def _all_languages() -> set[str]:

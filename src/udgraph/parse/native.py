@@ -65,27 +65,27 @@ class NativeBackend:
         model.prepare(convention)
 
     def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        tokenized = self._tokens(texts)
-        stretches = [(i, part) for i, tokens in enumerate(tokenized) for part in _stretches(tokens)]
-        words = [_words(tokens) for _, tokens in stretches]
-        odds = [_start_odds(tokens) for _, tokens in stretches]
-        self._model.annotate(words, self._convention, odds)
-        results: list[list[Sentence]] = [[] for _ in texts]
-        for (index, tokens), annotated in zip(stretches, words, strict=True):
-            results[index] += _sentences(tokens, annotated)
-        return results
+        cut = [list(stretches_of(tokens)) for tokens in self.tokens(texts)]
+        parsed = iter(self.parse_stretches([tokens for own in cut for tokens in own]))
+        return [[sentence for _ in own for sentence in next(parsed)] for own in cut]
+
+    def parse_stretches(self, stretches: Sequence[list[Token]]) -> list[list[Sentence]]:
+        words = [_words(tokens) for tokens in stretches]
+        self._model.annotate(words, self._convention, [_start_odds(own) for own in stretches])
+        return list(map(_sentences, stretches, words))
 
     def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
-        return [_sentences(tokens, _words(tokens))[0] for tokens in self._tokens(lines)]
+        return [_sentences(tokens, _words(tokens))[0] for tokens in self.tokens(lines)]
 
     def annotate(self, sentences: Sequence[Sentence]) -> None:
         self._model.annotate([sentence.words for sentence in sentences], self._convention)
 
-    def _tokens(self, texts: Sequence[str]) -> list[list[Token]]:
+    def tokens(self, texts: Sequence[str]) -> list[list[Token]]:
         return self._model.tokenize([" ".join(text.split()) for text in texts], self._convention)
 
 
-def _stretches(tokens: list[Token]) -> Iterator[list[Token]]:
+def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Cut where a sentence surely ends. Each stretch is parsed on its own."""
     for sure in _split(tokens, _SURE_END):
         for part in _split(sure, 0) if len(sure) > _LONGEST_IN_DOUBT else [sure]:
             start = 0
