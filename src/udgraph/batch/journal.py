@@ -11,6 +11,7 @@ from typing import Any
 from udgraph.batch.documents import Part
 from udgraph.errors import InputError, UdgraphError, warn
 from udgraph.files import open_output, remove_scratch
+from udgraph.manifest import BUNDLED, bundled
 from udgraph.structure.framing import vocabulary
 
 _FILE = ".udgraph-journal.jsonl"
@@ -83,6 +84,12 @@ class Journal:
             earlier, *entries = map(json.loads, whole_lines)
             earlier = _LATER_SETTINGS | earlier
             changed = [key for key, value in self._settings.items() if earlier[key] != value]
+            if changed == ["profile"] and _succeeds(self._settings["profile"], earlier["profile"]):
+                warn(
+                    f"{self._folder} was begun with an earlier release of this profile. What is "
+                    "there stays, and the graphs of new parts may differ a little."
+                )
+                changed = []
             self._entries = {entry["part"]: entry for entry in entries}
             for name, entry in self._entries.items() if not changed else ():
                 self._inspect(name, entry)
@@ -137,6 +144,12 @@ def files_digest(path: Path) -> str:
     files = sorted(path.iterdir()) if path.is_dir() else [path]
     used = (file for file in files if file.is_file() and not file.match(vocabulary.FILES))
     return digest_of(file.read_bytes() for file in used)
+
+
+def _succeeds(profile: str | None, earlier: str | None) -> bool:
+    """Whether one digest is a bundled profile's, and the other that of a release before it."""
+    name = json.loads((BUNDLED / "superseded.json").read_bytes()).get(earlier)
+    return bool(name) and files_digest(bundled("profile")[name]) == profile
 
 
 def _digest(part: Part) -> str:
