@@ -89,6 +89,14 @@ def test_features_are_combined_afresh_only_where_the_network_is_sure():
         assert (word.upos, word.feats) == ("NOUN", feats)
 
 
+def test_a_file_without_xpos_does_not_teach_its_absence():
+    tagged = sentence("a/a/NOUN")
+    tagged.words[0].xpos = "NN"
+    tagger, word = convention(tagged, sentence("b/b/NOUN c/c/NOUN")).tagger, Word(1, "b")
+    tagger.tag([word], np.zeros((1, 1)), np.array([[9.0 * (xpos == "_") for xpos in tagger.xpos]]))
+    assert word.xpos == "NN"
+
+
 @given(strategies.text("abc", min_size=1), strategies.lists(strategies.text("abc", min_size=1)))
 def test_the_edits_of_a_token_spell_its_words(token, words):
     parts = outputs(token, BREAK.join(words))

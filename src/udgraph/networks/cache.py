@@ -7,6 +7,7 @@ import shutil
 import sys
 import zlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -92,7 +93,13 @@ class EncoderCopy:
 
 
 def _checksum(path: Path) -> int:
-    """CRC-32 finds damage, and is quick enough for every start."""
+    status = path.stat()
+    return _read_checksum(path, status.st_size, status.st_ctime_ns)
+
+
+@cache
+def _read_checksum(path: Path, size: int, changed: int) -> int:
+    """CRC-32 finds damage, and is quick enough to take once in every process."""
     checksum = 0
     with path.open("rb") as stream:
         while block := stream.read(1 << 20):

@@ -17,6 +17,7 @@ Classes = dict[str, list[str]]
 _SEEN_WITH_FORM = 1.5
 _SEEN_TOGETHER = 3.0
 _XPOS_SEEN_WITH_TAGS = 4.0
+_LEAST_TAGGED_SHARE = 0.05
 
 
 class Tagger:
@@ -107,6 +108,12 @@ class Tagger:
         for upos, feats, xpos in (tags for own in self._xpos_tagged for tags in own.tags):
             if (upos, feats) in rows:
                 bonus[rows[upos, feats], columns[xpos]] = _XPOS_SEEN_WITH_TAGS
+        # Where only some of a treebank's files have XPOS, its absence is no tag to choose.
+        own = self._xpos_tagged[0]
+        tagged = [own.tags[tags][2] != "_" for _, _, tags, _ in own.words]
+        if "_" in columns and sum(tagged) > _LEAST_TAGGED_SHARE * len(tagged):
+            bonus[:, columns["_"]] = 0
+            bonus[bonus.any(1), columns["_"]] = -np.inf
         return bonus
 
 
