@@ -3,9 +3,12 @@
 import io
 import json
 import re
+import sys
+import warnings
 
 import pytest
-from common import REPOSITORY
+import speed
+from common import COMMAND, REPOSITORY
 from notation import CONTROL, conllu, flat, from_conllu, tree
 
 import udgraph
@@ -61,6 +64,19 @@ def paragraph(size, folder, parser):
 @limit("A given sentence, to parse")
 def given_sentence(size, folder, parser):
     return accepts(lambda: parser("a " * size, "words"))
+
+
+@limit("A sentence for `check` to parse or draw")
+def checked_sentence(size, folder, parser):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        udgraph.check([flat(*["a"] * size)], model="en-fast")
+    return not any("passed over" in str(warning.message) for warning in caught)
+
+
+@limit("A file of labels")
+def labels(size, folder, parser):
+    (folder / "labels.txt").write_text("obl:in".ljust(size - 1) + "\n")
+    return accepts(lambda: udgraph.enhance([tree(CONTROL)], "en", labels=folder / "labels.txt"))
 
 
 @limit("A sentence to draw")
@@ -147,3 +163,11 @@ def test_show_skips_what_it_cannot_draw(run):
     text = conllu(flat(*["a"] * 4001)) + GOOD.replace("nsubj\t_", "nsubj\t9:obj") + GOOD
     result = run("show", "--skip-invalid", stdin=text)
     assert (result.stderr.count("skipped"), result.stdout.count("compchain")) == (2, 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="measures memory as Linux reports it")
+def test_the_longest_sentence_of_urls_fits_in_1_gb(tmp_path):
+    urls = (f"https://example.org/{number}/a-b_c?d={number}&e=f#g" for number in range(3999))
+    (tmp_path / "urls.conllu").write_text(conllu(flat(*urls)))
+    command = [*COMMAND, "parse", "-m", "en", "--input", "conllu"]
+    assert speed.run(command, tmp_path / "urls.conllu").megabytes < 1000
