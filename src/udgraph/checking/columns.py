@@ -33,7 +33,7 @@ class Column(NamedTuple):
     def among(self, *names: Hashable) -> NDArray[np.bool_]:
         return np.array([name in names for name in self.names])[self.codes]
 
-    def name(self, word: int) -> str:
+    def name(self, word: int | np.intp) -> str:
         return self.names[int(self.codes[word])]
 
 
@@ -56,7 +56,7 @@ class Columns:
         self.deprel = Column.of(word.deprel for word in words)
         self.relation = self.deprel.mapped(map(universal, self.deprel.names))
 
-    def place(self, word: int) -> tuple[int, NodeId]:
+    def place(self, word: int | np.intp) -> tuple[int, NodeId]:
         return int(self.sentence[word]), (int(self.id[word]), 0)
 
     def at(self, codes: Codes, offset: int | Codes) -> Codes:

@@ -75,7 +75,7 @@ def _not_the_validators(name: str, key: str) -> InputError:
 
 def _listed_labels(text: str, name: str) -> set[str]:
     """A marker without a relation extends every relation that takes one."""
-    labels = set()
+    labels: set[str] = set()
     for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         items = [item for item in _SEPARATORS.split(line.partition("#")[0]) if item]
         is_spaced = len(items) > 1 and not re.search("[,;]", line)

@@ -38,7 +38,8 @@ class FrozenEncoder:
     def save(self, scales: Path) -> dict[str, Any]:
         """Write the scales, and return the description that belongs in the manifest."""
         arrays: dict[str, Any] = {"means": self.means, "deviations": self.deviations}
-        np.savez_compressed(scales, **arrays, **self.copy.spreads)
+        arrays.update(self.copy.spreads)
+        np.savez_compressed(scales, **arrays)
         return asdict(self.copy.origin) | {"bands": [list(band) for band in self.bands]}
 
     @cached_property
@@ -56,4 +57,4 @@ class FrozenEncoder:
 
     def _bytes(self, vectors: Array, band: int | slice) -> Array:
         vectors = (vectors - self.means[band]) * (STEPS / self.deviations[band])
-        return np.rint(vectors, out=vectors).clip(-127, 127, out=vectors).astype(np.int8)
+        return np.asarray(np.rint(vectors, out=vectors).clip(-127, 127, out=vectors), np.int8)

@@ -25,7 +25,7 @@ def learn_costs(texts: Sequence[str]) -> Array:
     shares = counts / counts.sum(1, keepdims=True).clip(1)
     # A run that a small treebank lacks is not ruled out, if other languages have it.
     costs = -np.log(shares + 0.02 * shares.mean(0) + _SMOOTHING)
-    return np.rint(_STEPS * costs.T).clip(0, 255).astype(np.uint8)
+    return np.asarray(np.rint(_STEPS * costs.T).clip(0, 255), np.uint8)
 
 
 def identify(text: str, costs: Array) -> int | None:

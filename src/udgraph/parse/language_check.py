@@ -29,7 +29,7 @@ class LanguageCheck:
 
     def __init__(self, choice: Choice) -> None:
         self._choice, self._doubts = choice, 0
-        self._folder = choice.manifest and Folder(choice.path, choice.manifest)
+        self._folder = Folder(choice.path, choice.manifest) if choice.manifest else None
 
     def tell(self, text: str) -> str:
         """The language of a text, where the model is left to find it; else the empty string."""

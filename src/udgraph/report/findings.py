@@ -44,8 +44,9 @@ def _diagram(finding: Finding) -> Diagram:
     sentence = finding.sentence.copy()
     store_edges(sentence, readable_edges(sentence))
     diagram = sentence_diagram(sentence)
-    for part in (*diagram.columns, *diagram.above):
-        part.style = Style.PLAIN if part.style is Style.CHAIN else part.style
+    for parts in (diagram.columns, diagram.above):
+        for part in parts:
+            part.style = Style.PLAIN if part.style is Style.CHAIN else part.style
     places = {node: place for place, (node, _) in enumerate(sentence.nodes())}
     first, _, second = str(finding.word).partition(".")
     node = int(first), int(second or 0)

@@ -73,7 +73,8 @@ def exported_weights(path: Path) -> dict[str, Array]:
 def _transpose_weights(graph: onnx.GraphProto) -> None:
     """Store a linear layer's matrix in the way that it is multiplied."""
     stored = {tensor.name: tensor for tensor in graph.initializer}
-    renamed, kept = {}, []
+    renamed: dict[str, str] = {}
+    kept = []
     for node in graph.node:
         node.input[:] = [renamed.get(name, name) for name in node.input]
         if node.op_type == "Transpose" and node.input[0] in stored:

@@ -80,4 +80,5 @@ class Parent:
 
 def _rows(table: Array, old: Array, new: Array) -> Array:
     """A table for the hashes `old`, laid out for `new`. Row 0, of zeros, fills the gaps."""
-    return table[np.concatenate([[0], places_among(old, new)])]
+    rows: Array = table[np.concatenate([[0], places_among(old, new)])]
+    return rows

@@ -52,7 +52,8 @@ def difficulty(sentences: list[Sentence]) -> float:
 def _passage(sentences: list[Sentence], is_spaced: bool) -> Passage:
     parts: list[str] = []
     size = 0
-    token_ends, sentence_ends, edits = [], [], {}
+    token_ends, sentence_ends = [], []
+    edits: dict[int, Edit] = {}
     for sentence in sentences:
         for token, words in sentence.tokens():
             form = " ".join(token.form.split()) or "_"
