@@ -133,7 +133,7 @@ def test_first_use_fetches_once_for_two_processes(home, machine, run, tmp_path):
     (one, first_said), (two, second_said) = (process.communicate() for process in processes)
     assert "\twants\t" in one
     assert one == two
-    assert (first_said + second_said).count("fetching the encoder owner/tiny (1 MB)") == 1
+    assert (first_said + second_said).count("fetching the encoder owner/tiny (2 MB)") == 1
     assert fetched.count("model.safetensors") == 1
     assert not list(tmp_path.rglob("*.safetensors"))
 

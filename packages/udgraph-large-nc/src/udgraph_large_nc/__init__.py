@@ -1,0 +1,1 @@
+"""The model `large-nc` for udgraph. This folder is the model."""

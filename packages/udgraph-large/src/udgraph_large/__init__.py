@@ -1,0 +1,1 @@
+"""The model `large` for udgraph. This folder is the model."""
