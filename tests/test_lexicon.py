@@ -122,6 +122,12 @@ def test_a_token_is_split_as_the_network_edits_it(token, words):
     assert splitter.words(token, edits) == words.split()
 
 
+def test_two_known_clitics_come_off_a_known_host():
+    splitter = convention(contraction("darlo", "dar lo"), contraction("verme", "ver me")).splitter
+    assert splitter.words("Dármelo", [0] * 7) == ["Dar", "me", "lo"]
+    assert splitter.words("caramelo", [0] * 8) == ["caramelo"]
+
+
 def test_the_treebank_overrules_the_network_on_tokens_that_it_knows():
     splitter = convention(contraction("au", "à le"), sentence("pelo/pelo/NOUN " * 2)).splitter
     assert splitter.words("Au", [0, 0]) == ["À", "le"]

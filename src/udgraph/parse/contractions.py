@@ -3,16 +3,23 @@
 In "dármelo", the "á" is rewritten as "a", and a word ends with the "r" and with the "e".
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
 from functools import cached_property
+from itertools import product
 from unicodedata import normalize
 
 from udgraph.parse.lexicon import Lexicons
 
 BREAK = "\t"
 """Parts the words of a token, in an expansion or a rewrite."""
+
+_SHORTEST_HOST, _LONGEST_HOST = 3, 20
+_LONGEST_CLITIC = 4
+_MOST_CLITICS = 25
+_FEWEST_HOSTS = 50
 
 
 class Edit(IntEnum):
@@ -66,9 +73,12 @@ class Splitter:
         """The words of a token: as the network edits it, unless the treebank knows better."""
         lower = lower_case(token)
         options = self._own.expansions.get(lower)
-        if " " in token or not (options or any(edits)):
+        chain = "" if options else self._chain(lower)
+        if not (options or chain or any(edits)) and (prefixed := self._prefixed(lower)):
+            chain = "" if lower in self._all_words else prefixed
+        if " " in token or not (options or chain or any(edits)):
             return [token]
-        guess = "".join(self._output(lower, place, edit) for place, edit in enumerate(edits))
+        guess = chain or "".join(self._output(lower, at, edit) for at, edit in enumerate(edits))
         if not options and lower in self._plain_words:
             return [token]
         options = options or next((o for own in self._all if (o := own.expansions.get(lower))), [])
@@ -77,6 +87,47 @@ class Splitter:
         words = [normalize("NFC", word.strip()) for word in _recased(guess, token).split(BREAK)]
         words = [word for word in words if word]
         return words if len(words) > 1 else [token]
+
+    def _chain(self, token: str) -> str:
+        """A word that is known to take clitics, with two of them: too rare for the network."""
+        hosts, pairs = self._clitics
+        for start in range(_SHORTEST_HOST, min(len(token) - 3, _LONGEST_HOST)) if pairs else ():
+            if (pair := pairs.get(token[start:])) and (host := hosts.get(_bare(token[:start]))):
+                return host + BREAK + pair
+        return ""
+
+    @cached_property
+    def _clitics(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Hosts, by their letters without accents; and pairs of clitics, by their spelling."""
+        hosts, clitics = {}, Counter[str]()
+        for lexicon in self._all:
+            for token, (expansion, *_) in lexicon.expansions.items():
+                host, *rest = expansion.split(BREAK)
+                if rest and len(host) >= _SHORTEST_HOST and token.endswith("".join(rest)):
+                    hosts[_bare(host)] = host
+                    clitics.update(clitic for clitic in rest if 1 < len(clitic) <= _LONGEST_CLITIC)
+        common = [clitic for clitic, _ in clitics.most_common(_MOST_CLITICS)]
+        # Before another clitic, one may take a form that has the same tags: "ti" becomes "te".
+        words = self._own.words if common else []
+        tags = {own for form, _, own, _ in words if form in common}
+        alike = sorted({form for form, _, own, _ in words if own in tags and len(form) == 2})
+        pairs = product([*alike, *common], common)
+        return hosts, {one + two: one + BREAK + two for one, two in pairs if one != two}
+
+    def _prefixed(self, token: str) -> str:
+        """A known word after a letter that is a word of its own before many, as in Hebrew."""
+        first, rest = token[0], token[1:]
+        is_likely = first in self._prefixes and len(rest) >= _SHORTEST_HOST
+        return first + BREAK + rest if is_likely and rest in self._all_words else ""
+
+    @cached_property
+    def _prefixes(self) -> set[str]:
+        firsts = Counter(own[0].partition(BREAK)[0] for own in self._own.expansions.values())
+        return {first for first, hosts in firsts.items() if hosts >= _FEWEST_HOSTS}
+
+    @cached_property
+    def _all_words(self) -> set[str]:
+        return {lower_case(word[0]) for lexicon in self._all for word in lexicon.words}
 
     def _output(self, token: str, place: int, edit: int) -> str:
         if edit == Edit.REWRITE:
@@ -89,6 +140,10 @@ class Splitter:
     @cached_property
     def _plain_words(self) -> set[str]:
         return {lower_case(form) for form, _, _, count in self._own.words if count > 1}
+
+
+def _bare(word: str) -> str:
+    return normalize("NFD", word).replace("\N{COMBINING ACUTE ACCENT}", "")
 
 
 def _recased(expansion: str, token: str) -> str:

@@ -85,12 +85,12 @@ class Segmenter:
         encode: Callable[[Sequence[str]], Iterable[Pieces]] | None,
     ) -> list[list[Token]]:
         """The tokens of each text. `ids` are those of the treebank and of its language."""
-        pieces = encode(texts) if encode else [None] * len(texts)
-        rows = [
-            Row(places_among(self.known_features, feature_hashes(text)), own, *ids)
-            for text, own in zip(texts, pieces, strict=True)
-        ]
-        outputs = self.read(rows)
+        rows = []
+        for text, own in zip(texts, encode(texts) if encode else [None] * len(texts), strict=True):
+            # Training rows start anywhere, so only a space tells the network that a word starts.
+            features = places_among(self.known_features, feature_hashes(" " + text))
+            rows.append(Row(features, own and (own[0], np.insert(own[1], 0, own[1][0])), *ids))
+        outputs = ([output[1:] for output in own] for own in self.read(rows))
         return [_tokens(text, splitter, *own) for text, own in zip(texts, outputs, strict=True)]
 
     def read(self, rows: Sequence[Row]) -> list[list[Array]]:
