@@ -3,7 +3,9 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)  # Tests share the cores with the browser.
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

@@ -18,7 +18,7 @@ from notation import CONTROL, GAPPING, RELATIVE, conllu, tree
 
 import udgraph
 from udgraph import InputError, LimitError, ModelError, UdgraphError, UdgraphWarning
-from udgraph.enhancement import enhancer
+from udgraph.enhancement import pipeline
 from udgraph.enhancement.classifier import import_lightgbm
 from udgraph.enhancement.profile import load_profile
 from udgraph.parallel import in_order, usable_workers
@@ -57,7 +57,7 @@ def test_telemetry_is_off_when_onnx_runtime_starts():
         "        print(os.environ['ORT_DISABLE_TELEMETRY'])\n"
         "sys.addaudithook(hook)\n"
         "from udgraph.batch.jobs import ParseJob\n"  # As a worker does, on opening its first job.
-        "ParseJob('en-fast', None, None, 'text', False, False).on_documents([])"
+        "ParseJob('en-fast', None, None, 'text', False, False).on_passages([])"
     )
     assert python(script, ORT_DISABLE_TELEMETRY="") == "1\n"
 
@@ -92,14 +92,14 @@ def test_threads_share_a_parser(english, examples):
 def test_the_label_cache_may_be_emptied_by_another_thread(examples, monkeypatch):
     """The other thread's turn comes just when this one has relied on what is remembered."""
     trees = list(udgraph.read(examples / "gold.conllu"))
-    shared = enhancer.Enhancer(load_profile("en"))
+    shared = pipeline.Enhancer(load_profile("en"))
     expected = list(shared.enhance(sentence.copy() for sentence in trees))
     assert shared._chosen
     choose = shared._choose
 
     def interrupted(keys):
         monkeypatch.setattr(shared, "_choose", choose)
-        monkeypatch.setattr(enhancer, "_REMEMBERED_LABELS", 0)
+        monkeypatch.setattr(pipeline, "_REMEMBERED_LABELS", 0)
         shared.enhance_checked([])
         return choose(keys)
 

@@ -65,7 +65,7 @@ def test_back_reload_and_a_link_give_the_same_view(page, show):
     page.reload()
     expect_view("b", ["s1", "s2"])
     page.goto("about:blank")
-    page.go_back()
+    page.go_back(wait_until="commit")  # A page that is restored may not fire "load" again.
     expect_view("b", ["s1", "s2"])
     page.goto("about:blank")
     page.goto(shared)

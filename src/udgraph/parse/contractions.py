@@ -108,10 +108,12 @@ class Splitter:
                     clitics.update(clitic for clitic in rest if 1 < len(clitic) <= _LONGEST_CLITIC)
         common = [clitic for clitic, _ in clitics.most_common(_MOST_CLITICS)]
         # Before another clitic, one may take a form that has the same tags: "ti" becomes "te".
-        words = self._own.words if common else []
-        tags = {own for form, _, own, _ in words if form in common}
-        alike = sorted({form for form, _, own, _ in words if own in tags and len(form) == 2})
-        pairs = product([*alike, *common], common)
+        alike: set[str] = set()
+        for lexicon in self._all if common else ():
+            short = [(form, tags) for form, _, tags, _ in lexicon.words if len(form) == 2]
+            of_clitics = {tags for form, tags in short if form in common}
+            alike.update(form for form, tags in short if tags in of_clitics)
+        pairs = product([*sorted(alike), *common], common)
         return hosts, {one + two: one + BREAK + two for one, two in pairs if one != two}
 
     def _prefixed(self, token: str) -> str:
