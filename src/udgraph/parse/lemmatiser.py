@@ -12,7 +12,7 @@ from udgraph.parse.encoding import fold_typography
 from udgraph.parse.lemma_marks import Marks
 from udgraph.parse.lexicon import Entry, Lexicon
 
-# In the units of a count's logarithm. Tuned on development data.
+# In the units of a count's logarithm.
 _FEATURES_WEIGHT = 6.0
 _OWN_TREEBANK = 3.0
 _SAME_CASE = 2.0

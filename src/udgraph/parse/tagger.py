@@ -13,7 +13,7 @@ Classes = dict[str, list[str]]
 """The rows of the networks' tables: `tags` (each UPOS, and each `Feature=Value`), `xpos`,
 `deprel`, `treebanks` and `languages`."""
 
-# Log-odds, tuned on development data.
+# Bonuses in log-odds.
 _SEEN_WITH_FORM = 1.5
 _SEEN_TOGETHER = 3.0
 _XPOS_SEEN_WITH_TAGS = 4.0
