@@ -92,6 +92,11 @@ def files_within(folder: Path) -> list[Path]:
     return sorted(files)
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def read_packed(path: Path) -> str:
     """The whole text of one of a model's `.gz` files."""
     return gzip.decompress(path.read_bytes()).decode()

@@ -10,11 +10,11 @@ from udgraph.batch.corpus import Mapper, parse_parts
 from udgraph.batch.documents import read_parts
 from udgraph.batch.inventory import Fields, list_files, outputs_present
 from udgraph.batch.jobs import ParseJob, Result
-from udgraph.batch.journal import Journal, digest_of, file_digest, files_digest
+from udgraph.batch.journal import Journal, digest_of, files_digest
 from udgraph.conllu.writer import texts_of, write_rendered
 from udgraph.enhancement.profile import profile_folder
 from udgraph.errors import UdgraphError
-from udgraph.files import refuse_read_only
+from udgraph.files import file_digest, refuse_read_only
 from udgraph.parse.catalogue import choose
 
 _EMPTY = digest_of([])

@@ -10,7 +10,7 @@ from typing import Any
 
 from udgraph.batch.documents import Part
 from udgraph.errors import InputError, UdgraphError, warn
-from udgraph.files import open_output, remove_scratch
+from udgraph.files import file_digest, open_output, remove_scratch
 from udgraph.manifest import BUNDLED, bundled
 from udgraph.structure.framing import vocabulary
 
@@ -132,11 +132,6 @@ def digest_of(chunks: Iterable[bytes]) -> str:
     for chunk in chunks:
         digest.update(chunk)
     return digest.hexdigest()
-
-
-def file_digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def files_digest(path: Path) -> str:

@@ -1,6 +1,5 @@
 """The files of a frozen encoder: which ones a model was trained on, and how to fetch them."""
 
-import hashlib
 import shutil
 import sys
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from udgraph.errors import ModelError, UdgraphError
+from udgraph.files import file_digest
 
 CONFIG = "config.json"
 PIECES = "sentencepiece.bpe.model"
@@ -104,9 +104,7 @@ def _check_space(folder: Path, needed: int) -> None:
 
 
 def _fingerprint(path: Path) -> dict[str, Any]:
-    with path.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    return {"sha256": digest, "bytes": path.stat().st_size}
+    return {"sha256": file_digest(path), "bytes": path.stat().st_size}
 
 
 def _in_words(size: int) -> str:

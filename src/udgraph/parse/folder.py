@@ -1,6 +1,5 @@
 """The files of a parser's model folder. All are data: loading one runs no code from it."""
 
-import hashlib
 import json
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from udgraph.errors import ModelError
-from udgraph.files import read_packed
+from udgraph.files import file_digest, read_packed
 from udgraph.manifest import Manifest, reading
 from udgraph.networks.arrays import Array, Runner
 from udgraph.parse.encoding import InputEncoder, PieceSettings
@@ -44,7 +43,7 @@ class Folder:
     def checked(self, name: str) -> Path:
         with self.reading():
             if name in self.manifest.checksums and (
-                checksum(self.path / name) != self.manifest.checksums[name]
+                file_digest(self.path / name) != self.manifest.checksums[name]
             ):
                 raise ModelError(
                     f"{self.path}: this model is damaged ({name} does not match its checksum). "
@@ -93,8 +92,3 @@ class Folder:
 
         with self.reading():
             return FrozenEncoder.load(self.manifest.encoder, self.checked(SCALES))
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

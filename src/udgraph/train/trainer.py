@@ -10,10 +10,10 @@ from pathlib import Path
 
 from udgraph.conllu import to_conllu
 from udgraph.errors import UdgraphError
-from udgraph.files import remove_scratch
+from udgraph.files import file_digest, remove_scratch
 from udgraph.manifest import FORMATS, Manifest, file_names, prepare_folder
 from udgraph.outputs import check_model_folder
-from udgraph.parse.folder import Folder, checksum
+from udgraph.parse.folder import Folder
 from udgraph.parse.model import Model
 from udgraph.train.card import model_card
 from udgraph.train.corpus import Corpus
@@ -92,7 +92,7 @@ def _manifest(run: Run, licence: str, folder: Path) -> Manifest:
             for name, language in corpus.treebanks.items()
         },
         encoder=encoder,
-        checksums={name: checksum(folder / name) for name in names},
+        checksums={name: file_digest(folder / name) for name in names},
     )
 
 
