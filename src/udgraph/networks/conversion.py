@@ -1,4 +1,4 @@
-"""Turns the hub's files of an XLM-R encoder into the 8-bit files that `Encoder` runs."""
+"""Turns the hub's files of an XLM-R or RoBERTa encoder into the 8-bit files that `Encoder` runs."""
 
 import json
 import shutil
@@ -79,7 +79,8 @@ def write_embeddings(source: Source, folder: Path) -> None:
         gain=source.weights("embeddings.LayerNorm.weight"),
         bias=source.weights("embeddings.LayerNorm.bias"),
     )
-    shutil.copyfile(source.files[PIECES], folder / PIECES)
+    pieces = PIECES[source.config["model_type"]]
+    shutil.copyfile(source.files[pieces], folder / pieces)
 
 
 def _layer(source: Source, number: int) -> onnx.ModelProto:

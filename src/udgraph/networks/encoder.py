@@ -1,14 +1,12 @@
 """Runs the frozen encoder that models share: vectors for words, or for the characters of a text."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from udgraph.networks.arrays import Array, Inputs, windows
-from udgraph.networks.hub import PIECES
+from udgraph.networks.pieces import END, START, open_pieces
 from udgraph.networks.runtime import open_network
 from udgraph.parallel import batched
 
@@ -20,41 +18,8 @@ Window = Sequence[int]
 Bands = Sequence[Sequence[int]]
 """The first and last of each run of layers whose mean is read."""
 
-_START, _END, _UNKNOWN = 0, 2, 3
-_WORD_START = "▁"
 _LONGEST_WINDOW = 256
 _BATCH_PIECES = 400
-_MOST_WORD_PIECES = 8
-_MOST_WORD_LETTERS = 40
-
-
-class Pieces:
-    """XLM-R's word pieces. Its ids are SentencePiece's, moved up to make room for padding."""
-
-    def __init__(self, path: Path) -> None:
-        from sentencepiece import SentencePieceProcessor
-
-        self._model = SentencePieceProcessor(model_proto=path.read_bytes())
-        self._word_start = self._model.piece_to_id(_WORD_START)
-        self.of_word = lru_cache(maxsize=30_000)(self._of_word)
-
-    def _of_word(self, form: str) -> tuple[int, ...]:
-        if len(form) > _MOST_WORD_LETTERS:
-            form = form[: _MOST_WORD_LETTERS - 10] + form[-10:]
-        pieces = self._model.encode(form)
-        if pieces[:1] == [self._word_start] and _follows_no_space(form[0]):
-            del pieces[0]
-        if len(pieces) > _MOST_WORD_PIECES:
-            pieces = pieces[: _MOST_WORD_PIECES - 2] + pieces[-2:]
-        return tuple(map(_encoder_id, pieces)) or (_UNKNOWN,)
-
-    def of_text(self, text: str) -> tuple[list[int], Array]:
-        """The pieces of a text with single spaces, and the piece that holds each character."""
-        pieces = self._model.encode("".join(map(_normal_character, text)), out_type=str)
-        holders = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
-        # The first piece opens with a space that the text lacks.
-        places = np.arange(1, len(text) + 1).clip(max=len(holders) - 1)
-        return [_encoder_id(self._model.piece_to_id(piece)) for piece in pieces], holders[places]
 
 
 class Embeddings:
@@ -67,7 +32,7 @@ class Embeddings:
     def __call__(self, batch: Sequence[Window]) -> Inputs:
         """The first layer's input: the windows in a row, each between its start and end marks."""
         tables = self._tables
-        pieces = np.array([piece for window in batch for piece in (_START, *window, _END)])
+        pieces = np.array([piece for window in batch for piece in (START, *window, END)])
         lengths = np.array([len(window) + 2 for window in batch], np.int64)
         states = self._table[pieces] * tables["scales"][pieces]
         states += np.concatenate([tables["positions"][:length] for length in lengths])
@@ -78,7 +43,7 @@ class Embeddings:
 
 class Encoder:
     def __init__(self, folder: Path, bands: Bands) -> None:
-        self.pieces, self.bands = Pieces(folder / PIECES), bands
+        self.pieces, self.bands = open_pieces(folder), bands
         self.embeddings = Embeddings(folder)
         self._layers = [open_network(folder / LAYER.format(n + 1)) for n in range(bands[-1][1])]
 
@@ -133,20 +98,3 @@ class Encoder:
                 if first <= number <= last:
                     mean += inputs["states"] / (last - first + 1)
         return means.swapaxes(0, 1)
-
-
-def _encoder_id(piece: int) -> int:
-    return piece + 1 if piece else _UNKNOWN
-
-
-def _follows_no_space(character: str) -> bool:
-    """Whether a word that starts so is seldom preceded by a space: punctuation, Chinese, kana."""
-    return not character.isalnum() or "\u3040" <= character <= "\u9fff"
-
-
-@lru_cache(maxsize=8192)
-def _normal_character(character: str) -> str:
-    """One character that SentencePiece's normalisation keeps, so that places stay as they are."""
-    normal = unicodedata.normalize("NFKC", character)[0]
-    is_dropped = unicodedata.category(normal)[0] in "CZ" or normal in f"{_WORD_START}\ufffd"
-    return "·" if is_dropped and character != " " else normal

@@ -1,5 +1,6 @@
 """The files of a frozen encoder: which ones a model was trained on, and how to fetch them."""
 
+import json
 import shutil
 import sys
 from dataclasses import dataclass
@@ -8,11 +9,12 @@ from typing import Any
 
 from udgraph.errors import ModelError, UdgraphError
 from udgraph.files import file_digest
+from udgraph.manifest import reading
 
 CONFIG = "config.json"
-PIECES = "sentencepiece.bpe.model"
+PIECES = {"xlm-roberta": "sentencepiece.bpe.model", "roberta": "tokenizer.json"}
+"""The file of word pieces, for each type of encoder that can be frozen and shared."""
 WEIGHTS = "model.safetensors"
-SOURCE_FILES = (CONFIG, PIECES, WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -28,22 +30,23 @@ class Origin:
     @classmethod
     def find(cls, name: str) -> tuple["Origin", dict[str, Path]]:
         """The encoder that a repository or a folder holds today, with its files."""
+        config = _locate(name, CONFIG)
+        with reading(Path(name)):
+            family = json.loads(config.read_bytes())["model_type"]
+        if family not in PIECES:
+            raise ModelError(
+                f"--preset large needs an encoder of the type {' or '.join(PIECES)}, not {name}."
+            )
+        paths = {file: _locate(name, file) for file in (CONFIG, PIECES[family], WEIGHTS)}
+        files = {file: _fingerprint(path) for file, path in paths.items()}
         if Path(name).is_dir():
-            name, revision = str(Path(name).resolve()), None
-            paths = {file: Path(name, file) for file in SOURCE_FILES}
-        else:
-            paths = {file: _download(name, file) for file in SOURCE_FILES}
-            revision = paths[CONFIG].parent.name
-        if missing := [file for file, path in paths.items() if not path.is_file()]:
-            raise ModelError(f"{name}: there is no {missing[0]}. Give --encoder an XLM-R encoder.")
-        return cls(
-            name, revision, {file: _fingerprint(path) for file, path in paths.items()}
-        ), paths
+            return cls(str(Path(name).resolve()), None, files), paths
+        return cls(name, config.parent.name, files), paths
 
     def fetch(self, scratch: Path, spare_bytes: int) -> dict[str, Path]:
         """The checked files. Those that the machine lacks are downloaded into `scratch`."""
-        paths = {file: path for file in SOURCE_FILES if (path := self._sound_copy(file))}
-        missing = [file for file in SOURCE_FILES if file not in paths]
+        paths = {file: path for file in self.files if (path := self._sound_copy(file))}
+        missing = [file for file in self.files if file not in paths]
         if missing and not self.revision:
             raise ModelError(
                 f"{Path(self.repository, missing[0])} is missing, or is not the file that this "
@@ -75,6 +78,13 @@ class Origin:
         else:
             path = Path(self.repository, file)
         return path if path.is_file() and _fingerprint(path) == self.files[file] else None
+
+
+def _locate(name: str, file: str) -> Path:
+    path = Path(name, file) if Path(name).is_dir() else _download(name, file)
+    if not path.is_file():
+        raise ModelError(f"{name}: there is no {file}. Give --encoder an XLM-R encoder.")
+    return path
 
 
 def _download(

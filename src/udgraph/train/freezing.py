@@ -8,20 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from udgraph.errors import ModelError
 from udgraph.files import replacing
 from udgraph.manifest import reading
 from udgraph.networks.arrays import Array
 from udgraph.networks.cache import EncoderCopy
 from udgraph.networks.conversion import Source, calibrate, write_embeddings
-from udgraph.networks.encoder import Embeddings, Encoder, Pieces
+from udgraph.networks.encoder import Embeddings, Encoder
 from udgraph.networks.frozen import FrozenEncoder
-from udgraph.networks.hub import PIECES, Origin
+from udgraph.networks.hub import Origin
+from udgraph.networks.pieces import open_pieces
 from udgraph.parallel import batched
 
 _BANDS = ((0.3, 0.4), (0.6, 0.7), (0.8, 1.0))
 """As shares of the layers that are kept."""
-_FAMILIES = ("xlm-roberta",)
 _BATCH_PIECES = 1000
 
 
@@ -30,14 +29,11 @@ def freeze(name: str, layers: int | None, samples: Sequence[Sequence[str]]) -> F
     origin, files = Origin.find(name)
     with reading(Path(name)):
         source = Source(files)
-    if source.config["model_type"] not in _FAMILIES:
-        raise ModelError(f"--preset large needs an encoder of the type {_FAMILIES[0]}, not {name}.")
     depth = min(layers or 1000, source.config["num_hidden_layers"])
     bands = [tuple(max(round(share * depth), 1) for share in band) for band in _BANDS]
-    pieces = Pieces(files[PIECES])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         write_embeddings(source, Path(scratch))
-        embeddings = Embeddings(Path(scratch))
+        embeddings, pieces = Embeddings(Path(scratch)), open_pieces(Path(scratch))
         rows = ([p for form in forms for p in pieces.of_word(form)] for forms in samples)
         batches = list(batched((row[: embeddings.longest] for row in rows), len, _BATCH_PIECES))
         copy = EncoderCopy(origin, depth, calibrate(source, depth, embeddings, batches))
