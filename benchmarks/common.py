@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
 from itertools import pairwise
@@ -82,6 +83,15 @@ def udvalidate(path):
     errors = [line for line in (run.stdout + run.stderr).splitlines() if line.startswith("[")]
     errors = [line for line in errors if " WARNING " not in line.upper()]
     return errors or ([run.stderr] if run.returncode else [])
+
+
+def valid_share(sentences, language):
+    """The per cent of sentences in which the official validator finds no error, up to level 5."""
+    command = [Path(sys.executable).with_name("udvalidate"), "--lang", language, "--max-err", "0"]
+    text = "".join(map(to_conllu, sentences))
+    run = subprocess.run(command, input=text, capture_output=True, encoding="utf-8")
+    errors = re.findall(r"Sent (\S+?)\]: \[L\d (?!WARNING)", run.stdout + run.stderr)
+    return 100 * (1 - len(set(errors)) / len(sentences))
 
 
 def print_table(header, rows, mean=False):

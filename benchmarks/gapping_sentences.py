@@ -14,7 +14,7 @@ from udgraph.conllu.graph import basic_edges, store_edges
 _CLOSED = {
     "DET": "a an the this each another some",
     "ADP": "in on at to for of by from with into under as without along behind near since after "
-    "before during against among",
+    "before during against among about toward",
     "PRON": "he she i it we you they her his its my their those nobody everyone",
     "NUM": "one two three four five six nine ten twelve twenty thirty million",
     "AUX": "is was were are will would can should be has have",
@@ -28,8 +28,8 @@ _PROMOTION = ["nsubj", "obj", "iobj", "obl", "advmod", "xcomp"]
 _ITEM = re.compile(r"([a-z:]+)(\^*)\[(.+?)\]|(\S+)")
 
 
-def gapping_sentences():
-    lines = Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()
+def gapping_sentences(name="gapping_sentences.txt"):
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
     return [_sentence(line) for line in lines if not line.startswith("#")]
 
 

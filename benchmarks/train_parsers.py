@@ -1,24 +1,21 @@
 """The recipe of each bundled parser: python benchmarks/train_parsers.py NAME FOLDER
 
-NAME is en, en-fast, multi, large, large-nc (which continues the installed large), or
-en-fast-plain, which is en-fast without deepened sentences. Further options go to `train parser`.
+NAME is en-teacher, en, en-fast, multi, large, or large-nc (which continues the installed large).
+en and en-fast need the folder en-teacher beside theirs. Further options go to `train parser`.
 """
 
 import subprocess
 import sys
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 
-from common import COMMAND, DATA, read_tsv, sentences_of, treebank_file
+from common import COMMAND, DATA, read_tsv, treebank_file
+from english_data.recipes import student, teacher
 
 import udgraph
 from udgraph.conllu.treebanks import hold_out, read_treebanks, treebank_and_split
 from udgraph.parse.catalogue import choose
-from udgraph.structure.deepening import deepen
 
-DEEPENED = {2: 500, 3: 300, 4: 200, 5: 150}
-"""How many sentences of each depth."""
 MULTI_DEV = [treebank_file(name, "dev") for name in ("uk_iu", "fr_sequoia")]
 
 MAIN = """ar_padt cs_cac de_gsd el_gdt en_ewt es_gsd et_edt fi_tdt fr_sequoia he_iahltwiki it_isdt
@@ -28,18 +25,6 @@ OLDER = "be_hse eu_bdt hr_set lt_alksnis pl_pdb ru_taiga sk_snk sv_lines sv_talb
 """Their train files follow older guidelines, and so count as treebanks of their own."""
 FEWEST_WORDS = 10_000
 HELD_OUT_WORDS = 1200
-
-
-def english(name, folder):
-    files = [treebank_file("en_ewt", "train")]
-    if name != "en-fast-plain":
-        train = sentences_of("en_ewt", "train")
-        deepened = folder.with_name("en_ewt-deepened.conllu")
-        made = (s for depth, n in DEEPENED.items() for s in islice(deepen(train, depth, 1), n))
-        udgraph.write(made, deepened)
-        files.append(f"en={deepened}")
-    options = ["--preset", "accurate" if name == "en" else "fast", "--licence", "CC BY-SA 4.0"]
-    return [*files, "--dev", treebank_file("en_ewt", "dev"), *options]
 
 
 def multi():
@@ -117,8 +102,9 @@ def align_scores():
 
 if __name__ == "__main__":
     name, folder = sys.argv[1], Path(sys.argv[2])
-    recipes = {"multi": multi, "large": large, "large-nc": large_nc}
-    arguments = [*(recipes[name]() if name in recipes else english(name, folder)), *sys.argv[3:]]
+    recipes = {"en-teacher": teacher, "multi": multi, "large": large, "large-nc": large_nc}
+    own = recipes[name]() if name in recipes else student(name, folder.resolve().parent)
+    arguments = [*own, *sys.argv[3:]]
     subprocess.run([*COMMAND, "train", "parser", *arguments, "-o", folder], check=True)
     if name == "large-nc":
         align_scores()

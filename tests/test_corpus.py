@@ -238,16 +238,19 @@ def test_ray_gives_the_same_bytes_though_a_worker_is_killed(run, parse, corpus, 
     assert contents(tmp_path / "out") == contents(tmp_path / "calm")
 
 
-def test_a_run_begun_with_the_first_releases_profile_resumes(run, tmp_path):
+def test_a_run_begun_with_the_first_releases_model_and_profile_resumes(run, tmp_path):
     (tmp_path / "texts").mkdir()
     (tmp_path / "texts/a.txt").write_text("Ann sings.")
     command = "parse", "texts", "-m", "en-fast", "-o", "parsed/"
     run(*command)
     journal = tmp_path / "parsed/.udgraph-journal.jsonl"
     settings, *entries = journal.read_text().splitlines(keepends=True)
-    first = {"profile": "8fe8015b1b761c74fb3b5da4f48f3e712181dd16676942bab8c5ebcf2130a7d1"}
+    first = {
+        "model": "c012fdc0de67e277f9ea75ac360a15f2e595b17e44d49d6a4664c0d6c04e3fc1",
+        "profile": "8fe8015b1b761c74fb3b5da4f48f3e712181dd16676942bab8c5ebcf2130a7d1",
+    }
     journal.write_text("".join([json.dumps(json.loads(settings) | first), "\n", *entries]))
     (tmp_path / "texts/b.txt").write_text("Bob dances.")
-    assert "another profile" in run(*command, "--profile", "universal", status=1).stderr
-    assert "an earlier release of this profile" in run(*command).stderr
+    assert "another model and profile" in run(*command, "--profile", "universal", status=1).stderr
+    assert "an earlier release of this model and profile" in run(*command).stderr
     assert (tmp_path / "parsed/b.conllu").exists()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies
 
+from udgraph import InputError
 from udgraph.conllu import MultiwordToken, Sentence, Word
 from udgraph.parse.contractions import BREAK, edit_of, outputs
 from udgraph.parse.convention import Convention
@@ -11,6 +12,7 @@ from udgraph.parse.edit_trees import edit_trees, edited
 from udgraph.train.corpus import Corpus, Part
 from udgraph.train.lexicons import learn_lexicons
 from udgraph.train.tables import collect_classes
+from udgraph.train.word_lists import Listed, read_word_lists
 
 LETTERS = strategies.text("abAİß-", min_size=1)
 
@@ -29,9 +31,11 @@ def contraction(token, words):
     return made
 
 
-def convention(*sentences, other=()):
+def convention(*sentences, other=(), listed=()):
     parts = [Part("xx_own", "xx", "", [*sentences]), Part("xx_other", "xx", "", [*other])]
-    lexicons = learn_lexicons(Corpus(parts, []), "xx", {})
+    lexicons = learn_lexicons(
+        Corpus(parts, [], {"xx": [Listed(*row.split()) for row in listed]}), "xx", {}
+    )
     return Convention("xx_own", "xx", collect_classes({"xx": lexicons}, {}), lexicons)
 
 
@@ -63,6 +67,45 @@ def test_lemmas(known, word):
     assert convention(sentence(known)).lemmatiser.lemma(own.form, own.upos, own.feats) == own.lemma
 
 
+@pytest.mark.parametrize(
+    "word",
+    [
+        "slew/slay/VERB/Tense=Past",
+        "Slew/slay/VERB/Tense=Past",
+        "wound/wind/VERB/Tense=Past",
+        "wound/wound/VERB/VerbForm=Inf",
+        "evaded/evade/VERB/Tense=Past",
+        "e\xadvaded/evade/VERB/Tense=Past",
+        "Slew/Slew/PROPN",
+        "12,500/12500/NUM",
+    ],
+)
+def test_lemmas_with_a_word_list(word):
+    known = """wound/wound/VERB/VerbForm=Inf loaded/load/VERB/Tense=Past Ann/Ann/PROPN
+        hoped/hope/VERB/Tense=Past Walked/walk/VERB/Tense=Past 1,000/1000/NUM"""
+    listed = ["slew slay VERB Tense=Past", "wound wind VERB Tense=Past", "evade evade VERB"]
+    lemmatiser = convention(sentence(known), listed=listed).lemmatiser
+    (own,) = sentence(word).words
+    assert lemmatiser.lemma(own.form, own.upos, own.feats) == own.lemma
+
+
+def test_a_word_list_is_read_as_a_spreadsheet_saves_it(tmp_path):
+    path = tmp_path / "words.tsv"
+    path.write_bytes("\ufeffFORM\tLEMMA\tUPOS\r\nOxen\tox\tNOUN\t\r\n\r\n".encode())
+    assert read_word_lists([str(path)], ["en"]) == {"en": [("oxen", "ox", "NOUN", "_")]}
+    with pytest.raises(InputError, match="LANG=.*de, en"):  # noqa: RUF043
+        read_word_lists([str(path)], ["en", "de"])
+    path.write_text("oxen\tox\tNOUN\nmice,mouse,NOUN\n")
+    with pytest.raises(InputError, match=r"words.tsv:2: .*a tab between"):
+        read_word_lists([f"en={path}"], ["en", "de"])
+
+
+def test_synthetic_sentences_stay_out_of_the_lexicon():
+    made = sentence("fled/fle/VERB")
+    made.comments = ["# synthetic = yes"]
+    assert convention(sentence("a/a/NOUN"), made).tagger.bundles == [("NOUN", "_")]
+
+
 def test_no_lemma_comes_from_the_whole_of_a_broken_word():
     broken = sentence("Ann/ann.lee@example.org/PROPN .lee@example.org/_/X Bob/Bob/PROPN")
     broken.words[1].deprel = "goeswith"
@@ -85,7 +128,10 @@ def test_features_are_combined_afresh_only_where_the_network_is_sure():
         liked = {"NOUN": 9, "Case=Gen": 12, "Number=Plur": sureness}
         scores = np.array([[liked.get(tag, 0) for tag in own.classes["tags"]]], np.float32)
         word = Word(1, "c")
-        own.tagger.tag([word], scores, np.zeros((1, 1)))
+        scores = scores[:, own.tagger.tag_ids]
+        bundle_scores = own.tagger.bundle_scores([word], scores)
+        own.tagger.tag([word], bundle_scores.argmax(1), np.zeros((1, 1)))
+        own.tagger.compose([word], scores, bundle_scores)
         assert (word.upos, word.feats) == ("NOUN", feats)
 
 
@@ -93,7 +139,7 @@ def test_a_file_without_xpos_does_not_teach_its_absence():
     tagged = sentence("a/a/NOUN")
     tagged.words[0].xpos = "NN"
     tagger, word = convention(tagged, sentence("b/b/NOUN c/c/NOUN")).tagger, Word(1, "b")
-    tagger.tag([word], np.zeros((1, 1)), np.array([[9.0 * (xpos == "_") for xpos in tagger.xpos]]))
+    tagger.tag([word], np.array([0]), np.array([[9.0 * (xpos == "_") for xpos in tagger.xpos]]))
     assert word.xpos == "NN"
 
 

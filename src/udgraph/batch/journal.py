@@ -84,10 +84,10 @@ class Journal:
             earlier, *entries = map(json.loads, whole_lines)
             earlier = _LATER_SETTINGS | earlier
             changed = [key for key, value in self._settings.items() if earlier[key] != value]
-            if changed == ["profile"] and _succeeds(self._settings["profile"], earlier["profile"]):
+            if changed and all(_succeeds(k, self._settings[k], earlier[k]) for k in changed):
                 warn(
-                    f"{self._folder} was begun with an earlier release of this profile. What is "
-                    "there stays, and the graphs of new parts may differ a little."
+                    f"{self._folder} was begun with an earlier release of this "
+                    f"{' and '.join(changed)}. What is there stays, and new parts may differ."
                 )
                 changed = []
             self._entries = {entry["part"]: entry for entry in entries}
@@ -141,10 +141,11 @@ def files_digest(path: Path) -> str:
     return digest_of(file.read_bytes() for file in used)
 
 
-def _succeeds(profile: str | None, earlier: str | None) -> bool:
-    """Whether one digest is a bundled profile's, and the other that of a release before it."""
-    name = json.loads((BUNDLED / "superseded.json").read_bytes()).get(earlier)
-    return bool(name) and files_digest(bundled("profile")[name]) == profile
+def _succeeds(setting: str, digest: object, earlier: object) -> bool:
+    """Whether one digest is a bundled model's or profile's, and the other an earlier release's."""
+    name = json.loads((BUNDLED / "superseded.json").read_bytes()).get(setting, {}).get(earlier)
+    kind = "parser" if setting == "model" else setting
+    return bool(name) and files_digest(bundled(kind)[name]) == digest
 
 
 def _digest(part: Part) -> str:

@@ -93,6 +93,10 @@ def parser(
     pieces: Annotated[
         int | None, Option(min=100, metavar="N", help="Trim the vocabulary to this size.")
     ] = None,
+    word_list: Annotated[
+        list[str] | None,
+        Option(metavar="[LANG=]FILE", help="More words for the lemmatiser: FORM, LEMMA, UPOS."),
+    ] = None,
     seed: Annotated[int | None, Option(min=0, max=2**31, metavar="N")] = None,
     licence: Licence = _UNKNOWN_LICENCE,
 ) -> None:
@@ -127,7 +131,14 @@ def parser(
     elif parent and parent.manifest.non_commercial and "NC" not in licence:
         licence += f", and {parent.manifest.licence}"
     manifest = train_parser(
-        files, dev or [], output, recipe, licence, parent=parent, vectors=vectors
+        files,
+        dev or [],
+        output,
+        recipe,
+        licence,
+        parent=parent,
+        vectors=vectors,
+        word_lists=word_list or [],
     )
     _report(manifest, output)
 

@@ -31,12 +31,8 @@ class Treebank:
 def read_treebanks(arguments: Iterable[str]) -> list[Treebank]:
     """Read and check whole files, each given as `FILE` or `LANG=FILE`."""
     treebanks = []
-    for path in arguments:
-        language = UNKNOWN_LANGUAGE
-        if (prefixed := _LANGUAGE_PREFIX.fullmatch(path)) and not Path(path).exists():
-            language, path = prefixed.groups()
-        elif code := _TREEBANK_CODE.match(Path(path).name):
-            language = code[1]
+    for argument in arguments:
+        language, path = language_and_path(argument)
         sentences = list(read(path))
         if not sentences:
             raise InputError(f"{path}: the file has no sentences. Give a CoNLL-U treebank.")
@@ -44,6 +40,13 @@ def read_treebanks(arguments: Iterable[str]) -> list[Treebank]:
             check_tree(sentence)
         treebanks.append(Treebank(path, language, sentences))
     return treebanks
+
+
+def language_and_path(argument: str) -> tuple[str, str]:
+    if (prefixed := _LANGUAGE_PREFIX.fullmatch(argument)) and not Path(argument).exists():
+        return prefixed[1], prefixed[2]
+    code = _TREEBANK_CODE.match(Path(argument).name)
+    return code[1] if code else UNKNOWN_LANGUAGE, argument
 
 
 def hold_out(treebank: Treebank, most_words: int | None = None) -> Treebank:

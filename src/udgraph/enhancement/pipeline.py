@@ -11,6 +11,7 @@ from udgraph.enhancement.growth import Grower, Judge
 from udgraph.enhancement.guidelines import repeated_arguments, verdict
 from udgraph.enhancement.labels import Labeller, Question, question
 from udgraph.enhancement.profile import Profile
+from udgraph.enhancement.registry import Registry
 from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.case import MARKED, other_markers
 from udgraph.enhancement.rules.control import outvoted_controllers
@@ -32,6 +33,7 @@ class Enhancer:
         threshold: float | None = None,
         rules_only: bool = False,
         explain: bool = False,
+        registry: Registry | None = None,
     ) -> None:
         self._enhancements = check_enhancements(ENHANCEMENTS if only is None else only)
         self._conventions, self._name = profile.conventions, profile.conventions.name
@@ -39,7 +41,7 @@ class Enhancer:
         self._edges = None if rules_only else profile.edges
         self._labels = None if rules_only else profile.labels
         self._threshold = profile.threshold if threshold is None else threshold
-        self._explain = explain
+        self._explain, self._registry = explain, registry
         self._labeller = Labeller(profile.conventions)
         self._chosen: dict[tuple[Row, Question], str] = {}
         self._grower = Grower(
@@ -57,6 +59,8 @@ class Enhancer:
     def enhance_checked(self, sentences: Sequence[Sentence]) -> None:
         for draft in self.drafts(sentences):
             keep_other_nodes(draft)
+            if self._registry:
+                self._registry.keep_to(draft)
             store(draft, self._explain)
 
     def drafts(self, sentences: Sequence[Sentence]) -> list[Draft]:

@@ -5,9 +5,10 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from udgraph.conllu import Sentence, universal
-from udgraph.enhancement.draft import SUBJECTS, Link
+from udgraph.enhancement.draft import SUBJECTS, Draft, Link
 from udgraph.enhancement.rules.case import MARKED, label_parts
 from udgraph.enhancement.rules.relative import REF
+from udgraph.enhancement.storing import KEPT
 
 _TELLING_WORDS = 1000
 """Trees of so many words show which subtypes a treebank does without."""
@@ -27,6 +28,15 @@ class Registry:
     def with_labels_of(self, trees: Iterable[Sentence]) -> "Registry":
         counts = Counter(word.deprel for tree in trees for word in tree.words)
         return replace(self, basic=frozenset(counts)) if counts.total() >= _TELLING_WORDS else self
+
+    def keep_to(self, draft: Draft) -> list[tuple[str, Link]]:
+        """Back off a draft's new labels. Returns each marker that was lost, with its edge."""
+        links = [link for link in draft.links if link.rule != KEPT]
+        basic, lost = {word.deprel for word in draft.sentence.words}, []
+        for link in (link for link in links if link.label not in basic):
+            link.label, marker = self.back_off(link, basic)
+            lost.append((marker, link))
+        return [pair for pair in lost if pair[0]]
 
     def back_off(self, link: Link, in_tree: Container[str]) -> tuple[str, str]:
         """The most specific registered label for an edge, and the marker that it loses, if any."""

@@ -11,7 +11,7 @@ from udgraph.enhancement.pipeline import Enhancer, check_enhancements, listed
 from udgraph.enhancement.profile import load_profile, profile_language
 from udgraph.enhancement.registry import Registry
 from udgraph.enhancement.registry_files import read_registry
-from udgraph.enhancement.storing import KEPT, keep_other_nodes, store
+from udgraph.enhancement.storing import keep_other_nodes, store
 from udgraph.enhancement.tally import Tally
 from udgraph.errors import InputError, expect
 from udgraph.files import PATH_TYPES, StrPath
@@ -92,11 +92,7 @@ class Upkeep:
         else:
             drafts = added_to(sentences, options.add, self._enhancer)
         for draft in drafts:
-            if options.registry:
-                basic = {word.deprel for word in draft.sentence.words}
-                for link in (link for link in draft.links if link.rule != KEPT):
-                    link.label, dropped = options.registry.back_off(link, basic)
-                    if dropped:
-                        tally.drop(dropped, link, draft.sentence)
+            for marker, link in options.registry.keep_to(draft) if options.registry else ():
+                tally.drop(marker, link, draft.sentence)
             store(draft, options.explain, keeps_notes=options.add is not None)
         return tally

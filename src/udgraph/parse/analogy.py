@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from math import exp
 from os.path import commonprefix
@@ -14,7 +14,7 @@ from udgraph.parse.edit_trees import edit_trees, edited
 _NEIGHBOURS = 12
 _LETTER_WEIGHT = 1.0
 _FEATURES_WEIGHT = 5.0
-_KNOWN_LEMMA_FACTOR = 100.0
+_KNOWN_LEMMA_FACTOR, _LISTED_LEMMA_FACTOR = 100.0, 3000.0
 _LEMMA_ENDING, _RARE_ENDING, _ENDING_POWER = 3, 0.2, 0.5
 _LONGEST_ENDING = 8
 _LONGEST_WORD = 40
@@ -26,8 +26,9 @@ _Pair = tuple[str, str, str]
 class Analogies:
     """For the words of one part of speech, in lower case."""
 
-    def __init__(self, words: Sequence[tuple[str, str, str]]) -> None:
-        """Each word is a form, a lemma and FEATS."""
+    def __init__(self, words: Sequence[tuple[str, str, str]], listed: Collection[str] = ()) -> None:
+        """Each word is a form, a lemma and FEATS. More lemmas may be `listed`."""
+        self._listed = listed
         self._lemmas = {lemma for _, lemma, _ in words}
         self._endings = Counter(lemma[-_LEMMA_ENDING:] for lemma in self._lemmas)
         self._all = sorted(
@@ -56,6 +57,8 @@ class Analogies:
     def _appeal(self, lemma: str) -> float:
         """A guess is likelier if it is a known lemma, or at least ends as they do."""
         usual: float = (self._endings[lemma[-_LEMMA_ENDING:]] + _RARE_ENDING) ** _ENDING_POWER
+        if lemma in self._listed:
+            return usual * _LISTED_LEMMA_FACTOR
         return usual * (_KNOWN_LEMMA_FACTOR if lemma in self._lemmas else 1)
 
 

@@ -16,6 +16,8 @@ from udgraph.networks.arrays import (
     places_among,
 )
 from udgraph.parse.convention import Convention
+from udgraph.parse.hyphens import without_soft_hyphens
+from udgraph.parse.labelling import Labelling, States
 from udgraph.parse.spelling import SPELLING_FEATURES, spelling_hashes
 from udgraph.parse.trees import Listener, Scored, StartOdds, attach
 
@@ -86,20 +88,15 @@ class Annotator:
         listener: Listener = None,
     ) -> None:
         """Annotate stretches of words in place: each as one sentence, without `start_odds`."""
-        forms = [[word.form for word in words] for words in stretches]
-        tagger = convention.tagger
+        forms = [[without_soft_hyphens(word.form) for word in words] for words in stretches]
         for batch in batches_by_size([self.inputs.reader.size(own) for own in forms], _BATCH):
             inputs = self.inputs.batch([forms[i] for i in batch], [convention] * len(batch))
             tags, xpos, starts, arcs, as_dependent, as_head = self.network(inputs)
             odds = [start_odds[index] for index in batch] if start_odds else None
             words, rows, places, heads = attach([stretches[i] for i in batch], arcs, starts, odds)
-            tagger.tag(words, tags[rows, places], xpos[rows, places])
-            (relations,) = self.labeller(
-                {"dependents": as_dependent[rows, places], "heads": as_head[rows, heads]}
-            )
-            relations = relations[:, tagger.relation_ids]
-            for word, relation in zip(words, relations.argmax(axis=1).tolist(), strict=True):
-                word.deprel = tagger.relations[relation] if word.head else "root"
+            states = States(as_dependent, as_head, arcs, rows, places)
+            labelling = Labelling(words, convention, states, self.labeller, tags[rows, places])
+            relations = labelling.settle(np.array(heads), xpos[rows, places])
             if listener:
-                upos = tags[rows, places][:, tagger.upos_ids]
+                upos = tags[rows, places][:, convention.tagger.upos_ids]
                 listener(Scored(words, arcs[rows, places], relations, upos))

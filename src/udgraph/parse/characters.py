@@ -15,9 +15,11 @@ CHARACTER_FEATURES = 6
 
 _WINDOW = 360
 _BATCH = 8000
-_JOINER = "\u200d"
 _RUNS = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
 _CHUNKS = re.compile(r"[^ ]+| ")
+_LONGEST_SHAPE = 40
+_LONG_REPEATS = (re.compile(r"(.{7}).+"), re.compile(r"(x|X|9{4})\1+"))
+"""What a run's shape leaves out, and what a chunk's does."""
 _PRIME = np.uint32(0x01000193)
 
 
@@ -37,6 +39,18 @@ def feature_hashes(text: str) -> Array:
         part_hashes = [zlib.crc32(part.lower().encode()) for part in parts]
         hashes[:, column] = np.repeat(part_hashes, list(map(len, parts)))
     return hashes * np.uint32(8) + np.arange(CHARACTER_FEATURES, dtype=np.uint32)
+
+
+def shape_hashes(text: str) -> Array:
+    """[characters, 2]: stand-ins for the last two features, which new text seldom has in common
+    with the treebank. "713-8800" has the shapes "999" and "999-9999"."""
+    shaped = "".join(map(_shape, text))
+    hashes = np.empty((len(text), 2), np.uint32)
+    for column, pattern in enumerate((_RUNS, _CHUNKS)):
+        parts = pattern.findall(shaped)
+        part_hashes = [_shape_hash(part[:_LONGEST_SHAPE], column) for part in parts]
+        hashes[:, column] = np.repeat(part_hashes, list(map(len, parts)))
+    return hashes
 
 
 def read_windows(
@@ -68,16 +82,16 @@ def spaces_of(text: str) -> Array:
     return np.equal(np.frombuffer((text + " ").encode("utf-32-le"), np.uint32), ord(" "))
 
 
-def is_within_character(text: str, place: int) -> bool:
-    """Whether a cut here would part a letter from its marks, or an emoji from its modifiers."""
-    if place == len(text) or text[place] == " ":
-        return False
-    before, after = text[place - 1], text[place]
-    return (
-        _JOINER in (before, after)
-        or "\U0001f3fb" <= after <= "\U0001f3ff"
-        or unicodedata.category(after)[0] == "M"
-    )
+@lru_cache(maxsize=4096)
+def _shape(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x"
+    return "9" if character.isdigit() else fold_typography(character)
+
+
+@lru_cache(maxsize=10_000)
+def _shape_hash(shape: str, column: int) -> int:
+    return zlib.crc32(_LONG_REPEATS[column].sub(r"\1", shape).encode(), column + 1)
 
 
 @lru_cache(maxsize=4096)

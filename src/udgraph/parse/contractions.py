@@ -88,6 +88,11 @@ class Splitter:
         words = [word for word in words if word]
         return words if len(words) > 1 else [token]
 
+    def is_whole_word(self, run: str) -> bool:
+        """Whether these letters are a word of the treebank, and never several."""
+        lower = lower_case(run)
+        return lower in self._plain_words and lower not in self._own.expansions
+
     def _chain(self, token: str) -> str:
         """A word that is known to take clitics, with two of them: too rare for the network."""
         hosts, pairs = self._clitics

@@ -1,7 +1,8 @@
 """One treebank's way of splitting, tagging and lemmatising, which a model's output follows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from udgraph.parse.contractions import Splitter
 from udgraph.parse.lemmatiser import Lemmatiser
@@ -29,6 +30,20 @@ class Convention:
     @cached_property
     def tagger(self) -> Tagger:
         return Tagger(self.classes, self.lexicons, self.treebank)
+
+    @cached_property
+    def is_auxiliary(self) -> Callable[[str, str], tuple[bool, bool]]:
+        """For a form and FEATS: whether its lemma is known as an auxiliary's, and as a copula's."""
+        own = with_kin(self.lexicons, self.treebank, "lemmas")
+        copulas = {lemma for lexicon in own for lemma in lexicon.copulas}
+        auxiliaries = {lemma for lexicon in own for lemma in lexicon.lemmas_of("AUX")}
+
+        @lru_cache(maxsize=10_000)
+        def is_known(form: str, feats: str) -> tuple[bool, bool]:
+            lemma = self.lemmatiser.lemma(form, "AUX", feats)
+            return lemma in auxiliaries, lemma in copulas or not copulas
+
+        return is_known
 
     @cached_property
     def lemmatiser(self) -> Lemmatiser:

@@ -1,24 +1,26 @@
 """Gives a tagged word its lemma: from the lexicon, or else by analogy with the words in it."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import log
 from unicodedata import normalize
 
 from udgraph.parse.analogy import Analogies, likeness
 from udgraph.parse.encoding import fold_typography
+from udgraph.parse.hyphens import without_soft_hyphens
+from udgraph.parse.lemma_casing import Casing, cased_like
 from udgraph.parse.lemma_marks import Marks
 from udgraph.parse.lexicon import Entry, Lexicon
+from udgraph.parse.word_list import WordList
 
 # In the units of a count's logarithm.
 _FEATURES_WEIGHT = 6.0
 _OWN_TREEBANK = 3.0
 _SAME_CASE = 2.0
 _LONGEST_WORD = 60
-_IRREGULAR = re.compile("Typo=|Abbr=")
-_NAMES = ("PROPN", "X", "SYM", "NUM")
+_GROUPING = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ALIKE = {"AUX": "VERB", "DET": "PRON", "SCONJ": "CCONJ"}
 """Parts of speech whose words have the same lemmas, and which taggers often confuse."""
 
@@ -32,29 +34,64 @@ class Lemmatiser:
         self._by_form: dict[str, list[tuple[Entry, bool]]] = defaultdict(list)
         for place, entry in enumerate(self._entries):
             self._by_form[_key(entry.form)].append((entry, place < len(own)))
-        self._casings = _learn_casings(own)
+        self._casing = Casing(own)
+        grouped = [e.lemma for e in own if e.upos == "NUM" and _GROUPING.search(e.form)]
+        self._drops_grouping = 2 * sum("," not in lemma for lemma in grouped) > len(grouped)
+        self._listed = WordList(lexicons)
         self._analogies = cache(self._find_analogies)
         self.lemma = lru_cache(maxsize=30_000)(self._lemma)
+
+    def kinds(self, form: str) -> set[str]:
+        """The parts of speech that a word is known to have, itself or in another inflection."""
+        key = _key(form)
+        seen = {entry.upos for entry, _ in self._by_form.get(key, ()) if "Typo=" not in entry.feats}
+        return seen or self._listed.kinds(key, lambda upos: self._analogies(upos).guess(key, "_"))
 
     def _lemma(self, form: str, upos: str, feats: str) -> str:
         if not self._entries:
             return "_"  # As in the treebank.
-        if found := self._look_up(form, upos, feats):
-            entry, is_own = found
-            if is_own and fold_typography(entry.form) == fold_typography(form):
-                return entry.lemma
-            lemma = entry.lemma.lower()
-            if not is_own:
-                lemma = self._marks.restored(self._marks.bare(lemma), upos)
-            if entry.lemma != entry.lemma.lower() and not form.islower():
-                return normalize("NFC", _cased_like(lemma, entry.lemma))
-        elif len(form) > _LONGEST_WORD or not any(map(str.isalpha, form)) or "://" in form:
+        form = without_soft_hyphens(form)
+        entry, is_own = self._look_up(form, upos, feats) or (None, False)
+        listed = self._listed.lemma(
+            _key(form), upos, feats, entry.feats if entry and is_own else None
+        )
+        if entry and not listed and (is_own or not self._is_slip(entry)):
+            return self._known_lemma(form, upos, entry, is_own)
+        if not any(map(str.isalpha, form)):
+            return _GROUPING.sub("", form) if self._drops_grouping else form
+        if len(form) > _LONGEST_WORD or "://" in form:
             return form
-        else:
-            guess = self._analogies(_kind(upos)).guess(self._marks.bare(form), feats)
-            lemma = self._marks.restored(guess, upos)
-        recase = self._casings.get((upos, _shape(form)), _cased_like if upos in _NAMES else _lower)
-        return normalize("NFC", " ".join(recase(lemma, form).split())) or form
+        return self._recased(listed or self._guess(form, upos, feats), form, upos)
+
+    def _known_lemma(self, form: str, upos: str, entry: Entry, is_own: bool) -> str:
+        lemma = entry.lemma.lower()
+        alike = (e for e, own in self._by_form[_key(form)] if own and e.upos == entry.upos)
+        for other in (entry, *alike) if is_own else ():
+            if (
+                fold_typography(other.form) == fold_typography(form)
+                and other.lemma.lower() == lemma
+            ):
+                return other.lemma
+        if not is_own:
+            lemma = self._marks.restored(self._marks.bare(lemma), upos)
+        if entry.lemma != entry.lemma.lower() and (
+            self._casing.adds_capitals or not form.islower()
+        ):
+            return normalize("NFC", cased_like(lemma, entry.lemma))
+        return self._recased(lemma, form, upos)
+
+    def _is_slip(self, entry: Entry) -> bool:
+        """Whether another treebank's lemma is no listed word, though the guess is one."""
+        listed = self._listed.lemmas(entry.upos)
+        is_unlisted = bool(listed) and entry.lemma.lower() not in listed
+        return is_unlisted and self._guess(entry.form, entry.upos, entry.feats) in listed
+
+    def _guess(self, form: str, upos: str, feats: str) -> str:
+        guess = self._analogies(_kind(upos)).guess(self._marks.bare(form), feats)
+        return self._marks.restored(guess, upos)
+
+    def _recased(self, lemma: str, form: str, upos: str) -> str:
+        return normalize("NFC", " ".join(self._casing.apply(lemma, form, upos).split())) or form
 
     def _look_up(self, form: str, upos: str, feats: str) -> tuple[Entry, bool] | None:
         def fit(option: tuple[Entry, bool]) -> tuple[bool, float]:
@@ -75,7 +112,7 @@ class Lemmatiser:
             and "Typo=" not in entry.feats
             and "Abbr=" not in entry.feats
         ]
-        return Analogies(words)
+        return Analogies(words, self._listed.lemmas(kind))
 
 
 def _key(form: str) -> str:
@@ -84,45 +121,3 @@ def _key(form: str) -> str:
 
 def _kind(upos: str) -> str:
     return _ALIKE.get(upos, upos)
-
-
-def _shape(form: str) -> str:
-    if form == form.lower():
-        return "lower"
-    return "title" if form[1:] == form[1:].lower() else "upper" if form.isupper() else "mixed"
-
-
-def _cased_like(lemma: str, model: str) -> str:
-    """The lemma, with capitals where the model has them."""
-    cased, rest = [], model
-    for letter in lemma:
-        if rest and rest[0].lower() == letter:
-            letter, rest = rest[0], rest[1:]
-        elif letter.isalpha():
-            letter, rest = letter.upper() if rest[:1].isupper() else letter, rest[1:]
-        cased.append(letter)
-    return "".join(cased)
-
-
-def _lower(lemma: str, _: str) -> str:
-    return lemma
-
-
-_Casing = Callable[[str, str], str]
-_CASINGS: tuple[_Casing, ...] = (
-    _cased_like,
-    _lower,
-    lambda lemma, _: lemma.capitalize(),
-)
-
-
-def _learn_casings(entries: list[Entry]) -> dict[tuple[str, str], _Casing]:
-    """By UPOS and the form's shape: German nouns keep their capital, and English ones lose it."""
-    right: dict[tuple[str, str], Counter[_Casing]] = defaultdict(Counter)
-    for entry in entries:
-        if (shape := _shape(entry.form)) != "lower":
-            lower = entry.lemma.lower()
-            right[entry.upos, shape].update(
-                casing for casing in _CASINGS if casing(lower, entry.form) == entry.lemma
-            )
-    return {key: max(_CASINGS, key=counts.__getitem__) for key, counts in right.items()}

@@ -28,11 +28,23 @@ class Lexicon:
     spaces_in_tokens: bool = False
     kin: dict[str, list[str]] = field(default_factory=dict)
     """For `tags`, `xpos` and `lemmas`, the language's other treebanks that agree with this one."""
+    copulas: list[str] = field(default_factory=list)
+    graph_labels: list[str] = field(default_factory=list)
+    clashes: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By a word's place in the tree, the traits that it hardly ever has there, with log-odds."""
+    listed_lemmas: dict[str, str] = field(default_factory=dict)
+    """From a word list: by UPOS, its lemmas with tabs between them."""
+    listed_forms: list[list[str]] = field(default_factory=list)
+    """From a word list: each form that is no lemma, its lemma, its UPOS and some of its FEATS."""
 
     def entries(self) -> Iterator[Entry]:
         for form, lemma, tags, count in self.words:
             upos, feats, xpos = self.tags[tags]
             yield Entry(form, lemma or form, upos, feats, xpos, count)
+
+    def lemmas_of(self, upos: str) -> set[str]:
+        own = {place for place, tags in enumerate(self.tags) if tags[0] == upos}
+        return {lemma or form for form, lemma, tags, _ in self.words if tags in own}
 
 
 Lexicons = dict[str, Lexicon]

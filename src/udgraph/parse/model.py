@@ -15,6 +15,7 @@ from udgraph.parse.folder import (
     SPELLINGS,
     Folder,
 )
+from udgraph.parse.hyphens import mend
 from udgraph.parse.lexicon import Lexicon, Lexicons
 from udgraph.parse.segmenter import Segmenter, Token
 from udgraph.parse.trees import Listener, StartOdds
@@ -39,11 +40,17 @@ class Model:
     def prepare(self, treebank: str) -> None:
         self._convention(treebank)
 
+    def graph_labels(self, treebank: str) -> list[str]:
+        lexicons = self._convention(treebank).lexicons
+        every = [label for own in lexicons.values() for label in own.graph_labels]
+        return every if lexicons[treebank].graph_labels else []
+
     def tokenize(self, texts: Sequence[str], treebank: str) -> list[list[Token]]:
         convention, frozen = self._convention(treebank), self._frozen
         is_helped = convention.language in self._folder.tables["segmented_with_encoder"]
         encode = frozen.texts if frozen and is_helped else None
-        return self._segmenter.tokenize(texts, convention.ids, convention.splitter, encode)
+        mended = [mend(text, convention.lemmatiser.kinds) for text in texts]
+        return self._segmenter.tokenize(mended, convention.ids, convention.splitter, encode)
 
     def annotate(
         self,
@@ -57,7 +64,8 @@ class Model:
         lemma = convention.lemmatiser.lemma
         for words in stretches:
             for word in words:
-                word.lemma = lemma(word.form, word.upos, word.feats)
+                is_part = word.deprel == "goeswith"
+                word.lemma = "_" if is_part else lemma(word.form, word.upos, word.feats)
 
     def _read_convention(self, treebank: str) -> Convention:
         folder = self._folder

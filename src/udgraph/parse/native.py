@@ -12,6 +12,7 @@ from udgraph.manifest import Manifest
 from udgraph.parse import model as newest
 from udgraph.parse.folder import Folder
 from udgraph.parse.format1 import model as format1
+from udgraph.parse.line_breaks import tidy
 from udgraph.parse.segmenter import Token
 from udgraph.parse.trees import Listener, StartOdds
 
@@ -32,8 +33,11 @@ class Model(Protocol):
     def prepare(self, convention: str, /) -> None:
         """Read what the convention needs, so that any damage shows before the work starts."""
 
+    def graph_labels(self, convention: str, /) -> list[str]:
+        """The enhanced labels of its training data, if that has enough to trust the list."""
+
     def tokenize(self, texts: Sequence[str], convention: str, /) -> list[list[Token]]:
-        """The tokens of each text, which has a visible character, and only single spaces."""
+        """The tokens of each text, which is tidy and has a visible character."""
 
     def annotate(
         self,
@@ -81,7 +85,7 @@ class NativeBackend:
         self._model.annotate([sentence.words for sentence in sentences], self._convention)
 
     def tokens(self, texts: Sequence[str]) -> list[list[Token]]:
-        return self._model.tokenize([" ".join(text.split()) for text in texts], self._convention)
+        return self._model.tokenize([tidy(text) for text in texts], self._convention)
 
 
 def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -129,4 +133,6 @@ def _sentences(tokens: list[Token], words: list[Word]) -> list[Sentence]:
         sentences[-1].words += own
         if len(own) > 1:
             sentences[-1].multiword_tokens.append(MultiwordToken(own[0].id, own[-1].id, token.form))
+        else:
+            own[0].form = token.form
     return sentences

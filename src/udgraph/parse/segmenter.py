@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,14 @@ from udgraph.networks.arrays import Array, Inputs, Runner, padded_stack, places_
 from udgraph.parse.characters import (
     character_batch,
     feature_hashes,
-    is_within_character,
     read_windows,
+    shape_hashes,
     spaces_of,
 )
 from udgraph.parse.contractions import Splitter
+from udgraph.parse.hyphens import Mended
+from udgraph.parse.line_breaks import break_hashes, mark_breaks
+from udgraph.parse.unbreakable import keep_addresses, keep_characters, keep_words
 
 PIECE_PLACES = 5
 """A character is in no piece, or inside one, or its last, its first, or its only character."""
@@ -26,6 +30,7 @@ Pieces = tuple[Array, Array]
 class Token(NamedTuple):
     form: str
     words: Sequence[str]
+    """As the networks read them: without the hyphens that break a word."""
     end_odds: float
     """The log-odds that a sentence ends with this token."""
 
@@ -41,6 +46,17 @@ class Row(NamedTuple):
     def part(self, span: slice) -> "Row":
         pieces = self.pieces and (self.pieces[0], self.pieces[1][span])
         return self._replace(features=self.features[span], pieces=pieces)
+
+
+def features_of(text: str, known: Array, breaks: Array | None = None) -> Array:
+    """[characters, CHARACTER_FEATURES] for a tidy text: rows of the network's table."""
+    flat = text.replace("\n", " ")
+    features = places_among(known, feature_hashes(flat))
+    wide = features[:, -2:]
+    wide[wide == 0] = places_among(known, shape_hashes(flat)[wide == 0])
+    if "\n" in text:
+        mark_breaks(features, text, break_hashes(text) if breaks is None else breaks, known)
+    return features
 
 
 def row_batch(rows: Sequence[Row], width: int) -> Inputs:
@@ -79,16 +95,16 @@ class Segmenter:
 
     def tokenize(
         self,
-        texts: Sequence[str],
+        texts: Sequence[Mended],
         ids: tuple[int, int],
         splitter: Splitter,
         encode: Callable[[Sequence[str]], Iterable[Pieces]] | None,
     ) -> list[list[Token]]:
         """The tokens of each text. `ids` are those of the treebank and of its language."""
-        rows = []
-        for text, own in zip(texts, encode(texts) if encode else [None] * len(texts), strict=True):
+        rows, flat = [], [text.replace("\n", " ") for text, _, _ in texts]
+        for mended, own in zip(texts, encode(flat) if encode else repeat(None), strict=False):
             # Training rows start anywhere, so only a space tells the network that a word starts.
-            features = places_among(self.known_features, feature_hashes(" " + text))
+            features = features_of(" " + mended.text, self.known_features, mended.breaks)
             rows.append(Row(features, own and (own[0], np.insert(own[1], 0, own[1][0])), *ids))
         outputs = ([output[1:] for output in own] for own in self.read(rows))
         return [_tokens(text, splitter, *own) for text, own in zip(texts, outputs, strict=True)]
@@ -103,20 +119,24 @@ class Segmenter:
 
 
 def _tokens(
-    text: str, splitter: Splitter, token_odds: Array, edit_scores: Array, sentence_odds: Array
+    mended: Mended, splitter: Splitter, token_odds: Array, edit_scores: Array, sentence_odds: Array
 ) -> list[Token]:
+    text = mended.text.replace("\n", " ")
     spaces, ends = spaces_of(text), token_odds > 0
     if not splitter.spaces_in_tokens:
         ends |= spaces[1:]
     ends &= ~spaces[:-1]
     ends[-1] = True
+    keep_addresses(text, ends)
+    keep_words(text, ends, splitter.is_whole_word)
+    keep_characters(text, ends)
     places, edits = np.flatnonzero(ends), edit_scores.argmax(1).tolist()
     tokens: list[Token] = []
-    start, is_ascii = 0, text.isascii()
+    start = 0
     for end, odds in zip((places + 1).tolist(), sentence_odds[places].tolist(), strict=True):
-        if is_ascii or not is_within_character(text, end):
-            start += text[start] == " "
-            form = text[start:end]
-            tokens.append(Token(form, splitter.words(form, edits[start:end]), odds))
-            start = end
+        start += text[start] == " "
+        form = text[start:end]
+        words = splitter.words(form, edits[start:end])
+        tokens.append(Token(mended.written(start, end) if mended.hyphens else form, words, odds))
+        start = end
     return tokens

@@ -25,13 +25,12 @@ def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
     place = _skip_space(text, 0)
     notes = [f"SpacesBefore={_escape(text[:place])}"] if place else []
     for sentence in sentences:
-        opening = place
+        spelled = []
         for token, words in sentence.tokens():
             end = place + len(token.form)
-            if " " in token.form:
+            if not text.startswith(token.form, place):
                 end = _end_of_spaced(token.form, text, place)
-                if text[place:end] != token.form:
-                    notes.append(f"SpacesInToken={_escape(text[place:end])}")
+                notes.append(f"SpacesInToken={_escape(text[place:end])}")
             if len(words) == 1:
                 words[0]._put(offset + written[place], offset + written[end])
             else:
@@ -39,13 +38,14 @@ def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
                 for word, (first, last) in zip(words, parts, strict=True):
                     word._put(offset + written[place + first], offset + written[place + last])
             place = _skip_space(text, end)
+            spelled.append(token.form + " " if place > end else token.form)
             if place > end and text[end:place] != " ":
                 notes.append(f"SpacesAfter={_escape(text[end:place])}")
             elif place == end and not (passage.is_last and end == len(text)):
                 notes.append("SpaceAfter=No")
             if notes:
                 token.misc, notes = _valid_cell("|".join(sorted(notes))), []
-        sentence.comments = [UNNUMBERED, f"# text = {' '.join(text[opening:place].split())}"]
+        sentence.comments = [UNNUMBERED, f"# text = {''.join(spelled).rstrip()}"]
     if passage.starts_paragraph:
         sentences[0].comments.insert(0, "# newpar")
 
@@ -56,8 +56,9 @@ def _skip_space(text: str, place: int) -> int:
 
 
 def _end_of_spaced(form: str, text: str, place: int) -> int:
-    for part in form.split(" "):
-        place = _skip_space(text, place) + len(part)
+    """The text has other whitespace than the form: a line break after a hyphen, perhaps."""
+    for _ in form.replace(" ", ""):
+        place = _skip_space(text, place) + 1
     return place
 
 

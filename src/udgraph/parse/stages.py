@@ -9,6 +9,7 @@ from udgraph.conllu import Sentence
 from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.profile import load_profile
+from udgraph.enhancement.registry import Registry
 from udgraph.files import StrPath
 from udgraph.parse.catalogue import Choice
 
@@ -44,11 +45,12 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     """Gives the stages for a language that the model found; or, for "", for the chosen one."""
 
     @cache
-    def enhancer(name: str | Path) -> Enhancer | None:
-        return Enhancer(load_profile(name)) if enhance else None
+    def enhancer(name: str | Path, labels: frozenset[str]) -> Enhancer | None:
+        registry = Registry(labels) if labels else None
+        return Enhancer(load_profile(name), registry=registry) if enhance else None
 
     wanted = profile if profile is None or isinstance(profile, str) else Path(profile)
-    chosen = enhancer(wanted or choice.profile)
+    chosen = enhancer(wanted or choice.profile, frozenset())
     if choice.manifest is None:
         from udgraph.parse.udpipe import UDPipeBackend
 
@@ -62,7 +64,11 @@ def stage_loader(choice: Choice, profile: StrPath | None, enhance: bool) -> Call
     def stages(language: str) -> Stages:
         own = choice._replace(language=language or choice.language)
         backend = NativeBackend(model, own.convention)
-        return Stages(backend, enhancer(wanted or own.profile), language, _known(own.language))
+        # Tagging errors make markers that no treebank has. A user's own profile may spell others.
+        labels = frozenset(() if wanted else model.graph_labels(own.convention))
+        return Stages(
+            backend, enhancer(wanted or own.profile, labels), language, _known(own.language)
+        )
 
     if not choice.tells_languages:
         stages("")  # Damage shows on loading.

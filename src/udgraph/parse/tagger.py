@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from udgraph.conllu import Word
+from udgraph.conllu import Word, universal
 from udgraph.networks.arrays import Array
+from udgraph.parse.agreement import Agreement
 from udgraph.parse.lexicon import Lexicons, with_kin
+from udgraph.parse.validity import tags_fit
 
 Classes = dict[str, list[str]]
 """The rows of the networks' tables: `tags` (each UPOS, and each `Feature=Value`), `xpos`,
@@ -36,33 +39,51 @@ class Tagger:
         self.upos_ids = _ids(classes["tags"], sorted({upos for upos, _ in self.bundles}))
         self.xpos_ids = _ids(classes["xpos"], self.xpos)
         self.relation_ids = _ids(classes["deprel"], self.relations)
+        self.upos = np.array([upos for upos, _ in self.bundles])
+        self._clashes = lexicons[treebank].clashes
 
-    def tag(self, words: list[Word], tag_scores: Array, xpos_scores: Array) -> None:
-        """The scores are [words, all tags] and [words, `xpos`].
+    @cached_property
+    def agreement(self) -> Agreement:
+        return Agreement(self.bundles, self.relations, self._clashes)
+
+    def bundle_scores(self, words: list[Word], scores: Array) -> Array:
+        """[words, `tags`] to [words, `bundles`].
 
         A feature's absence scores 0, so a bundle's score is the sum of those of its parts.
         """
-        scores = tag_scores[:, self.tag_ids]
-        bundle_scores = scores @ self._parts
-        for row, word in zip(bundle_scores, words, strict=True):
-            if seen := self._bundles_of.get(word.form.lower()):
-                row[seen] += _SEEN_WITH_FORM
-        best = bundle_scores.argmax(1)
-        peaks = np.maximum.reduceat(scores[:, self._order], self._group_starts, axis=1)
-        free = peaks[:, 0] + peaks[:, 1:].clip(0).sum(1)
-        is_new = free > bundle_scores.max(1) + _SEEN_TOGETHER
-        xpos = (xpos_scores + self._xpos_bonus[best]).argmax(1)
-        for place, (word, bundle, own) in enumerate(zip(words, best, xpos, strict=True)):
-            word.upos, word.feats = (
-                self._compose(scores[place]) if is_new[place] else self.bundles[bundle]
-            )
+        bundle_scores: Array = scores @ self._parts
+        seen = [self._bundles_of.get(word.form.lower(), ()) for word in words]
+        rows = np.repeat(np.arange(len(words)), [len(own) for own in seen])
+        bundle_scores[rows, np.fromiter(chain.from_iterable(seen), np.intp)] += _SEEN_WITH_FORM
+        return bundle_scores
+
+    def tag(self, words: list[Word], best: Array, xpos_scores: Array) -> None:
+        """Give each word the bundle at its place in `best`. The scores are [words, `xpos`]."""
+        xpos = (xpos_scores + self._xpos_bonus[best]).argmax(1).tolist()
+        for word, bundle, own in zip(words, best.tolist(), xpos, strict=True):
+            word.upos, word.feats = self.bundles[bundle]
             word.xpos = self.xpos[own]
 
-    def _compose(self, scores: Array) -> tuple[str, str]:
-        """The best value of each feature, though no word of the treebank has them all."""
-        upos, *features = (max(group, key=scores.__getitem__) for group in self._groups)
-        chosen = [self.tags[place] for place in features if scores[place] > 0]
-        return self.tags[upos], "|".join(sorted(chosen, key=str.lower)) or "_"
+    def compose(self, words: list[Word], scores: Array, bundle_scores: Array) -> None:
+        """Where no bundle of the treebank comes near, take the best value of each feature."""
+        peaks = np.maximum.reduceat(scores[:, self._order], self._group_starts, axis=1)
+        free = peaks[:, 0] + peaks[:, 1:].clip(0).sum(1)
+        for place in np.flatnonzero(free > bundle_scores.max(1) + _SEEN_TOGETHER):
+            word, own = words[place], scores[place]
+            _, *values = (max(group, key=own.__getitem__) for group in self._groups)
+            chosen = {self.tags[at] for at in values if own[at] > 0} & self._tags_with[word.upos]
+            feats = "|".join(sorted(chosen, key=str.lower)) or "_"
+            is_free_choice = self.bundles[bundle_scores[place].argmax()] == (word.upos, word.feats)
+            if is_free_choice and tags_fit(universal(word.deprel), word.upos, feats):
+                word.feats = feats
+
+    @cached_property
+    def _tags_with(self) -> dict[str, set[str]]:
+        """By UPOS."""
+        attested = defaultdict(set)
+        for upos, feats in self.bundles:
+            attested[upos].update(tags_of(upos, feats))
+        return attested
 
     @cached_property
     def _groups(self) -> list[list[int]]:

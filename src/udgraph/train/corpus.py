@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from udgraph.conllu import Sentence
 from udgraph.conllu.treebanks import Treebank, hold_out, read_treebanks, treebank_and_split
+from udgraph.train.word_lists import Listed, read_word_lists
 
 _TREEBANK_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+")
 _MAIN_FAVOUR = 4.0
@@ -37,9 +38,13 @@ class Part:
 class Corpus:
     train: list[Part]
     dev: list[Part]
+    word_lists: dict[str, list[Listed]] = field(default_factory=dict)
+    """By language."""
 
     @classmethod
-    def read(cls, train_files: Sequence[str], dev_files: Sequence[str]) -> "Corpus":
+    def read(
+        cls, train_files: Sequence[str], dev_files: Sequence[str], word_lists: Sequence[str] = ()
+    ) -> "Corpus":
         """Without `dev_files`, the end of each language's first file is held out."""
         treebanks = read_treebanks(train_files)
         train: list[Part] = []
@@ -51,7 +56,7 @@ class Corpus:
             many = len(firsts) * _FEWEST_HELD_OUT_WORDS > _HELD_OUT_WORDS // 2
             most = _FEWEST_HELD_OUT_WORDS if many else _HELD_OUT_WORDS // len(firsts)
             dev = [_part(hold_out(treebanks[i], most), train) for i in sorted(firsts.values())]
-        return cls(train, dev)
+        return cls(train, dev, read_word_lists(word_lists, {part.language for part in train}))
 
     @cached_property
     def treebanks(self) -> dict[str, str]:

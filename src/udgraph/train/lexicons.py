@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable
 
 from udgraph.conllu import Sentence, universal
 from udgraph.conllu.nodes import feature_map
+from udgraph.conllu.treebanks import is_synthetic
 from udgraph.parse.contractions import BREAK, Edit, contexts, edit_of, lower_case, outputs
 from udgraph.parse.lexicon import Entry, Lexicon, Lexicons
+from udgraph.train.clashes import learn_clashes
 from udgraph.train.corpus import Corpus
+from udgraph.train.word_lists import Listed
 
 _View = Callable[[Entry], tuple[object, object]]
 _ASPECTS: dict[str, tuple[_View, float]] = {
@@ -17,6 +20,7 @@ _ASPECTS: dict[str, tuple[_View, float]] = {
 }
 """What two treebanks must say alike, and of how many of the words that both have."""
 _FEWEST_SHARED = 20
+_WORDS_TO_KNOW_MARKERS = 100_000
 _WORDS_TO_A_SPACED_TOKEN = 20_000
 """Rarer tokens with a space cannot be learned, and are mostly slips."""
 
@@ -25,7 +29,11 @@ def learn_lexicons(corpus: Corpus, language: str, inherited: Lexicons) -> Lexico
     """Those of the language's treebanks, on top of those of a model that is being continued."""
     lexicons = dict(inherited)
     for name in corpus.of_language(language):
-        lexicons[name] = _learn(corpus.sentences(name), inherited.get(name, Lexicon()))
+        sentences = corpus.sentences(name)
+        natural = [sentence for sentence in sentences if not is_synthetic(sentence)]
+        lexicons[name] = _learn(natural or sentences, inherited.get(name, Lexicon()))
+    if listed := corpus.word_lists.get(language):
+        _add_list(lexicons[corpus.of_language(language)[0]], listed)
     for aspect, (view, least) in _ASPECTS.items():
         views = {name: _grouped(map(view, own.entries())) for name, own in lexicons.items()}
         for name, lexicon in lexicons.items():
@@ -49,6 +57,7 @@ def _learn(sentences: list[Sentence], old: Lexicon) -> Lexicon:
     counts |= Counter({entry[:5]: entry.times for entry in old.entries()})
     tags = {own: place for place, own in enumerate(sorted({key[2:] for key in counts}))}
     relations = {word.deprel for sentence in sentences for word in sentence.words}
+    copulas = {w.lemma for s in sentences for w in s.words if universal(w.deprel) == "cop"}
     expansions, rewrites = _contractions(sentences)
     return Lexicon(
         [list(own) for own in tags],
@@ -60,7 +69,31 @@ def _learn(sentences: list[Sentence], old: Lexicon) -> Lexicon:
         old.expansions | expansions,
         old.rewrites | rewrites,
         old.spaces_in_tokens or has_spaces,
+        copulas=sorted({*copulas, *old.copulas}),
+        graph_labels=_graph_labels(sentences, old.graph_labels),
+        clashes=learn_clashes(sentences) or old.clashes,
+        listed_lemmas=dict(old.listed_lemmas),
+        listed_forms=list(old.listed_forms),
     )
+
+
+def _graph_labels(sentences: list[Sentence], old: list[str]) -> list[str]:
+    cells = [word.deps for sentence in sentences for word in sentence.words if word.deps != "_"]
+    if len(cells) < _WORDS_TO_KNOW_MARKERS and not old:
+        return []
+    return sorted({*old, *(edge.partition(":")[2] for cell in cells for edge in cell.split("|"))})
+
+
+def _add_list(lexicon: Lexicon, words: list[Listed]) -> None:
+    lemmas: dict[str, set[str]] = defaultdict(set)
+    for upos, own in lexicon.listed_lemmas.items():
+        lemmas[upos].update(own.split("\t"))
+    for word in words:
+        lemmas[word.upos].add(word.lemma)
+    lexicon.listed_lemmas = {upos: "\t".join(sorted(own)) for upos, own in lemmas.items()}
+    inflected = (word for word in words if word.form != word.lemma or word.feats != "_")
+    rows = dict.fromkeys([*map(tuple, lexicon.listed_forms), *inflected])
+    lexicon.listed_forms = [list(row) for row in rows]
 
 
 def _contractions(sentences: list[Sentence]) -> tuple[dict[str, list[str]], dict[str, str]]:

@@ -1,6 +1,7 @@
 """The parser's loss. A word chooses only among the tags and relations of its own treebank."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor
 
 from udgraph.networks.arrays import Array, Inputs
 from udgraph.parse.convention import Convention
-from udgraph.parse.tagger import feature_of, tags_of
+from udgraph.parse.tagger import Tagger, feature_of, tags_of
 from udgraph.train.layers import IGNORED, IMPOSSIBLE, binary_loss, class_loss, pick
 from udgraph.train.loop import DEVICE, tensors
 from udgraph.train.stretches import Stretch
@@ -21,12 +22,8 @@ _LARGEST_EXPONENT = 50.0
 class ParserLoss:
     def __init__(self, conventions: dict[str, Convention]) -> None:
         classes = next(iter(conventions.values())).classes
-        self._tag_ids = {tag: place for place, tag in enumerate(classes["tags"])}
-        self._relation_ids = {name: place for place, name in enumerate(classes["deprel"])}
-        self._xpos_places = {
-            name: {xpos: place for place, xpos in enumerate(own.tagger.xpos)}
-            for name, own in conventions.items()
-        }
+        self._tag_count, self._relation_count = len(classes["tags"]), len(classes["deprel"])
+        self._choices = {name: _Choices(own.tagger) for name, own in conventions.items()}
         features = sorted({feature_of(tag) for tag in classes["tags"]})
         members = [[feature_of(tag) == name for name in features] for tag in classes["tags"]]
         self._members = torch.tensor(members, dtype=torch.float, device=DEVICE)
@@ -59,23 +56,23 @@ class ParserLoss:
         """The cross-entropies of a softmax for UPOS and one for each feature, all at once."""
         scores = scores.clamp(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)
         totals = (scores.exp() * gold["allowed_tags"]) @ self._members + self._absence
-        is_word = gold["heads"] != IGNORED
-        return (totals.log().sum(-1) * is_word).sum() - (scores * gold["tags"]).sum()
+        is_tagged = gold["tags"].any(-1)
+        return (totals.log().sum(-1) * is_tagged).sum() - (scores * gold["tags"]).sum()
 
     def _targets(
         self, stretches: Sequence[Stretch], conventions: Sequence[Convention], size: int, xpos: int
     ) -> Inputs:
         count, columns = len(stretches), ("heads", "relations", "xpos", "starts")
         classes = np.full((count, size, len(columns)), IGNORED)
-        tags = np.zeros((count, size, len(self._tag_ids)), np.float32)
-        allowed_tags = np.zeros((count, 1, len(self._tag_ids)), np.float32)
-        barred_relations = np.full((count, 1, len(self._relation_ids)), IMPOSSIBLE, np.float32)
+        tags = np.zeros((count, size, self._tag_count), np.float32)
+        allowed_tags = np.zeros((count, 1, self._tag_count), np.float32)
+        barred_relations = np.full((count, 1, self._relation_count), IMPOSSIBLE, np.float32)
         barred_xpos = np.full((count, 1, xpos), IMPOSSIBLE, np.float32)
         for row, (stretch, convention) in enumerate(zip(stretches, conventions, strict=True)):
             allowed_tags[row, 0, convention.tagger.tag_ids] = 1
             barred_relations[row, 0, convention.tagger.relation_ids] = 0
             barred_xpos[row, 0, : len(convention.tagger.xpos)] = 0
-            self._fill(classes[row], tags[row], stretch, self._xpos_places[convention.treebank])
+            self._choices[convention.treebank].fill(classes[row], tags[row], stretch)
         return {name: classes[..., index].copy() for index, name in enumerate(columns)} | {
             "tags": tags,
             "allowed_tags": allowed_tags,
@@ -83,18 +80,32 @@ class ParserLoss:
             "barred_xpos": barred_xpos,
         }
 
-    def _fill(self, classes: Array, tags: Array, stretch: Stretch, xpos: dict[str, int]) -> None:
+
+class _Choices:
+    """The classes of one treebank. A synthetic sentence may have others, which teach nothing."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        self._relations = dict(zip(tagger.relations, tagger.relation_ids.tolist(), strict=True))
+        self._xpos = {xpos: place for place, xpos in enumerate(tagger.xpos)}
+        self._tag_ids = dict(zip(tagger.tags, tagger.tag_ids.tolist(), strict=True))
+        self._tags = cache(self._find_tags)
+
+    def fill(self, classes: Array, tags: Array, stretch: Stretch) -> None:
         offset = 0
         for sentence in stretch:
             for word in sentence.words:
                 place = offset + word.id
                 classes[place] = (
                     word.head and word.head + offset,
-                    self._relation_ids.get(word.deprel, IGNORED),
-                    xpos[word.xpos],
+                    self._relations.get(word.deprel, IGNORED),
+                    self._xpos.get(word.xpos, IGNORED),
                     word.id == 1 if place > 1 else IGNORED,
                 )
-                # A feature that a word has twice would let the loss fall without end.
-                for tag in {feature_of(t): t for t in tags_of(word.upos, word.feats)}.values():
-                    tags[place, self._tag_ids[tag]] = 1
+                for tag in self._tags(word.upos, word.feats):
+                    tags[place, tag] = 1
             offset += len(sentence.words)
+
+    def _find_tags(self, upos: str, feats: str) -> list[int]:
+        # A feature that a word has twice would let the loss fall without end.
+        tags = {feature_of(tag): tag for tag in tags_of(upos, feats)}.values()
+        return [self._tag_ids[tag] for tag in tags] if set(tags) <= self._tag_ids.keys() else []

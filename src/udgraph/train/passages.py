@@ -1,6 +1,7 @@
 """Treebank text as the segmenter learns it: each character with what happens there."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from udgraph.networks.arrays import Array
 from udgraph.parallel import batched
 from udgraph.parse.contractions import BREAK, Edit, edit_of, lower_case, outputs
 from udgraph.train.layers import IGNORED
+
+TOKEN_END, SENTENCE_END = 0, 2
 
 _LONGEST = 4000
 _SAMPLE_SENTENCES = 1000
@@ -25,13 +28,27 @@ class Passage(NamedTuple):
 
 def passages(sentences: list[Sentence]) -> list[Passage]:
     natural = [sentence for sentence in sentences if not is_synthetic(sentence)]
-    spaces = [has_space_after(w) for s in natural[:_SAMPLE_SENTENCES] for w in s.words]
-    is_spaced = 2 * sum(spaces) > len(spaces)  # Chinese has none between its sentences either.
+    is_spaced = has_spaces(natural)  # Chinese has none between its sentences either.
     return [
         _passage(run, is_spaced)
         for paragraph in paragraphs(natural)
         for run in batched(paragraph, lambda s: sum(len(w.form) for w in s.words), _LONGEST)
     ]
+
+
+def one_by_one(sentences: list[Sentence]) -> list[Passage]:
+    return [_passage([sentence], True) for sentence in sentences if not is_synthetic(sentence)]
+
+
+def joined(parts: Sequence[Passage], gap: str) -> Passage:
+    between = np.full((len(gap), 3), (0, Edit.COPY, IGNORED), np.int8)
+    targets = [own for part in parts for own in (between, part.targets)][1:]
+    return Passage(gap.join(part.text for part in parts), np.concatenate(targets))
+
+
+def has_spaces(sentences: list[Sentence]) -> bool:
+    spaces = [has_space_after(w) for s in sentences[:_SAMPLE_SENTENCES] for w in s.words]
+    return 2 * sum(spaces) > len(spaces)
 
 
 def difficulty(sentences: list[Sentence]) -> float:
@@ -69,6 +86,6 @@ def _passage(sentences: list[Sentence], is_spaced: bool) -> Passage:
     targets = np.full((size, 3), (0, Edit.COPY, IGNORED), np.int8)
     targets[token_ends] = 1, Edit.COPY, 0
     targets[list(edits), 1] = list(edits.values())
-    targets[sentence_ends, 2] = 1
+    targets[sentence_ends, SENTENCE_END] = 1
     text = "".join(parts).removesuffix(" ")
     return Passage(text, targets[: len(text)])

@@ -41,17 +41,16 @@ class Recipe:
 
 
 PRESETS = {
-    "accurate": Recipe(),
+    "accurate": Recipe(neurons=1152, lstm_input=256),
     "fast": Recipe(
         layers=2,
         neurons=384,
         lstm_size=128,
         lstm_input=128,
         view_size=128,
-        segmenter_size=32,
         dropout=0.15,
         encoder_rate=4e-4,
-        pieces=25_500,
+        pieces=22_000,
     ),
     "large": Recipe(
         encoder="FacebookAI/xlm-roberta-base",

@@ -1,7 +1,8 @@
 """What the segmenter's network learns from, and how it is scored."""
 
 import random
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterator
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -9,25 +10,32 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from udgraph.networks.arrays import Array, batches_by_size, padded_stack, places_among
-from udgraph.parse.characters import feature_hashes
+from udgraph.networks.arrays import Array, batches_by_size, padded_stack
+from udgraph.parse.characters import feature_hashes, shape_hashes
 from udgraph.parse.convention import Convention
-from udgraph.parse.segmenter import Pieces, Row, Segmenter, row_batch
+from udgraph.parse.line_breaks import break_hashes
+from udgraph.parse.segmenter import Pieces, Row, Segmenter, features_of, row_batch
 from udgraph.train.corpus import Corpus, Part
 from udgraph.train.freezing import VectorStore
 from udgraph.train.layers import IGNORED, binary_loss, class_loss
 from udgraph.train.loop import OVERALL, Scores, runner, tensors
-from udgraph.train.passages import Passage, difficulty, passages
+from udgraph.train.passages import Passage, difficulty, has_spaces, one_by_one, passages
 from udgraph.train.recipe import Recipe
 from udgraph.train.segmenter_network import SegmenterNetwork
 from udgraph.train.stretches import take_turn
 from udgraph.train.tables import commonest, united
+from udgraph.train.typesetting import Typesetter
 
-_FEATURES, _FEATURES_OF_A_LANGUAGE = 220_000, 25_000
+_FEATURES, _FEATURES_OF_A_LANGUAGE = 220_000, 36_000
+_SHAPES_SHARE = 0.04
 _HARD = 0.08
 """Above this `difficulty`, a language gets more of the work, and a frozen encoder's help."""
 _HARD_FAVOUR = 4
 _FIRST_FILE_FAVOUR = 3
+_TYPESET_SHARE = 0.3
+"""Of a file's characters in an epoch, how many more are set as documents have them."""
+_MOST_SAMPLE_CHARACTERS = 200_000
+_MARKS = re.compile(r"^\W+(?= )|\W\[\d\]", re.MULTILINE)
 _ROW = 160
 _BATCH_CHARACTERS = 3000
 _LEAST_BATCHES = 60
@@ -62,7 +70,9 @@ class SegmenterTask:
             if difficulty(corpus.sentences(corpus.of_language(language)[0])) > _HARD
         ]
         self._passages = [self._chosen_passages(part) for part in corpus.train]
-        self.known_features = united([*inherited, *map(self._common_features, corpus.languages)])
+        self._to_typeset = [self._typesetter(part) for part in corpus.train]
+        common = map(self._common_features, corpus.languages)
+        self.known_features = united([*inherited, *common, *self._typeset_features()])
         self.width = store.frozen.means.shape[1] if store else 0
         classes = next(iter(conventions.values())).classes
         self.network = SegmenterNetwork(
@@ -83,12 +93,16 @@ class SegmenterTask:
             for part, own in zip(self.corpus.train, self._passages, strict=True)
         ]
         rows = []
-        for part, own, examples in zip(
-            self.corpus.train, self._passages, self._examples, strict=True
+        for part, examples, typesetter in zip(
+            self.corpus.train, self._examples, self._to_typeset, strict=True
         ):
-            total = max(sum(len(passage.text) for passage in own), 1)
+            total = max(sum(len(example.targets) for example in examples), 1)
             share = self._characters(part) / total if self.recipe.language_words else 1
-            for row, targets in take_turn(examples, share, epoch, str(len(self._familiar))):
+            chosen = take_turn(examples, share, epoch, str(len(self._familiar)))
+            if typesetter:
+                more = typesetter.passages(int(_TYPESET_SHARE * share * total), generator)
+                chosen += self._encode(part, list(more))
+            for row, targets in chosen:
                 first = -generator.randrange(_ROW) if len(targets) > _ROW else 0
                 spans = (slice(max(at, 0), at + _ROW) for at in range(first, len(targets), _ROW))
                 rows += [Example(row.part(span), targets[span]) for span in spans]
@@ -147,12 +161,31 @@ class SegmenterTask:
         share = self.corpus.quotas(3 * most, repeats=1)[part.treebank] / part.words
         return passages(part.sentences[: int(share * len(part.sentences)) + 1])
 
+    def _typesetter(self, part: Part) -> Typesetter | None:
+        """None where lines may break anywhere, or where new text would have to be encoded."""
+        if part.language in self.hard or not has_spaces(part.sentences):
+            return None
+        sentences = one_by_one(part.sentences)
+        return Typesetter(sentences) if sentences else None
+
+    def _typeset_features(self) -> Iterator[Array]:
+        for typesetter in filter(None, self._to_typeset):
+            size = min(typesetter.characters, _MOST_SAMPLE_CHARACTERS)
+            texts = [passage.text for passage in typesetter.passages(size, random.Random(0))]
+            breaks = np.concatenate([break_hashes(text) for text in texts])
+            marks = " ".join(mark for text in texts for mark in _MARKS.findall(text))
+            yield from (
+                commonest(h, _FEATURES_OF_A_LANGUAGE) for h in (breaks, feature_hashes(marks))
+            )
+
     def _common_features(self, language: str) -> Array:
         pairs = zip(self.corpus.train, self._passages, strict=True)
         text = " ".join(p.text for part, own in pairs if part.language == language for p in own)
         claims = {own: self._favour(own) ** 1.5 for own in self.corpus.languages}
         most = min(_FEATURES * claims[language] / sum(claims.values()), _FEATURES_OF_A_LANGUAGE)
-        return commonest(feature_hashes(text[: 100 * int(most)]), int(most))
+        text = text[: 100 * int(most)]
+        shapes = commonest(shape_hashes(text), int(most * _SHAPES_SHARE))
+        return united([commonest(feature_hashes(text), int(most)), shapes])
 
     def _encode(self, part: Part, own: list[Passage]) -> list[Example]:
         ids = self.conventions[part.treebank].ids
@@ -161,6 +194,6 @@ class SegmenterTask:
             pieces: Pieces | None = None
             if self._store and part.language in self.hard:
                 pieces = self._store.text(text)
-            features = places_among(self.known_features, feature_hashes(text)).astype(np.int32)
+            features = features_of(text, self.known_features).astype(np.int32)
             examples.append(Example(Row(features, pieces, *ids), targets))
         return examples

@@ -36,12 +36,13 @@ def train_parser(
     keep_checkpoints: bool = False,
     parent: Parent | None = None,
     vectors: Path | None = None,
+    word_lists: Sequence[str] = (),
 ) -> Manifest:
     """Train, or go on training, and write the model. Its scores are those of the exported files."""
     if parent and folder.resolve() == parent.folder.path.resolve():
         raise UdgraphError(f"{folder}: -o would replace the model of --from. Give a new folder.")
     check_model_folder(folder, "parser")
-    corpus = Corpus.read(train_files, dev_files)
+    corpus = Corpus.read(train_files, dev_files, word_lists)
     prepare_folder(folder)
     checkpoints, stamp = _checkpoint_folder(folder, corpus, recipe, parent)
     remove_scratch(folder)
@@ -56,7 +57,7 @@ def train_parser(
     finally:
         gc.unfreeze()
 
-    manifest = _manifest(run, licence, folder)
+    manifest = _manifest(run, licence, folder, word_lists)
     by_language = score_languages(corpus.dev, Model(Folder(folder, manifest)).annotate)
     scores = {name: mean_of(by_language, name) for name in next(iter(by_language.values()))}
     scores["LAS before export"] = network_scores["LAS"]
@@ -70,11 +71,11 @@ def train_parser(
     return manifest
 
 
-def _manifest(run: Run, licence: str, folder: Path) -> Manifest:
+def _manifest(run: Run, licence: str, folder: Path, word_lists: Sequence[str]) -> Manifest:
     """Save the run, and describe it, as yet without scores."""
     names, encoder = save(run, folder)
     corpus, parent = run.corpus, run.parent
-    data = file_names(part.path for part in corpus.train)
+    data = file_names([*(part.path for part in corpus.train), *word_lists])
     settings = asdict(_portable(run.recipe))
     if parent:
         data = list(dict.fromkeys([*data, *parent.manifest.data]))

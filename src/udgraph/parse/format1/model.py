@@ -34,9 +34,13 @@ class Model:
                 content = self._folder.json(LEXICON.format(language))
                 self._lexicons[language] = Lexicon(**content)
 
+    def graph_labels(self, language: str) -> list[str]:
+        return []
+
     def tokenize(self, texts: Sequence[str], language: str) -> list[list[Token]]:
         number = self._folder.manifest.languages.index(language)
-        return self._segmenter.tokenize(texts, number, self._lexicons[language])
+        flat = [text.replace("\n", " ") for text in texts]
+        return self._segmenter.tokenize(flat, number, self._lexicons[language])
 
     def annotate(
         self,

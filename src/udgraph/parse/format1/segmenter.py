@@ -10,12 +10,12 @@ from udgraph.networks.arrays import Array, Inputs, Runner, places_among
 from udgraph.parse.characters import (
     character_batch,
     feature_hashes,
-    is_within_character,
     read_windows,
     spaces_of,
 )
 from udgraph.parse.format1.lexicon import Lexicon
 from udgraph.parse.segmenter import Token
+from udgraph.parse.unbreakable import keep_characters
 
 
 class Boundary(IntEnum):
@@ -56,15 +56,16 @@ def _tokens(text: str, boundaries: Array, odds: Array, lexicon: Lexicon) -> list
         open_ended |= boundaries == Boundary.NOTHING
     boundaries[open_ended & spaces[1:]] = Boundary.TOKEN
     boundaries[-1] = Boundary.CONTRACTION if boundaries[-1] == Boundary.CONTRACTION else 1
-    places = np.flatnonzero(boundaries)
+    ends = boundaries > 0
+    keep_characters(text, ends)
+    boundaries[ends & (boundaries == Boundary.NOTHING)] = Boundary.TOKEN
+    places = np.flatnonzero(ends)
     tokens: list[Token] = []
     words: list[str] = []
-    start, is_ascii = 0, text.isascii()
+    start = 0
     for end, boundary, end_odds in zip(
         (places + 1).tolist(), boundaries[places].tolist(), odds[places].tolist(), strict=True
     ):
-        if not is_ascii and is_within_character(text, end):
-            continue
         words.append(text[start:end].lstrip(" "))
         start = end
         if boundary == Boundary.WORD:

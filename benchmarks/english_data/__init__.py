@@ -1,0 +1,1 @@
+"""Makes what `en` and `en-fast` learn from, beside the treebanks."""

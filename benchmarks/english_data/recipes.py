@@ -1,0 +1,68 @@
+"""The arguments of `train parser` for the English models. `work` keeps what the runs share."""
+
+from itertools import islice
+
+from common import DATA, sentences_of, treebank_file
+
+import udgraph
+from english_data.gaps import gapped
+from english_data.start import write_encoder
+from english_data.teaching import governors, label, text_files
+from english_data.variety import varied
+from english_data.word_list import write_word_list
+from udgraph.structure.deepening import deepen
+
+EWT = treebank_file("en_ewt", "train")
+OTHERS = [DATA / f"extra/{name}/{name}-ud-train.conllu.xz" for name in ("en_gum", "en_pronouns")]
+COMMON = ["--dev", treebank_file("en_ewt", "dev"), "--licence", "CC BY-SA 4.0"]
+DEEPENED = {2: 400, 3: 250, 4: 150, 5: 100}
+"""How many sentences of each depth."""
+GAPPED = 2400
+STUDENTS = {
+    "en": ["--preset", "accurate", "--epochs", "2", "--dropout", "0.15", "--encoder-rate", "2e-4"],
+    "en-fast": ["--preset", "fast", "--epochs", "5", "--dropout", "0.1"],
+}
+
+
+def teacher():
+    encoder = ["--preset", "large", "--encoder", "FacebookAI/roberta-base"]
+    return [EWT, *OTHERS, *COMMON, *encoder, "--epochs", "8", "--segmenter-epochs", "3"]
+
+
+def student(name, work):
+    """The teacher must be in `work`, as `en-teacher`."""
+    encoder = work / f"{name}-start" / "all-MiniLM-L6-v2-tuned"
+    write_encoder(name, encoder)
+    write_word_list(word_list := work / "wordnet-3.0.tsv")
+    made = [f"en={path}" for path in made_files(work)]
+    options = ["--encoder", encoder, "--word-list", word_list, "--segmenter-epochs", "14"]
+    return [EWT, made[0], *OTHERS, *made[1:], *COMMON, *STUDENTS[name], *options]
+
+
+def made_files(work):
+    paths = [work / f"en-{kind}.conllu" for kind in ("varied", "deepened", "gapped", "taught")]
+    if not paths[-1].exists():
+        ewt, gum = sentences_of("en_ewt", "train"), list(udgraph.read(OTHERS[0]))
+        taught = taught_sentences(work, governors(ewt + gum))
+        deep = [sentence for sentence in taught if len(udgraph.compchain(sentence) or "") > 2]
+        contents = [
+            varied(ewt),
+            (s for depth, count in DEEPENED.items() for s in islice(deepen(ewt, depth, 1), count)),
+            islice(gapped(ewt + gum + taught), GAPPED),
+            taught + deep,
+        ]
+        for path, sentences in zip(paths, contents, strict=True):
+            udgraph.write(sentences, path)
+    return paths
+
+
+def taught_sentences(work, verbs):
+    (work / "labels").mkdir(exist_ok=True)
+    sentences = []
+    for text in text_files():
+        path = work / "labels" / f"{text.name.partition('.')[0]}.conllu"
+        if not path.exists():
+            label(work / "en-teacher", text, verbs, path.with_suffix(".part"))
+            path.with_suffix(".part").rename(path)
+        sentences += udgraph.read(path)
+    return sentences
