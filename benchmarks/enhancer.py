@@ -10,6 +10,7 @@ import sys
 import tempfile
 import warnings
 from collections import Counter
+from itertools import dropwhile
 from pathlib import Path
 
 import udtools
@@ -25,7 +26,7 @@ from train_profiles import (
 )
 
 import udgraph
-from udgraph.conllu.graph import basic_edges, store_edges
+from udgraph.conllu.graph import basic_edges, enhanced_edges, store_edges
 from udgraph.enhancement.profile import load_profile, profile_names
 from udgraph.evaluation.scores import Counts
 from udgraph.train.enhancer.gaps import fit_matcher
@@ -126,6 +127,7 @@ def few():
     rows, sizes = [], (5, 20, 100)
     for name in ("bg_btb", "it_isdt", "pl_lfg", "uk_iu", "ta_ttb"):
         gold, dev = sentences_of(name, "test")[:400], sentences_of(name, "dev")
+        dev = list(dropwhile(lambda s: enhanced_edges(s) == basic_edges(s), dev))
         profiles = [load_profile("universal")]
         for size in sizes:
             with tempfile.TemporaryDirectory() as folder:

@@ -14,9 +14,11 @@ import torch
 import transformers
 from common import COMMAND
 from stand_in_hub import COMMIT, hub_with
+from tokenizers import ByteLevelBPETokenizer
 
 import udgraph
 from udgraph.manifest import Manifest
+from udgraph.networks.pieces import open_pieces
 from udgraph.parse.folder import Folder
 
 TEXT = "Ann wants to sing."
@@ -57,6 +59,17 @@ def home(tmp_path_factory, examples):
     (copy,) = (home / "cache").glob("encoder-*")
     copy.rename(copy.with_name(copy.name.replace("encoder", "tiny")))
     return home
+
+
+def test_robertas_pieces_cover_each_character(tmp_path):
+    tokenizer = ByteLevelBPETokenizer()
+    tokenizer.train_from_iterator([TEXT] * 2, special_tokens=["<s>", "<pad>", "</s>", "<unk>"])
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    pieces = open_pieces(tmp_path)
+    ids, holders = pieces.of_text("Ann wants é.")
+    assert [tokenizer.id_to_token(ids[at]) for at in holders[[0, 4, 11]]] == ["Ann", "Ġwants", "."]
+    assert [*pieces.of_word("wants"), *pieces.of_word(".")] == [ids[1], ids[-1]]
+    assert 0 not in pieces.of_word("<s>")
 
 
 def mirrored(sentence):

@@ -84,6 +84,11 @@ def error_at(
     return kind(f"{place}: {message}" if place else message)
 
 
+def first_line(error: object) -> str:
+    """Of a library's error, short enough to stand within a message of ours."""
+    return str(error).strip().partition("\n")[0][:200]
+
+
 def quote(text: str) -> str:
     """A user's text, made short and free of control characters, for use in a message."""
     return repr(text if len(text) <= _QUOTE_LIMIT else text[:_QUOTE_LIMIT] + "…")

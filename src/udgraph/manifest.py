@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from udgraph.errors import ModelError, UdgraphError
+from udgraph.errors import ModelError, UdgraphError, first_line
 from udgraph.files import open_output
 
 BUNDLED = Path(__file__).parent / "models"
@@ -92,7 +92,7 @@ def reading(folder: Path) -> Iterator[None]:
     except UdgraphError:
         raise
     except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific.
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = first_line(error)
         raise ModelError(
             f"{folder}: this model is damaged ({type(error).__name__}: {cause}). "
             "Copy, download or train it again."

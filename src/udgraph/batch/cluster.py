@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from udgraph.errors import UdgraphError, require_extra
+from udgraph.errors import UdgraphError, first_line, require_extra
 from udgraph.parallel import in_order
 
 _RETRIES = 3
@@ -31,7 +31,7 @@ def cluster_map(job: Callable[[Any], Any], items: Iterable[Any], address: str) -
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)
         raise UdgraphError(
-            f"the cluster failed: {str(cause).strip().splitlines()[0]} Check that each machine has "
+            f"the cluster failed: {first_line(cause)} Check that each machine has "
             "this udgraph and this model, and run the same command to go on."
         ) from error
     finally:

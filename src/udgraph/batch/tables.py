@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from udgraph.batch.arrow import import_arrow
 from udgraph.batch.delimited import find_layout, read_rows, same_name
 from udgraph.batch.inventory import Fields, table_suffix
-from udgraph.errors import InputError, quote
+from udgraph.errors import InputError, first_line, quote
 
 _COLUMNS_LISTED = 40
 _PARQUET_ROWS = 32
@@ -109,7 +109,7 @@ def _reading_parquet(file: Path) -> Iterator[None]:
     try:
         yield
     except (ArrowException, OSError, UnicodeError) as error:
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = first_line(error)
         raise InputError(
             f"{file}: cannot be read as Parquet ({cause}). Save it again, or correct its extension."
         ) from error

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from udgraph.errors import UdgraphError
+from udgraph.errors import UdgraphError, first_line
 
 Row = tuple[Any, ...]
 Vocabularies = list[dict[str, int] | None]
@@ -39,7 +39,7 @@ def import_lightgbm() -> Any:
     try:
         import lightgbm
     except OSError as error:  # Its wheels link to the system's OpenMP, and do not bring one.
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise UdgraphError(
             f"LightGBM cannot be loaded ({cause}). It needs the OpenMP library. Install it: "
             "`apt install libgomp1` or `dnf install libgomp` on Linux, `brew install libomp` on "

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import sys
 import zlib
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +14,7 @@ from platformdirs import user_cache_path
 
 from udgraph.errors import UdgraphError, require_extra
 from udgraph.networks.arrays import Array
-from udgraph.networks.hub import WEIGHTS, Origin
+from udgraph.networks.hub import WEIGHTS, Origin, announce
 
 _CHECKSUMS = "checksums.json"
 _CONVERTED_SHARE = 0.3
@@ -57,7 +56,7 @@ class EncoderCopy:
             try:
                 held = lock.acquire(timeout=1)
             except Timeout:
-                _say("waiting for another process, which is preparing the encoder.")
+                announce("waiting for another process, which is preparing the encoder.")
                 held = lock.acquire()
             with held:
                 if not self.is_ready():
@@ -74,7 +73,7 @@ class EncoderCopy:
         from udgraph.networks.conversion import Source, convert
 
         if folder.exists():
-            _say(f"the encoder in {folder} is damaged, and will be made again.")
+            announce(f"the encoder in {folder} is damaged, and will be made again.")
         # A download that was cut short stays, so that the next try can go on from it.
         downloads, draft = (folder.with_name(f".{folder.name}.{n}") for n in ("download", "draft"))
         shutil.rmtree(draft, ignore_errors=True)
@@ -105,7 +104,3 @@ def _read_checksum(path: Path, size: int, changed: int) -> int:
         while block := stream.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
     return checksum
-
-
-def _say(message: str) -> None:
-    print(f"udgraph: {message}", file=sys.stderr)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from udgraph.errors import ModelError, UdgraphError
+from udgraph.errors import ModelError, UdgraphError, first_line
 from udgraph.files import file_digest
 from udgraph.manifest import reading
 
@@ -55,10 +55,9 @@ class Origin:
         size = sum(self.files[file]["bytes"] for file in missing)
         _check_space(scratch.parent, size + spare_bytes)
         if missing:
-            print(
-                f"udgraph: fetching the encoder {self.repository} ({_in_words(size)}) from the "
-                f"Hugging Face hub, once. An 8-bit copy will stay in {scratch.parent}.",
-                file=sys.stderr,
+            announce(
+                f"fetching the encoder {self.repository} ({_in_words(size)}) from the "
+                f"Hugging Face hub, once. An 8-bit copy will stay in {scratch.parent}."
             )
         for file in missing:
             paths[file] = _download(self.repository, file, self.revision, scratch)
@@ -80,10 +79,15 @@ class Origin:
         return path if path.is_file() and _fingerprint(path) == self.files[file] else None
 
 
+def announce(message: str) -> None:
+    """Of a wait that a library's caller must see too, so it is no warning to be filtered."""
+    print(f"udgraph: {message}", file=sys.stderr)
+
+
 def _locate(name: str, file: str) -> Path:
     path = Path(name, file) if Path(name).is_dir() else _download(name, file)
     if not path.is_file():
-        raise ModelError(f"{name}: there is no {file}. Give --encoder an XLM-R encoder.")
+        raise ModelError(f"{name}: there is no {file}. Give --encoder XLM-R or RoBERTa.")
     return path
 
 
@@ -97,7 +101,7 @@ def _download(
     except Exception as error:  # The client's errors have no common base.
         if isinstance(error, OSError) and error.strerror:
             raise  # The disk's fault, not the network's.
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = first_line(error)
         raise ModelError(
             f"{file} of the encoder {repository} could not be fetched from the Hugging Face hub "
             f"({cause}). Check your connection. For a machine with no network, run `udgraph "

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, treebank_and_split
 from udgraph.enhancement.profile import language_profile, profile_names
-from udgraph.errors import ModelError, expect, quote, warn
+from udgraph.errors import ModelError, expect, first_line, quote, warn
 from udgraph.files import PATH_TYPES, StrPath
 from udgraph.manifest import BUNDLED, Manifest, bundled, is_model
 from udgraph.parse.folder import Folder
@@ -161,7 +161,7 @@ def _from_hub(repository: str) -> Path:
         patterns = ["*.json", "*.gz", "*.onnx", "*.npy", "*.npz"]
         return Path(snapshot_download(repository, allow_patterns=patterns))
     except Exception as error:  # The client's errors have no common base.
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = first_line(error)
         raise ModelError(
             f"{repository} is no folder here, and no udgraph model of that name could be fetched "
             f"from the Hugging Face hub ({cause}). Check the name and your connection."

@@ -8,7 +8,7 @@ import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 from torch import Tensor, nn
 
-from udgraph.errors import UdgraphError
+from udgraph.errors import UdgraphError, first_line
 from udgraph.parse.encoding import CASINGS, InputEncoder, PieceSettings
 from udgraph.train.layers import IMPOSSIBLE, Dropout, pick
 from udgraph.train.recipe import NO_ENCODER, Recipe
@@ -90,7 +90,7 @@ def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, In
         )
     except (OSError, ValueError) as error:
         raise UdgraphError(
-            f"the encoder {recipe.encoder} cannot be loaded: {str(error).splitlines()[0]} "
+            f"the encoder {recipe.encoder} cannot be loaded: {first_line(error)} "
             "Give --encoder a folder, a Hugging Face repository that you can reach, or none."
         ) from error
     settings = PieceSettings(

@@ -22,7 +22,8 @@ from udgraph.enhancement.gaps.remnants import (
 )
 
 _ONE_A_CLAUSE = frozenset({"nsubj", "obj", "iobj", "csubj", "ccomp"})
-_LEAST_FOR_A_GAP = 0.7
+_LEAST_FOR_A_GAP = 0.4
+"""Down to here, half of the further guesses were right in folds of Latvian's training data."""
 _MOST_JUDGED = 40
 """Past so many dependents of one remnant, their relations alone decide."""
 
