@@ -1,6 +1,7 @@
 """English models on real documents: python benchmarks/english_documents.py MODEL... [PART...]
 
-The parts are layout, gapping and lemmas. Prose comes from the last tenth of each file of text.
+The parts are layout, gapping and lemmas. Prose comes from the last tenth of each file of text, and
+headlines and items are short sentences of en_gumnc without their stops.
 """
 
 import lzma
@@ -44,7 +45,10 @@ def layouts(parser):
     prose = choices.sample([p for p in paragraphs if 200 < len(p) < 500], TRIALS)
     parsed = [[sentence.text for sentence in own] for own in parser.pipe(prose)]
     plain = [s for own in parsed for s in own if re.fullmatch(r"[A-Z][\w ,]{20,200}[a-z0-9]\.", s)]
-    short = [p for p in paragraphs if re.fullmatch(r"[A-Z][\w ,’'-]{8,60}\w", p)]
+    short = [s.text for name in ("dev", "train") for s in split_of("en_gumnc", name)]
+    short = [
+        text.rstrip(".") for text in short if re.fullmatch(r"[A-Z][\w ,’'-]{12,50}\w\.?", text)
+    ]
     names = [f"By {name}" for p in paragraphs for name in re.findall(r"by ([A-Z]\w+ [A-Z]\w+)", p)]
 
     def trials(make):

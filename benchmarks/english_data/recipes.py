@@ -5,6 +5,7 @@ from itertools import islice
 from common import DATA, sentences_of, treebank_file
 
 import udgraph
+from english_data.clauses import after_passive_relatives, bare_clauses
 from english_data.gaps import gapped
 from english_data.start import write_encoder
 from english_data.teaching import governors, label, text_files
@@ -17,7 +18,7 @@ OTHERS = [DATA / f"extra/{name}/{name}-ud-train.conllu.xz" for name in ("en_gum"
 COMMON = ["--dev", treebank_file("en_ewt", "dev"), "--licence", "CC BY-SA 4.0"]
 DEEPENED = {2: 400, 3: 250, 4: 150, 5: 100}
 """How many sentences of each depth."""
-GAPPED = 2400
+GAPPED, BARE_GAPPED, RELATIVES = 2400, 1800, 600
 STUDENTS = {
     "en": ["--preset", "accurate", "--epochs", "2", "--dropout", "0.15", "--encoder-rate", "2e-4"],
     "en-fast": ["--preset", "fast", "--epochs", "5", "--dropout", "0.1"],
@@ -40,7 +41,8 @@ def student(name, work):
 
 
 def made_files(work):
-    paths = [work / f"en-{kind}.conllu" for kind in ("varied", "deepened", "gapped", "taught")]
+    kinds = "varied", "deepened", "gapped", "clauses", "taught"
+    paths = [work / f"en-{kind}.conllu" for kind in kinds]
     if not paths[-1].exists():
         ewt, gum = sentences_of("en_ewt", "train"), list(udgraph.read(OTHERS[0]))
         taught = taught_sentences(work, governors(ewt + gum))
@@ -49,11 +51,17 @@ def made_files(work):
             varied(ewt),
             (s for depth, count in DEEPENED.items() for s in islice(deepen(ewt, depth, 1), count)),
             islice(gapped(ewt + gum + taught), GAPPED),
+            rare_clauses(ewt + gum + taught),
             taught + deep,
         ]
         for path, sentences in zip(paths, contents, strict=True):
             udgraph.write(sentences, path)
     return paths
+
+
+def rare_clauses(sentences):
+    yield from islice(gapped(bare_clauses(sentences)), BARE_GAPPED)
+    yield from islice(after_passive_relatives(sentences), RELATIVES)
 
 
 def taught_sentences(work, verbs):

@@ -55,7 +55,9 @@ def rows():
                 irregular.setdefault(form, []).extend(filter(str.isalpha, bases))
         strong = {own[0] for form, own in irregular.items() if own and is_strong(form, upos)}
         for lemma in ranks:
-            yield lemma, lemma, upos, "_"
+            bases = [ranks.get(base, (0, 0)) for base in irregular.get(lemma, ())]
+            if upos != "NOUN" or all(base[:2] <= ranks[lemma][:2] for base in bases):  # Not "oxen".
+                yield lemma, lemma, upos, "_"
             for form in regular_forms(lemma, upos):
                 if lemma not in strong or not form.endswith("ed"):
                     regular[form].append(lemma)

@@ -25,8 +25,10 @@ def measure(
     if not names or not samples:
         return {}
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3  # It would warn of each weight that is not yet dropped.
     session = onnxruntime.InferenceSession(
-        model.SerializeToString(), providers=["CPUExecutionProvider"]
+        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )
     del model.graph.output[-len(names) :]
     used = [argument.name for argument in session.get_inputs()]

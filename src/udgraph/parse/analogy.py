@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from math import exp
-from os.path import commonprefix
 
 from udgraph.conllu.nodes import feature_map
-from udgraph.parse.edit_trees import edit_trees, edited
+from udgraph.parse.edit_trees import edit_trees, edited, shared_start
 
 # Tuned on development data.
 _NEIGHBOURS = 12
@@ -18,6 +17,7 @@ _KNOWN_LEMMA_FACTOR, _LISTED_LEMMA_FACTOR = 100.0, 3000.0
 _LEMMA_ENDING, _RARE_ENDING, _ENDING_POWER = 3, 0.2, 0.5
 _LONGEST_ENDING = 8
 _LONGEST_WORD = 40
+_FEWEST_UNINFLECTED, _MOST_CHANGED_SHARE = 200, 0.025
 
 _Pair = tuple[str, str, str]
 """A form spelled backwards, its lemma, and its FEATS."""
@@ -41,15 +41,18 @@ class Analogies:
         self._by_feats: dict[str, list[_Pair]] = defaultdict(list)
         for pair in self._all:
             self._by_feats[pair[2]].append(pair)
+        self._uninflected = {feats for feats, own in self._by_feats.items() if _are_lemmas(own)}
 
     def guess(self, form: str, feats: str) -> str:
+        if feats in self._uninflected:
+            return form
         backwards = form[::-1]
         votes: dict[str, float] = defaultdict(float)
         near = [*_around(self._by_feats.get(feats, []), backwards), *_around(self._all, backwards)]
         for other, lemma, other_feats in dict.fromkeys(near):
             guesses = (edited(form, tree) for tree in edit_trees(other[::-1], lemma))
             for guess in filter(None, dict.fromkeys(guesses)):
-                shared = min(len(commonprefix([backwards, other])), _LONGEST_ENDING)
+                shared = min(shared_start(backwards, other), _LONGEST_ENDING)
                 weight = _LETTER_WEIGHT * shared + _FEATURES_WEIGHT * likeness(feats, other_feats)
                 votes[guess] += exp(weight)
         return max(votes, key=lambda guess: votes[guess] * self._appeal(guess), default=form)
@@ -67,6 +70,12 @@ def likeness(feats: str, other: str) -> float:
     """The share of two FEATS cells' features on which they agree."""
     one, two = feature_map(feats), feature_map(other)
     return len(one.items() & two.items()) / len(one.keys() | two.keys()) if one or two else 1.0
+
+
+def _are_lemmas(pairs: list[_Pair]) -> bool:
+    """Whether words with these features are their own lemmas, as singular names are in English."""
+    changed = sum(backwards[::-1] != lemma for backwards, lemma, _ in pairs)
+    return len(pairs) >= _FEWEST_UNINFLECTED and changed < _MOST_CHANGED_SHARE * len(pairs)
 
 
 def _around(pairs: list[_Pair], backwards: str) -> list[_Pair]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -20,6 +20,9 @@ _CHUNKS = re.compile(r"[^ ]+| ")
 _LONGEST_SHAPE = 40
 _LONG_REPEATS = (re.compile(r"(.{7}).+"), re.compile(r"(x|X|9{4})\1+"))
 """What a run's shape leaves out, and what a chunk's does."""
+_CATEGORY_NAMES = """Cc Cf Cn Co Cs Ll Lm Lo Lt Lu Mc Me Mn Nd Nl No Pc Pd Pe Pf Pi Po Ps
+Sc Sk Sm So Zl Zp Zs""".split()  # noqa: SIM905
+_CATEGORY_HASHES = np.array([zlib.crc32(name.encode()) for name in _CATEGORY_NAMES], np.uint32)
 _PRIME = np.uint32(0x01000193)
 
 
@@ -30,13 +33,13 @@ def feature_hashes(text: str) -> Array:
     padded = np.zeros(len(codes) + 2, np.uint32)
     padded[1:-1] = codes
     hashes = np.empty((len(codes), CHARACTER_FEATURES), np.uint32)
-    hashes[:, 0] = list(map(_category, text))
+    hashes[:, 0] = _CATEGORY_HASHES[np.frombuffer(text.translate(_CATEGORIES).encode(), np.uint8)]
     hashes[:, 1] = codes
     hashes[:, 2] = codes * _PRIME + padded[2:]
     hashes[:, 3] = hashes[:, 2] * _PRIME + padded[:-2]
     for column, pattern in ((4, _RUNS), (5, _CHUNKS)):
         parts = pattern.findall(text)
-        part_hashes = [zlib.crc32(part.lower().encode()) for part in parts]
+        part_hashes = list(map(zlib.crc32, map(str.encode, map(str.lower, parts))))
         hashes[:, column] = np.repeat(part_hashes, list(map(len, parts)))
     return hashes * np.uint32(8) + np.arange(CHARACTER_FEATURES, dtype=np.uint32)
 
@@ -44,11 +47,11 @@ def feature_hashes(text: str) -> Array:
 def shape_hashes(text: str) -> Array:
     """[characters, 2]: stand-ins for the last two features, which new text seldom has in common
     with the treebank. "713-8800" has the shapes "999" and "999-9999"."""
-    shaped = "".join(map(_shape, text))
+    shaped = text.translate(_SHAPES)
     hashes = np.empty((len(text), 2), np.uint32)
     for column, pattern in enumerate((_RUNS, _CHUNKS)):
         parts = pattern.findall(shaped)
-        part_hashes = [_shape_hash(part[:_LONGEST_SHAPE], column) for part in parts]
+        part_hashes = list(map(_SHAPE_HASHES[column], parts))
         hashes[:, column] = np.repeat(part_hashes, list(map(len, parts)))
     return hashes
 
@@ -82,18 +85,27 @@ def spaces_of(text: str) -> Array:
     return np.equal(np.frombuffer((text + " ").encode("utf-32-le"), np.uint32), ord(" "))
 
 
-@lru_cache(maxsize=4096)
+class _Translation(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __init__(self, translate: Callable[[str], str]) -> None:
+        self._translate = translate
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self._translate(chr(code)))
+
+
 def _shape(character: str) -> str:
     if character.isalpha():
         return "X" if character.isupper() else "x"
     return "9" if character.isdigit() else fold_typography(character)
 
 
-@lru_cache(maxsize=10_000)
-def _shape_hash(shape: str, column: int) -> int:
-    return zlib.crc32(_LONG_REPEATS[column].sub(r"\1", shape).encode(), column + 1)
+def _shape_hash(column: int, shape: str) -> int:
+    short = _LONG_REPEATS[column].sub(r"\1", shape[:_LONGEST_SHAPE])
+    return zlib.crc32(short.encode(), column + 1)
 
 
-@lru_cache(maxsize=4096)
-def _category(character: str) -> int:
-    return zlib.crc32(unicodedata.category(character).encode())
+_SHAPES = _Translation(_shape)
+_SHAPE_HASHES = [lru_cache(maxsize=5000)(partial(_shape_hash, column)) for column in (0, 1)]
+_CATEGORIES = _Translation(lambda own: chr(_CATEGORY_NAMES.index(unicodedata.category(own))))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from unicodedata import normalize
 
@@ -68,6 +68,7 @@ class Splitter:
         self._own = lexicons[treebank]
         self._all = [self._own, *(own for name, own in lexicons.items() if name != treebank)]
         self.spaces_in_tokens = self._own.spaces_in_tokens
+        self.unedited = lru_cache(maxsize=30_000)(lambda token: self.words(token, [0] * len(token)))
 
     def words(self, token: str, edits: Sequence[int]) -> list[str]:
         """The words of a token: as the network edits it, unless the treebank knows better."""

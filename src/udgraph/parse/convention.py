@@ -36,7 +36,7 @@ class Convention:
         """For a form and FEATS: whether its lemma is known as an auxiliary's, and as a copula's."""
         own = with_kin(self.lexicons, self.treebank, "lemmas")
         copulas = {lemma for lexicon in own for lemma in lexicon.copulas}
-        auxiliaries = {lemma for lexicon in own for lemma in lexicon.lemmas_of("AUX")}
+        auxiliaries = {entry.lemma for lexicon in own for entry in lexicon.tagged(["AUX"])}
 
         @lru_cache(maxsize=10_000)
         def is_known(form: str, feats: str) -> tuple[bool, bool]:

@@ -23,10 +23,16 @@ class Keep(NamedTuple):
     right: "Keep | Swap"
 
 
+_NOTHING = Swap("", "")
+
+
 @lru_cache(maxsize=50_000)
 def edit_trees(form: str, lemma: str) -> tuple[Keep | Swap, ...]:
     """In another word, only the top's middle may differ in length. It is the longest part that
     form and lemma share, or else the first, as the "tr" of "getrunken" and "trinken"."""
+    size = shared_start(form, lemma)
+    if size and 2 * size >= min(len(form), len(lemma)):  # As for most words, and found far sooner.
+        return (Keep(0, len(form) - size, _NOTHING, edit_trees(form[size:], lemma[size:])[0]),)
     blocks = SequenceMatcher(None, form, lemma, False).get_matching_blocks()[:-1]
     if not blocks:
         return (Swap(form, lemma),)
@@ -36,6 +42,15 @@ def edit_trees(form: str, lemma: str) -> tuple[Keep | Swap, ...]:
         right = edit_trees(form[start + size :], lemma[lemma_start + size :])[0]
         trees.append(Keep(start, len(form) - start - size, left, right))
     return tuple(trees)
+
+
+def shared_start(one: str, other: str) -> int:
+    size = 0
+    for letter, other_letter in zip(one, other, strict=False):
+        if letter != other_letter:
+            break
+        size += 1
+    return size
 
 
 def edited(form: str, tree: Keep | Swap) -> str | None:

@@ -13,6 +13,8 @@ from udgraph.parse.repair import MOST_LOSS, Change, repair
 
 _OTHER_HEADS = 4
 _OTHER_RELATIONS = 3
+_AUXILIARY_MARGIN = 5.0
+"""In log-odds. A word that is less likely an auxiliary hardly ever ends as one."""
 
 
 class States(NamedTuple):
@@ -67,7 +69,7 @@ class Labelling:
         columns = np.flatnonzero(tagger.upos == "AUX")
         if len(columns):
             own = scores[:, columns]
-            for row in np.flatnonzero(own.max(1) > scores.max(1) - MOST_LOSS).tolist():
+            for row in np.flatnonzero(own.max(1) > scores.max(1) - _AUXILIARY_MARGIN).tolist():
                 _, feats = tagger.bundles[columns[own[row].argmax()]]
                 is_auxiliary, is_copula = self._convention.is_auxiliary(
                     self._words[row].form, feats

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from udgraph.parse.lexicon import Entry
+from udgraph.parse.lexicon import Entry, Lexicon
 
 _JOINERS = "#_"
 _LEAST_SHARE = 0.01
@@ -17,28 +17,31 @@ _SHORTEST_SURE_HEAD = 5
 class Marks:
     """Lemmas are guessed without the marks, which are then put back. All is in lower case."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        in_lemmas = Counter("".join(entry.lemma for entry in entries))
-        in_forms = Counter("".join(entry.form for entry in entries))
+    def __init__(self, lexicon: Lexicon) -> None:
+        rows = [row for row in lexicon.words if row[1] != "_"]
+        lemmas = "".join([row[1] or row[0] for row in rows])
+        forms = "".join([row[0] for row in rows])
         marks = [
             mark
-            for mark in in_lemmas
+            for mark in sorted(set(lemmas))
             if (mark in _JOINERS or unicodedata.combining(mark))
-            and in_lemmas[mark] > max(in_forms[mark] / _MOST_IN_FORMS, _LEAST_SHARE * len(entries))
+            and lemmas.count(mark)
+            > max(forms.count(mark) / _MOST_IN_FORMS, _LEAST_SHARE * len(rows))
         ]
+        entries = list(lexicon.entries(rows)) if marks else []
         self._removal = dict.fromkeys(map(ord, marks))
         self._joiner = next((mark for mark in marks if mark in _JOINERS), "")
         self._spellings: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         self._first_parts: Counter[str] = Counter()
         self._heads: Counter[str] = Counter()
         self._compounding: set[str] = set()
-        for entry in entries if marks else ():
+        for entry in entries:
             self._spellings[self.bare(entry.lemma)][entry.upos, entry.lemma.lower()] += entry.times
         if self._joiner:
             self._learn_compounds(entries)
 
     def bare(self, word: str) -> str:
-        return word.lower().translate(self._removal) or word
+        return (word.lower().translate(self._removal) or word) if self._removal else word.lower()
 
     def restored(self, lemma: str, upos: str) -> str:
         if options := self._spellings.get(lemma):

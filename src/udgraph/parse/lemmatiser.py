@@ -1,8 +1,7 @@
 """Gives a tagged word its lemma: from the lexicon, or else by analogy with the words in it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from math import log
 from unicodedata import normalize
@@ -12,7 +11,7 @@ from udgraph.parse.encoding import fold_typography
 from udgraph.parse.hyphens import without_soft_hyphens
 from udgraph.parse.lemma_casing import Casing, cased_like
 from udgraph.parse.lemma_marks import Marks
-from udgraph.parse.lexicon import Entry, Lexicon
+from udgraph.parse.lexicon import Entry, Lexicon, form_key
 from udgraph.parse.word_list import WordList
 
 # In the units of a count's logarithm.
@@ -20,6 +19,7 @@ _FEATURES_WEIGHT = 6.0
 _OWN_TREEBANK = 3.0
 _SAME_CASE = 2.0
 _LONGEST_WORD = 60
+_SAMPLE = 12_000
 _GROUPING = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ALIKE = {"AUX": "VERB", "DET": "PRON", "SCONJ": "CCONJ"}
 """Parts of speech whose words have the same lemmas, and which taggers often confuse."""
@@ -28,14 +28,13 @@ _ALIKE = {"AUX": "VERB", "DET": "PRON", "SCONJ": "CCONJ"}
 class Lemmatiser:
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
         """The first lexicon sets the convention, and the others fill its gaps."""
-        own, *others = ([e for e in lexicon.entries() if e.lemma != "_"] for lexicon in lexicons)
-        self._entries = own + [entry for entries in others for entry in entries]
+        self._lexicons, own = lexicons, lexicons[0]
+        self._is_empty = all(row[1] == "_" for lexicon in lexicons for row in lexicon.words)
         self._marks = Marks(own)
-        self._by_form: dict[str, list[tuple[Entry, bool]]] = defaultdict(list)
-        for place, entry in enumerate(self._entries):
-            self._by_form[_key(entry.form)].append((entry, place < len(own)))
-        self._casing = Casing(own)
-        grouped = [e.lemma for e in own if e.upos == "NUM" and _GROUPING.search(e.form)]
+        self._casing = Casing(
+            _with_lemmas(own.entries(own.words[:: len(own.words) // _SAMPLE + 1]))
+        )
+        grouped = [e.lemma for e in _with_lemmas(own.tagged(["NUM"])) if _GROUPING.search(e.form)]
         self._drops_grouping = 2 * sum("," not in lemma for lemma in grouped) > len(grouped)
         self._listed = WordList(lexicons)
         self._analogies = cache(self._find_analogies)
@@ -43,17 +42,17 @@ class Lemmatiser:
 
     def kinds(self, form: str) -> set[str]:
         """The parts of speech that a word is known to have, itself or in another inflection."""
-        key = _key(form)
-        seen = {entry.upos for entry, _ in self._by_form.get(key, ()) if "Typo=" not in entry.feats}
+        key = form_key(form)
+        seen = {entry.upos for entry, _ in self._options(form) if "Typo=" not in entry.feats}
         return seen or self._listed.kinds(key, lambda upos: self._analogies(upos).guess(key, "_"))
 
     def _lemma(self, form: str, upos: str, feats: str) -> str:
-        if not self._entries:
+        if self._is_empty:
             return "_"  # As in the treebank.
         form = without_soft_hyphens(form)
         entry, is_own = self._look_up(form, upos, feats) or (None, False)
         listed = self._listed.lemma(
-            _key(form), upos, feats, entry.feats if entry and is_own else None
+            form_key(form), upos, feats, entry.feats if entry and is_own else None
         )
         if entry and not listed and (is_own or not self._is_slip(entry)):
             return self._known_lemma(form, upos, entry, is_own)
@@ -65,7 +64,7 @@ class Lemmatiser:
 
     def _known_lemma(self, form: str, upos: str, entry: Entry, is_own: bool) -> str:
         lemma = entry.lemma.lower()
-        alike = (e for e, own in self._by_form[_key(form)] if own and e.upos == entry.upos)
+        alike = (e for e, own in self._options(form) if own and e.upos == entry.upos)
         for other in (entry, *alike) if is_own else ():
             if (
                 fold_typography(other.form) == fold_typography(form)
@@ -100,23 +99,29 @@ class Lemmatiser:
             score += _OWN_TREEBANK * is_own + _SAME_CASE * (entry.form == form)
             return entry.upos == upos, score
 
-        options = self._by_form.get(_key(form), ())
-        return max((o for o in options if _kind(o[0].upos) == _kind(upos)), key=fit, default=None)
+        options = [own for own in self._options(form) if _kind(own[0].upos) == _kind(upos)]
+        return options[0] if len(options) == 1 else max(options, key=fit, default=None)
+
+    def _options(self, form: str) -> list[tuple[Entry, bool]]:
+        """Each entry of a form, and whether it is the treebank's own."""
+        key, first = form_key(form), self._lexicons[0]
+        return [
+            (e, own is first) for own in self._lexicons for e in own.spelled(key) if e.lemma != "_"
+        ]
 
     def _find_analogies(self, kind: str) -> Analogies:
-        bare = self._marks.bare
+        bare, kinds = self._marks.bare, [kind, *(u for u in _ALIKE if _ALIKE[u] == kind)]
         words = [
             (bare(entry.form), bare(entry.lemma), entry.feats)
-            for entry in self._entries
-            if _kind(entry.upos) == kind
-            and "Typo=" not in entry.feats
-            and "Abbr=" not in entry.feats
+            for lexicon in self._lexicons
+            for entry in _with_lemmas(lexicon.tagged(kinds))
+            if "Typo=" not in entry.feats and "Abbr=" not in entry.feats
         ]
         return Analogies(words, self._listed.lemmas(kind))
 
 
-def _key(form: str) -> str:
-    return fold_typography(form).lower()
+def _with_lemmas(entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.lemma != "_"]
 
 
 def _kind(upos: str) -> str:

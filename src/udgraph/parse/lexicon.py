@@ -1,8 +1,12 @@
 """What a model remembers of each treebank: its words with their tags and lemmas, and its tokens."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
+
+from udgraph.parse.encoding import fold_typography
 
 
 class Entry(NamedTuple):
@@ -37,14 +41,31 @@ class Lexicon:
     listed_forms: list[list[str]] = field(default_factory=list)
     """From a word list: each form that is no lemma, its lemma, its UPOS and some of its FEATS."""
 
-    def entries(self) -> Iterator[Entry]:
-        for form, lemma, tags, count in self.words:
+    def entries(self, rows: Iterable[list[Any]] | None = None) -> Iterator[Entry]:
+        """For these rows of `words`, or for all."""
+        for form, lemma, tags, count in self.words if rows is None else rows:
             upos, feats, xpos = self.tags[tags]
             yield Entry(form, lemma or form, upos, feats, xpos, count)
 
-    def lemmas_of(self, upos: str) -> set[str]:
-        own = {place for place, tags in enumerate(self.tags) if tags[0] == upos}
-        return {lemma or form for form, lemma, tags, _ in self.words if tags in own}
+    def spelled(self, key: str) -> Iterator[Entry]:
+        """The entries whose form has this `form_key`."""
+        return self.entries(self._by_key.get(key, ()))
+
+    def tagged(self, kinds: Collection[str]) -> Iterator[Entry]:
+        own = {place for place, tags in enumerate(self.tags) if tags[0] in kinds}
+        return self.entries([row for row in self.words if row[2] in own])
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[list[Any]]]:
+        rows = defaultdict(list)
+        keys = form_key("\t".join([row[0] for row in self.words])).split("\t")
+        for key, row in zip(keys, self.words, strict=False):
+            rows[key].append(row)
+        return rows
+
+
+def form_key(form: str) -> str:
+    return fold_typography(form).lower()
 
 
 Lexicons = dict[str, Lexicon]

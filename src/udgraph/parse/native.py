@@ -13,12 +13,11 @@ from udgraph.parse import model as newest
 from udgraph.parse.folder import Folder
 from udgraph.parse.format1 import model as format1
 from udgraph.parse.line_breaks import tidy
-from udgraph.parse.segmenter import Token
+from udgraph.parse.segmenter import SURE_END, Token
 from udgraph.parse.trees import Listener, StartOdds
 
-# The segmenter sees only characters. Between these log-odds it is in doubt whether a sentence
-# ends, and the network, which sees syntax, has a vote. Tuned on English development data.
-_SURE_END = 4.0
+# The segmenter sees only characters. From these log-odds up to SURE_END it is in doubt whether a
+# sentence ends, and the network, which sees syntax, has a vote. Tuned on English development data.
 _SURE_NO_END = -5.0
 
 _LONGEST_IN_DOUBT = 80
@@ -90,7 +89,7 @@ class NativeBackend:
 
 def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:
     """Cut where a sentence surely ends. Each stretch is parsed on its own."""
-    for sure in _split(tokens, _SURE_END):
+    for sure in _split(tokens, SURE_END):
         for part in _split(sure, 0) if len(sure) > _LONGEST_IN_DOUBT else [sure]:
             start = 0
             while len(part) - start > _LONGEST_SENTENCE:

@@ -20,6 +20,8 @@ from udgraph.parse.hyphens import Mended
 from udgraph.parse.line_breaks import break_hashes, mark_breaks
 from udgraph.parse.unbreakable import keep_addresses, keep_characters, keep_words
 
+SURE_END = 4.0
+"""In log-odds. Below it, the parser has a vote on the end of a sentence."""
 PIECE_PLACES = 5
 """A character is in no piece, or inside one, or its last, its first, or its only character."""
 
@@ -130,13 +132,16 @@ def _tokens(
     keep_addresses(text, ends)
     keep_words(text, ends, splitter.is_whole_word)
     keep_characters(text, ends)
-    places, edits = np.flatnonzero(ends), edit_scores.argmax(1).tolist()
+    places, edits = np.flatnonzero(ends), edit_scores.argmax(1).astype(np.uint8).tobytes()
     tokens: list[Token] = []
     start = 0
     for end, odds in zip((places + 1).tolist(), sentence_odds[places].tolist(), strict=True):
         start += text[start] == " "
         form = text[start:end]
-        words = splitter.words(form, edits[start:end])
+        if odds > 0 and mended.text.startswith("\n", end):
+            odds += SURE_END  # The parser cannot see the line break, so it gets no veto.
+        own = edits[start:end]
+        words = splitter.words(form, own) if any(own) else splitter.unedited(form)
         tokens.append(Token(mended.written(start, end) if mended.hyphens else form, words, odds))
         start = end
     return tokens

@@ -1,7 +1,7 @@
 """Chooses tags that fit together from the network's scores, in one treebank's convention."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from udgraph.conllu import Word, universal
 from udgraph.networks.arrays import Array
 from udgraph.parse.agreement import Agreement
-from udgraph.parse.lexicon import Lexicons, with_kin
+from udgraph.parse.lexicon import Lexicons, form_key, with_kin
 from udgraph.parse.validity import tags_fit
+from udgraph.parse.word_list import WordList
 
 Classes = dict[str, list[str]]
 """The rows of the networks' tables: `tags` (each UPOS, and each `Feature=Value`), `xpos`,
@@ -40,6 +41,9 @@ class Tagger:
         self.xpos_ids = _ids(classes["xpos"], self.xpos)
         self.relation_ids = _ids(classes["deprel"], self.relations)
         self.upos = np.array([upos for upos, _ in self.bundles])
+        self._listed = WordList(self._tagged)
+        self._places = {bundle: place for place, bundle in enumerate(self.bundles)}
+        self._bundles_of = lru_cache(maxsize=30_000)(self._find_bundles)
         self._clashes = lexicons[treebank].clashes
 
     @cached_property
@@ -52,7 +56,7 @@ class Tagger:
         A feature's absence scores 0, so a bundle's score is the sum of those of its parts.
         """
         bundle_scores: Array = scores @ self._parts
-        seen = [self._bundles_of.get(word.form.lower(), ()) for word in words]
+        seen = [self._bundles_of(word.form) for word in words]
         rows = np.repeat(np.arange(len(words)), [len(own) for own in seen])
         bundle_scores[rows, np.fromiter(chain.from_iterable(seen), np.intp)] += _SEEN_WITH_FORM
         return bundle_scores
@@ -110,20 +114,15 @@ class Tagger:
             parts[[places[tag] for tag in tags_of(*bundle)], column] = 1
         return parts
 
-    @cached_property
-    def _bundles_of(self) -> dict[str, list[int]]:
-        places = {bundle: place for place, bundle in enumerate(self.bundles)}
-        seen: dict[str, list[int]] = defaultdict(list)
-        for lexicon in self._tagged:
-            own = [places[upos, feats] for upos, feats, _ in lexicon.tags]
-            for form, _, tags, _ in lexicon.words:
-                seen[form.lower()].append(own[tags])
-        return dict(seen)
+    def _find_bundles(self, form: str) -> list[int]:
+        entries = (entry for own in self._tagged for entry in own.spelled(form_key(form)))
+        seen = [self._places[entry.upos, entry.feats] for entry in entries]
+        return seen or self._listed.places(form_key(form), self.bundles)
 
     @cached_property
     def _xpos_bonus(self) -> Array:
         """[bundles, xpos]"""
-        rows = {bundle: place for place, bundle in enumerate(self.bundles)}
+        rows = self._places
         columns = {xpos: place for place, xpos in enumerate(self.xpos)}
         bonus = np.zeros((len(rows), len(columns)), np.float32)
         for upos, feats, xpos in (tags for own in self._xpos_tagged for tags in own.tags):

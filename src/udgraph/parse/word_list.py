@@ -29,6 +29,16 @@ class WordList:
         is_mistagged = options and attested is None and form not in self.lemmas(upos)
         return options[0][0] if is_mistagged else None
 
+    def places(self, form: str, bundles: Sequence[tuple[str, str]]) -> list[int]:
+        """Those of the bundles of UPOS and FEATS that fit a listed form, and no listed lemma."""
+        kinds = [upos for upos in self._kinds if (form, upos) in self._forms]
+        return [
+            place
+            for place, (upos, feats) in (enumerate(bundles) if kinds else ())
+            if upos in kinds and form not in self.lemmas(upos)
+            if any(_holds(feats, listed) for _, listed in self._forms[form, upos])
+        ]
+
     def kinds(self, form: str, guess: Callable[[str], str]) -> set[str]:
         """Those with which the form is listed, or else the lemma that `guess` gives it."""
         return {

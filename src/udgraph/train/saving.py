@@ -1,7 +1,7 @@
 """Writes a finished run's networks and tables into a model folder."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from udgraph.parse.annotator import VectorReader, WordInputs
 from udgraph.parse.characters import CHARACTER_FEATURES
 from udgraph.parse.encoding import InputEncoder
 from udgraph.parse.identifier import learn_costs
+from udgraph.parse.lexicon import Lexicon
 from udgraph.parse.segmenter import Row, row_batch
 from udgraph.train.export import export
 from udgraph.train.run import Run
@@ -44,7 +45,9 @@ def save(run: Run, folder: Path) -> tuple[list[str], dict[str, Any]]:
     _export_segmenter(run, folder)
     texts[files.TABLES] = _compact(tables)
     for language, lexicons in run.lexicons.items():
-        texts[files.LEXICON.format(language)] = _compact({n: vars(o) for n, o in lexicons.items()})
+        texts[files.LEXICON.format(language)] = _compact(
+            {name: _stored(own) for name, own in lexicons.items()}
+        )
     for name, text in texts.items():
         with open_output(folder / name) as stream:
             stream.write(text)
@@ -100,6 +103,10 @@ def _sample_batches(run: Run, inputs: WordInputs) -> list[Inputs]:
 def _text(run: Run, language: str) -> str:
     own = [run.corpus.sentences(name) for name in run.corpus.of_language(language)]
     return " ".join(s.text for part in own for s in part[:: len(part) // _IDENTIFIER_SENTENCES + 1])
+
+
+def _stored(lexicon: Lexicon) -> dict[str, Any]:
+    return {own.name: getattr(lexicon, own.name) for own in fields(lexicon)}
 
 
 def _compact(content: object) -> str:
