@@ -11,11 +11,10 @@ from udgraph.parse.line_breaks import break_hashes
 
 SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 
-_LETTERS = r"[^\W\d_]{1,40}"
+_SHORTEST_PART, _LONGEST_PART = 2, 40
+_LETTERS = rf"[^\W\d_]{{1,{_LONGEST_PART}}}"
 _BREAK = re.compile(rf"(?<=[^\W\d_])(?:{SOFT_HYPHEN}+\n?|[-‐]\n)(?=({_LETTERS}))")
 _LAST_LETTERS = re.compile(rf"{_LETTERS}\Z")
-_LONGEST_PART = 40
-_SHORTEST_PART = 2
 
 Vocabulary = Callable[[str], Collection[str]]
 """The parts of speech that a word is known to have."""

@@ -31,10 +31,10 @@ class Lemmatiser:
         self._lexicons, own = lexicons, lexicons[0]
         self._is_empty = all(row[1] == "_" for lexicon in lexicons for row in lexicon.words)
         self._marks = Marks(own)
-        self._casing = Casing(
-            _with_lemmas(own.entries(own.words[:: len(own.words) // _SAMPLE + 1]))
-        )
+        sample = own.words[:: len(own.words) // _SAMPLE + 1]
+        self._casing = Casing(_with_lemmas(own.entries(sample)))
         grouped = [e.lemma for e in _with_lemmas(own.tagged(["NUM"])) if _GROUPING.search(e.form)]
+        # Whether "1,000" has the lemma "1000".
         self._drops_grouping = 2 * sum("," not in lemma for lemma in grouped) > len(grouped)
         self._listed = WordList(lexicons)
         self._analogies = cache(self._find_analogies)
@@ -51,9 +51,8 @@ class Lemmatiser:
             return "_"  # As in the treebank.
         form = without_soft_hyphens(form)
         entry, is_own = self._look_up(form, upos, feats) or (None, False)
-        listed = self._listed.lemma(
-            form_key(form), upos, feats, entry.feats if entry and is_own else None
-        )
+        attested = entry.feats if entry and is_own else None
+        listed = self._listed.lemma(form_key(form), upos, feats, attested)
         if entry and not listed and (is_own or not self._is_slip(entry)):
             return self._known_lemma(form, upos, entry, is_own)
         if not any(map(str.isalpha, form)):
@@ -63,19 +62,18 @@ class Lemmatiser:
         return self._recased(listed or self._guess(form, upos, feats), form, upos)
 
     def _known_lemma(self, form: str, upos: str, entry: Entry, is_own: bool) -> str:
-        lemma = entry.lemma.lower()
-        alike = (e for e, own in self._options(form) if own and e.upos == entry.upos)
-        for other in (entry, *alike) if is_own else ():
-            if (
-                fold_typography(other.form) == fold_typography(form)
-                and other.lemma.lower() == lemma
-            ):
-                return other.lemma
-        if not is_own:
+        lemma, plain = entry.lemma.lower(), fold_typography(form)
+        if is_own:  # An entry with the form's own capitals shows those of the lemma.
+            if entry.form == form:
+                return entry.lemma
+            for other, is_also_own in self._options(form):
+                is_alike = (other.upos, other.lemma.lower()) == (entry.upos, lemma)
+                if is_also_own and is_alike and fold_typography(other.form) == plain:
+                    return other.lemma
+        else:
             lemma = self._marks.restored(self._marks.bare(lemma), upos)
-        if entry.lemma != entry.lemma.lower() and (
-            self._casing.adds_capitals or not form.islower()
-        ):
+        may_have_capitals = self._casing.adds_capitals or not form.islower()
+        if may_have_capitals and entry.lemma != entry.lemma.lower():
             return normalize("NFC", cased_like(lemma, entry.lemma))
         return self._recased(lemma, form, upos)
 

@@ -1,8 +1,7 @@
 """What the segmenter's network learns from, and how it is scored."""
 
 import random
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -13,7 +12,6 @@ from torch import Tensor
 from udgraph.networks.arrays import Array, batches_by_size, padded_stack
 from udgraph.parse.characters import feature_hashes, shape_hashes
 from udgraph.parse.convention import Convention
-from udgraph.parse.line_breaks import break_hashes
 from udgraph.parse.segmenter import Pieces, Row, Segmenter, features_of, row_batch
 from udgraph.train.corpus import Corpus, Part
 from udgraph.train.freezing import VectorStore
@@ -34,8 +32,6 @@ _HARD_FAVOUR = 4
 _FIRST_FILE_FAVOUR = 3
 _TYPESET_SHARE = 0.3
 """Of a file's characters in an epoch, how many more are set as documents have them."""
-_MOST_SAMPLE_CHARACTERS = 200_000
-_MARKS = re.compile(r"^\W+(?= )|\W\[\d\]", re.MULTILINE)
 _ROW = 160
 _BATCH_CHARACTERS = 3000
 _LEAST_BATCHES = 60
@@ -72,7 +68,8 @@ class SegmenterTask:
         self._passages = [self._chosen_passages(part) for part in corpus.train]
         self._to_typeset = [self._typesetter(part) for part in corpus.train]
         common = map(self._common_features, corpus.languages)
-        self.known_features = united([*inherited, *common, *self._typeset_features()])
+        typeset = (own for setter in filter(None, self._to_typeset) for own in setter.features())
+        self.known_features = united([*inherited, *common, *typeset])
         self.width = store.frozen.means.shape[1] if store else 0
         classes = next(iter(conventions.values())).classes
         self.network = SegmenterNetwork(
@@ -167,16 +164,6 @@ class SegmenterTask:
             return None
         sentences = one_by_one(part.sentences)
         return Typesetter(sentences) if sentences else None
-
-    def _typeset_features(self) -> Iterator[Array]:
-        for typesetter in filter(None, self._to_typeset):
-            size = min(typesetter.characters, _MOST_SAMPLE_CHARACTERS)
-            texts = [passage.text for passage in typesetter.passages(size, random.Random(0))]
-            breaks = np.concatenate([break_hashes(text) for text in texts])
-            marks = " ".join(mark for text in texts for mark in _MARKS.findall(text))
-            yield from (
-                commonest(h, _FEATURES_OF_A_LANGUAGE) for h in (breaks, feature_hashes(marks))
-            )
 
     def _common_features(self, language: str) -> Array:
         pairs = zip(self.corpus.train, self._passages, strict=True)

@@ -7,6 +7,7 @@ from typing import TypeVar
 from udgraph.conllu import Sentence
 from udgraph.conllu.treebanks import is_synthetic
 from udgraph.parallel import batched
+from udgraph.parse.hyphens import without_soft_hyphens
 from udgraph.train.corpus import Corpus
 
 Stretch = list[Sentence]
@@ -58,7 +59,7 @@ def samples(corpus: Corpus) -> list[tuple[str, list[str]]]:
 
 
 def forms(stretch: Stretch) -> list[str]:
-    return [word.form for sentence in stretch for word in sentence.words]
+    return [without_soft_hyphens(word.form) for sentence in stretch for word in sentence.words]
 
 
 def _stretches(sentences: list[Sentence], generator: random.Random) -> Iterator[Stretch]:

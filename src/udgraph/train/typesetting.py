@@ -9,9 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from udgraph.networks.arrays import Array
+from udgraph.parse.characters import feature_hashes
 from udgraph.parse.contractions import Edit
+from udgraph.parse.line_breaks import break_hashes
 from udgraph.train.layers import IGNORED
 from udgraph.train.passages import SENTENCE_END, TOKEN_END, Passage, joined
+from udgraph.train.tables import commonest
 
 _LONGEST_HEADING = 70
 _LONGEST_ITEM = 130
@@ -19,13 +23,15 @@ _BULLETS = "----***••+–◦▪‣"
 _NUMBERS = ("{n}.", "{n}.", "{n}.", "{n})", "({n})", "{letter})", "({letter})", "{letter}.")
 _NOTES = ("[|{n}|]", "[|{n}|]", "[|{n}|]", "[|{n}|]|[|{m}|]", "[|{letter}|]", "[|{word} |{n}|]")
 _LONG_WORD = re.compile(r"(?<= )[^\W\d_]{6,}(?= [^\W_])")
+_SAMPLE_CHARACTERS = 200_000
+_MARKS = re.compile(r"^\W+(?= )|\W\[\d\]", re.MULTILINE)
 _VOWELS = "aeiouy"
 
 
 class Typesetter:
     def __init__(self, sentences: Sequence[Passage]) -> None:
         """The sentences are in their own order, each a passage."""
-        self.characters = sum(len(sentence.text) for sentence in sentences)
+        self._characters = sum(len(sentence.text) for sentence in sentences)
         self._sentences, self._random = sentences, random.Random()
         self._words = {word for s in sentences for word in re.findall(r"\w+", s.text.lower())}
         self._items = [s for s in sentences if 3 < len(s.text) < _LONGEST_ITEM] or sentences
@@ -40,6 +46,14 @@ class Typesetter:
             passage = make(self._width())
             characters -= len(passage.text)
             yield passage
+
+    def features(self) -> list[Array]:
+        """Those of line breaks and of marks, which the treebank's own text would not give."""
+        sample = self.passages(min(self._characters, _SAMPLE_CHARACTERS), random.Random(0))
+        texts = [passage.text for passage in sample]
+        breaks = np.concatenate([break_hashes(text) for text in texts])
+        marks = " ".join(mark for text in texts for mark in _MARKS.findall(text))
+        return [commonest(own, own.size) for own in (breaks, feature_hashes(marks))]
 
     def _wrapped_prose(self, width: int) -> Passage:
         return self._wrapped(self._prose(self._random.randint(1, 4)), width or 72)
