@@ -1,12 +1,14 @@
 """The recipe of each bundled parser: python benchmarks/train_parsers.py NAME FOLDER
 
-NAME is en-teacher, en, en-fast, multi, large, or large-nc (which continues the installed large).
-en and en-fast need the folder en-teacher beside theirs. Further options go to `train parser`.
+NAME is en-teacher, en, en-fast, multi, large-start, large or large-nc. Some need another's folder
+beside theirs: en and en-fast need en-teacher, large needs large-start, and large-nc needs large.
+Further options go to `train parser`.
 """
 
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from common import COMMAND, DATA, read_tsv, treebank_file
@@ -63,30 +65,38 @@ def large_files(commercial):
     ]
 
 
-def large():
+def large_start():
     return [
         *large_files(commercial=True),
         *("--preset", "large", "--most-words", "36000", "--language-words", "28000"),
         *("--epochs", "4", "--segmenter-epochs", "3", "--dropout", "0.12"),
-        *("--licence", "CC BY-SA 4.0"),
     ]
 
 
-def large_nc():
+def large(work):
+    return [
+        *large_files(commercial=True),
+        *("--from", work / "large-start", "--vectors", work / "vectors", "--most-words", "64000"),
+        *("--language-words", "100000", "--epochs", "5", "--segmenter-epochs", "2"),
+        *("--dropout", "0.15", "--rate", "0.002", "--licence", "CC BY-SA 4.0"),
+    ]
+
+
+def large_nc(work):
     return [
         *large_files(commercial=False),
-        *("--from", "large", "--most-words", "30000", "--language-words", "34000"),
-        *("--epochs", "3", "--segmenter-epochs", "3", "--dropout", "0.12", "--rate", "0.0018"),
-        *("--licence", "CC BY-NC-SA 4.0"),
+        *("--from", work / "large", "--vectors", work / "vectors", "--most-words", "64000"),
+        *("--language-words", "64000", "--epochs", "5", "--segmenter-epochs", "3"),
+        *("--dropout", "0.15", "--rate", "0.0018", "--licence", "CC BY-NC-SA 4.0"),
     ]
 
 
-def align_scores():
+def align_scores(large_folder):
     """`-l` compares the two large models' scores, so these must come from the same sentences.
 
     Where their main treebanks differ, `large` is scored on what `large-nc` held out.
     """
-    path, manifest, _, _ = choose("large", None)
+    path, manifest, _, _ = choose(large_folder, None)
     firsts = {}
     for argument in large_files(commercial=False):
         firsts.setdefault(argument[:2], argument)
@@ -102,9 +112,17 @@ def align_scores():
 
 if __name__ == "__main__":
     name, folder = sys.argv[1], Path(sys.argv[2])
-    recipes = {"en-teacher": teacher, "multi": multi, "large": large, "large-nc": large_nc}
-    own = recipes[name]() if name in recipes else student(name, folder.resolve().parent)
-    arguments = [*own, *sys.argv[3:]]
+    work = folder.resolve().parent
+    recipes = {
+        "en-teacher": teacher,
+        "en": partial(student, name, work),
+        "en-fast": partial(student, name, work),
+        "multi": multi,
+        "large-start": large_start,
+        "large": partial(large, work),
+        "large-nc": partial(large_nc, work),
+    }
+    arguments = [*recipes[name](), *sys.argv[3:]]
     subprocess.run([*COMMAND, "train", "parser", *arguments, "-o", folder], check=True)
     if name == "large-nc":
-        align_scores()
+        align_scores(work / "large")

@@ -1,5 +1,6 @@
 """The training loop: schedule, progress, checkpoints and the best epoch."""
 
+import os
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -23,6 +24,10 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _WARM_UP_SHARE = 0.04
 _CHECKPOINT_SECONDS = 180
 _GRADIENT_LIMIT = 2.0
+
+# oneDNN compiles kernels for each shape of batch. With its usual cache of 1,024 it forgets them
+# before they come up again, and compiling takes a third of the time.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
 
 
 class Task(Protocol):

@@ -23,9 +23,10 @@ class VectorMixer(nn.Module):
 
     def forward(self, inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         weights = (4 * self.weights).softmax(1) / STEPS  # The factor lets the mix move quickly.
-        mixed = weights @ inputs["vectors"].float()
-        syntax, tags = mixed.unbind(2)
-        return syntax, tags
+        vectors = inputs["vectors"].permute(2, 0, 1, 3).contiguous().float()
+        with torch.autocast(vectors.device.type, enabled=False):  # So thin a product is slow there.
+            syntax, tags = (weights.float() @ vectors.flatten(1)).unbind()
+        return syntax.view_as(vectors[0]), tags.view_as(vectors[0])
 
 
 class Labeller(nn.Module):
