@@ -27,7 +27,7 @@ STUDENTS = {
 
 def teacher():
     encoder = ["--preset", "large", "--encoder", "FacebookAI/roberta-base"]
-    return [EWT, *OTHERS, *COMMON, *encoder, "--epochs", "8", "--segmenter-epochs", "3"]
+    return [EWT, *OTHERS, *COMMON, *encoder, "--epochs", "7", "--segmenter-epochs", "3"]
 
 
 def student(name, work):

@@ -26,7 +26,7 @@ _CHECKPOINT_SECONDS = 180
 _GRADIENT_LIMIT = 2.0
 
 # oneDNN compiles kernels for each shape of batch. With its usual cache of 1,024 it forgets them
-# before they come up again, and compiling takes a third of the time.
+# before they come up again.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
 
 
