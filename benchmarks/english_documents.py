@@ -113,7 +113,8 @@ def gapping(parser):
     for name, gold in (("clear cases", clear), ("of `en_gumnc`", list(filter(has_gap, gum)))):
         counts = gap_counts(gold, parser.reparse(words_of(gold)), is_remnant)
         yield f"Remnants' F1, {len(gold)} {name}", 100 * counts.f1
-    ordinary = [s for name in ("en_ewt", "en_gumnc", "en_lines") for s in split_of(name, "dev")]
+    # Not the `dev` files, on which the parser's doubt of an `orphan` was tuned.
+    ordinary = split_of("en_ewt", "test") + split_of("en_gumnc", "train")[::3]
     ordinary = [
         s for s in ordinary if not s.empty_nodes and all(w.deprel != "orphan" for w in s.words)
     ]

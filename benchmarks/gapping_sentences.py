@@ -1,7 +1,7 @@
 """Builds trees and graphs for the model-labelled sentences of gapping_sentences.txt.
 
 A line is a full clause and, after each `|`, a gapped one. `rel[...]` is a phrase, and `rel^[...]`
-one that belongs to the elided `xcomp`. `/J` marks an adjective and `/R` an adverb.
+one that belongs to the elided `xcomp`. `/J` marks an adjective, `/R` an adverb and `/V` a verb.
 """
 
 import re

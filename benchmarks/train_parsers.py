@@ -86,7 +86,7 @@ def large_nc(work):
     return [
         *large_files(commercial=False),
         *("--from", work / "large", "--vectors", work / "vectors", "--most-words", "64000"),
-        *("--language-words", "64000", "--epochs", "5", "--segmenter-epochs", "3"),
+        *("--language-words", "64000", "--epochs", "8", "--segmenter-epochs", "3"),
         *("--dropout", "0.15", "--rate", "0.0018", "--licence", "CC BY-NC-SA 4.0"),
     ]
 

@@ -20,8 +20,8 @@ DEEPENED = {2: 400, 3: 250, 4: 150, 5: 100}
 """How many sentences of each depth."""
 GAPPED, BARE_GAPPED, RELATIVES = 2400, 1800, 600
 STUDENTS = {
-    "en": ["--preset", "accurate", "--epochs", "2", "--dropout", "0.15", "--encoder-rate", "2e-4"],
-    "en-fast": ["--preset", "fast", "--epochs", "5", "--dropout", "0.1"],
+    "en": ["--preset", "accurate", "--epochs", "3", "--dropout", "0.15", "--encoder-rate", "2e-4"],
+    "en-fast": ["--preset", "fast", "--epochs", "7", "--dropout", "0.1"],
 }
 
 

@@ -15,6 +15,8 @@ _OTHER_HEADS = 4
 _OTHER_RELATIONS = 3
 _AUXILIARY_MARGIN = 5.0
 """In log-odds. A word that is less likely an auxiliary hardly ever ends as one."""
+_ORPHAN_DOUBT = 2.0
+"""In log-odds. An `orphan` makes the graph invent a predicate, so a false one costs the most."""
 
 
 class States(NamedTuple):
@@ -43,6 +45,7 @@ class Labelling:
         self._bundle_scores = self._tagger.bundle_scores(words, self._tag_scores)
         self._no_copula: set[int] = set()
         self._ids = {name: place for place, name in enumerate([*self._tagger.relations, "root"])}
+        self._doubts = _ORPHAN_DOUBT * (np.array(self._tagger.relations) == "orphan")
 
     def settle(self, heads: Array, xpos_scores: Array) -> Array:
         """`heads` are places in the stretches. Returns the scores of the arcs' relations."""
@@ -123,4 +126,5 @@ class Labelling:
         as_dependent, as_head, _, rows, places = self._states
         dependents = as_dependent[rows[words], places[words]]
         (scores,) = self._labeller({"dependents": dependents, "heads": as_head[rows[words], heads]})
-        return scores[:, self._tagger.relation_ids]
+        doubted: Array = scores[:, self._tagger.relation_ids] - self._doubts
+        return doubted

@@ -50,7 +50,7 @@ PRESETS = {
         view_size=128,
         dropout=0.15,
         encoder_rate=4e-4,
-        pieces=22_000,
+        pieces=23_300,
     ),
     "large": Recipe(
         encoder="FacebookAI/xlm-roberta-base",

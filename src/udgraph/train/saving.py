@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from udgraph.conllu.treebanks import is_synthetic
 from udgraph.files import open_output
 from udgraph.networks.arrays import Inputs, batches_by_size
 from udgraph.parse import folder as files
@@ -80,7 +81,9 @@ def _trim(run: Run) -> InputEncoder:
     pieces, encoder = run.parser.inputs.reader, run.parser.network.encoder
     assert isinstance(pieces, InputEncoder) and isinstance(encoder.embeddings, nn.Embedding)
     if run.recipe.pieces:
-        pieces, kept = trim(pieces, forms(run.corpus.sentences()), run.recipe.pieces)
+        sentences = run.corpus.sentences()
+        natural = [sentence for sentence in sentences if not is_synthetic(sentence)]
+        pieces, kept = trim(pieces, forms(natural), run.recipe.pieces, forms(sentences))
         encoder.embeddings = nn.Embedding.from_pretrained(encoder.embeddings.weight[kept])
     return pieces
 

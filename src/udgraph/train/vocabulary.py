@@ -1,6 +1,7 @@
 """Trims an encoder's vocabulary, which is most of a small model's size."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -12,11 +13,14 @@ from udgraph.parse.encoding import InputEncoder
 _WORD_MARKS = "▁#Ġ"
 
 
-def trim(inputs: InputEncoder, forms: Iterable[str], size: int) -> tuple[InputEncoder, list[int]]:
+def trim(
+    inputs: InputEncoder, forms: Iterable[str], size: int, other_forms: Iterable[str] = ()
+) -> tuple[InputEncoder, list[int]]:
     """A tokenizer of about `size` pieces, and the old id of each piece.
 
     It keeps the pieces of `forms`, so that they are cut as in training. Then come the single
-    letters of their scripts, through which any word gets in, and then the commonest other pieces.
+    letters of their scripts, through which any word gets in, and then the commonest other pieces,
+    first by `other_forms`.
     """
     vocabulary = inputs.tokenizer.get_vocab(with_added_tokens=False)
     pieces = {number: piece for piece, number in vocabulary.items()}
@@ -28,7 +32,11 @@ def trim(inputs: InputEncoder, forms: Iterable[str], size: int) -> tuple[InputEn
     for number, piece in pieces.items():
         if len(letter := piece.lstrip(_WORD_MARKS)) <= 1 and ord(letter or " ") // 128 in blocks:
             kept.add(number)
-    for number in sorted(pieces):  # Vocabularies list their commonest pieces first.
+    uses: Counter[int] = Counter()
+    for form, count in Counter(other_forms).items():
+        uses.update(dict.fromkeys(inputs.words([form])[0].pieces, count))
+    # Vocabularies list their commonest pieces first.
+    for number in sorted(pieces, key=lambda number: (-uses[number], number)):
         if len(kept) < size and set(pieces[number]) <= alphabet and pieces[number][0] != "[":
             kept.add(number)
     content = json.loads(inputs.tokenizer.to_str())
