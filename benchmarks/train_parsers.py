@@ -1,8 +1,8 @@
 """The recipe of each bundled parser: python benchmarks/train_parsers.py NAME FOLDER
 
-NAME is en-teacher, en, en-fast, multi, large-start, large or large-nc. Some need another's folder
-beside theirs: en and en-fast need en-teacher, large needs large-start, and large-nc needs large.
-Further options go to `train parser`.
+NAME is en-teacher, en, en-fast, multi, large or large-nc. Some need another's folder beside
+theirs: en and en-fast need en-teacher, and large-nc needs large. Further options go to
+`train parser`.
 """
 
 import subprocess
@@ -65,29 +65,21 @@ def large_files(commercial):
     ]
 
 
-def large_start():
+def large():
     return [
         *large_files(commercial=True),
         *("--preset", "large", "--most-words", "36000", "--language-words", "28000"),
         *("--epochs", "4", "--segmenter-epochs", "3", "--dropout", "0.12"),
-    ]
-
-
-def large(work):
-    return [
-        *large_files(commercial=True),
-        *("--from", work / "large-start", "--vectors", work / "vectors", "--most-words", "64000"),
-        *("--language-words", "100000", "--epochs", "5", "--segmenter-epochs", "2"),
-        *("--dropout", "0.15", "--rate", "0.002", "--licence", "CC BY-SA 4.0"),
+        *("--licence", "CC BY-SA 4.0"),
     ]
 
 
 def large_nc(work):
     return [
         *large_files(commercial=False),
-        *("--from", work / "large", "--vectors", work / "vectors", "--most-words", "64000"),
-        *("--language-words", "64000", "--epochs", "8", "--segmenter-epochs", "3"),
-        *("--dropout", "0.15", "--rate", "0.0018", "--licence", "CC BY-NC-SA 4.0"),
+        *("--from", work / "large", "--most-words", "30000", "--language-words", "34000"),
+        *("--epochs", "3", "--segmenter-epochs", "3", "--dropout", "0.12", "--rate", "0.0018"),
+        *("--licence", "CC BY-NC-SA 4.0"),
     ]
 
 
@@ -118,8 +110,7 @@ if __name__ == "__main__":
         "en": partial(student, name, work),
         "en-fast": partial(student, name, work),
         "multi": multi,
-        "large-start": large_start,
-        "large": partial(large, work),
+        "large": large,
         "large-nc": partial(large_nc, work),
     }
     arguments = [*recipes[name](), *sys.argv[3:]]
