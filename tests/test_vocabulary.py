@@ -1,5 +1,6 @@
 from tokenizers import Tokenizer
 from tokenizers.models import WordPiece
+from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from udgraph.parse.encoding import InputEncoder, PieceSettings
 from udgraph.train.vocabulary import trim
@@ -11,7 +12,9 @@ PIECES = [*SPECIAL, *LETTERS, "at", "as", "sat", "tat", "ж"]
 
 def trimmed(size, other_forms=()):
     vocabulary = {piece: number for number, piece in enumerate(PIECES)}
-    inputs = InputEncoder(Tokenizer(WordPiece(vocabulary)), PieceSettings(0, 1, 2, 3, window=16))
+    tokenizer = Tokenizer(WordPiece(vocabulary))
+    tokenizer.pre_tokenizer = BertPreTokenizer()
+    inputs = InputEncoder(tokenizer, PieceSettings(0, 1, 2, 3, window=16))
     return trim(inputs, ["sat"], size, other_forms)
 
 
