@@ -30,6 +30,7 @@ from udgraph.serve.udpipe_output import Output
 from udgraph.serve.workers import Worker
 
 SENTENCES = "Ann doesn't want to sing. The cafe\u0301 that Dr. Bob likes closed\r\nin May! "
+LINES = "Floods close roads\n- Open the lid\n- Add two eggs\nIt is an inter-\nnational firm.\n"
 ENDLESS = SENTENCES * 12_000
 """One paragraph, which would take the best part of a minute."""
 
@@ -188,14 +189,18 @@ def test_a_request_that_fails_spares_its_batch(item, error):
     assert (before, type(failed), after) == ([("a", 1)], error, [("b", 1)])
 
 
-def test_excerpts_give_the_very_tokens_of_the_whole():
-    tokens, text = backend(Offer(["en-fast"]).default).tokens, SENTENCES * 120
-    parts = excerpts(text)
+@pytest.mark.parametrize("model", ["en-fast", "multi"])
+@pytest.mark.parametrize("text", [SENTENCES * 120, LINES * 120, "a\n" * 4000], ids=len)
+def test_excerpts_give_the_very_tokens_of_the_whole(model, text):
+    native = backend(Offer([model]).find("en"))
+    parts = excerpts(whole := native.mend(text))
     assert len(parts) > 3
-    assert [joined(parts, tokens([part.text for part in parts]))] == tokens([text])
+    assert [joined(whole, native.mended_tokens(parts))] == native.tokens([text])
 
 
-@pytest.mark.parametrize("middle", [SENTENCES * 40, "a" * 5000], ids=["prose", "a huge word"])
+@pytest.mark.parametrize(
+    "middle", [SENTENCES * 40, LINES * 40, "a" * 5000], ids=["prose", "lines", "a huge word"]
+)
 def test_a_paragraph_in_slices_parses_as_a_whole_one(monkeypatch, middle):
     monkeypatch.setattr(Scheduler, "slice_size", lambda *_: 100)
     text = f"Short.\n\n{middle}\n\nAnd short."

@@ -37,7 +37,7 @@ def test_names(three, names, meant):
 
 
 @pytest.mark.parametrize(
-    "name", ["engl", "english-e", "en_gum", "czech-pdt", "de", "und", "-", " "]
+    "name", ["engl", "english-e", "en_lines", "czech-pdt", "de", "und", "-", " "]
 )
 def test_what_is_not_served_is_refused(three, name):
     with pytest.raises(udgraph.InputError, match="does not exist"):

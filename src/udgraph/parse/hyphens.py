@@ -28,9 +28,9 @@ class Mended(NamedTuple):
     """The features of the line breaks that are left, as they were before any line was joined."""
 
     def written(self, start: int, end: int) -> str:
-        """A stretch of the text with its hyphens back, that at its end too."""
-        hyphens = self.hyphens
-        return "".join(self.text[at] + hyphens.get(at + 1, "") for at in range(start, end))
+        """A token of the text with its hyphens back, that at its end too."""
+        letters = enumerate(self.text[start:end].replace("\n", " "), start + 1)
+        return "".join(letter + self.hyphens.get(after, "") for after, letter in letters)
 
 
 def mend(text: str, kinds: Vocabulary) -> Mended:

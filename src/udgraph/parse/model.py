@@ -15,7 +15,7 @@ from udgraph.parse.folder import (
     SPELLINGS,
     Folder,
 )
-from udgraph.parse.hyphens import mend
+from udgraph.parse.hyphens import Mended, mend
 from udgraph.parse.lexicon import Lexicon, Lexicons
 from udgraph.parse.segmenter import Segmenter, Token
 from udgraph.parse.trees import Listener, StartOdds
@@ -45,12 +45,14 @@ class Model:
         every = [label for own in lexicons.values() for label in own.graph_labels]
         return every if lexicons[treebank].graph_labels else []
 
-    def tokenize(self, texts: Sequence[str], treebank: str) -> list[list[Token]]:
+    def mend(self, text: str, treebank: str) -> Mended:
+        return mend(text, self._convention(treebank).lemmatiser.kinds)
+
+    def tokenize(self, texts: Sequence[Mended], treebank: str) -> list[list[Token]]:
         convention, frozen = self._convention(treebank), self._frozen
         is_helped = convention.language in self._folder.tables["segmented_with_encoder"]
         encode = frozen.texts if frozen and is_helped else None
-        mended = [mend(text, convention.lemmatiser.kinds) for text in texts]
-        return self._segmenter.tokenize(mended, convention.ids, convention.splitter, encode)
+        return self._segmenter.tokenize(texts, convention.ids, convention.splitter, encode)
 
     def annotate(
         self,

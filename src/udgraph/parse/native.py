@@ -12,6 +12,7 @@ from udgraph.manifest import Manifest
 from udgraph.parse import model as newest
 from udgraph.parse.folder import Folder
 from udgraph.parse.format1 import model as format1
+from udgraph.parse.hyphens import Mended
 from udgraph.parse.line_breaks import tidy
 from udgraph.parse.segmenter import SURE_END, Token
 from udgraph.parse.trees import Listener, StartOdds
@@ -35,8 +36,10 @@ class Model(Protocol):
     def graph_labels(self, convention: str, /) -> list[str]:
         """The enhanced labels of its training data, if that has enough to trust the list."""
 
-    def tokenize(self, texts: Sequence[str], convention: str, /) -> list[list[Token]]:
-        """The tokens of each text, which is tidy and has a visible character."""
+    def mend(self, text: str, convention: str, /) -> Mended:
+        """A text as the segmenter reads it. It must be tidy, and have a visible character."""
+
+    def tokenize(self, texts: Sequence[Mended], convention: str, /) -> list[list[Token]]: ...
 
     def annotate(
         self,
@@ -84,7 +87,13 @@ class NativeBackend:
         self._model.annotate([sentence.words for sentence in sentences], self._convention)
 
     def tokens(self, texts: Sequence[str]) -> list[list[Token]]:
-        return self._model.tokenize([tidy(text) for text in texts], self._convention)
+        return self.mended_tokens([self.mend(text) for text in texts])
+
+    def mend(self, text: str) -> Mended:
+        return self._model.mend(tidy(text), self._convention)
+
+    def mended_tokens(self, texts: Sequence[Mended]) -> list[list[Token]]:
+        return self._model.tokenize(texts, self._convention)
 
 
 def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:

@@ -6,6 +6,7 @@ from itertools import chain, groupby
 from typing import Any
 
 from udgraph.conllu import Sentence
+from udgraph.parse.hyphens import Mended
 from udgraph.parse.native import stretches_of
 from udgraph.parse.numbering import UNNUMBERED
 from udgraph.parse.passages import Passage, weight_of
@@ -14,7 +15,7 @@ from udgraph.parse.spacing import record_spacing
 from udgraph.serve.excerpts import LONGEST_WHOLE, excerpts, joined
 from udgraph.serve.inputs import promptly
 from udgraph.serve.scheduler import Scheduler
-from udgraph.serve.tasks import FindTokens, ParseStretches, ParseText, Written
+from udgraph.serve.tasks import FindTokens, Mend, ParseStretches, ParseText, Written
 from udgraph.serve.workers import Task
 
 Slices = AsyncGenerator[list[list[Written]], None]
@@ -55,9 +56,10 @@ async def _paragraph(scheduler: Scheduler, task: ParseText, passage: Passage) ->
     async def collect(step: Task, items: list[Any], size_of: Callable[[Any], int]) -> list[Any]:
         return [own async for lists in scheduler.map(step, items, size_of) for own in lists]
 
-    parts, find = excerpts(passage.text), FindTokens(task.served)
-    tokens = joined(parts, await collect(find, [part.text for part in parts], len))
-    tokens = tokens or (await collect(find, [passage.text], len))[0]
+    (whole,) = await collect(Mend(task.served), [passage.text], len)
+    find = FindTokens(task.served)
+    tokens = joined(whole, await collect(find, excerpts(whole), _mended_size))
+    tokens = tokens or (await collect(find, [whole], _mended_size))[0]
     parsed = await collect(ParseStretches(task.served), list(stretches_of(tokens)), _stretch_size)
     sentences = list(chain.from_iterable(parsed))
     await promptly(len(passage.text), lambda: record_spacing(passage, sentences))
@@ -70,6 +72,10 @@ def _size(item: Passage | Sentence) -> int:
     if isinstance(item, Passage):
         return weight_of(item.text)
     return sum(len(word.form) + 1 for word in item.words)
+
+
+def _mended_size(mended: Mended) -> int:
+    return len(mended.text)
 
 
 def _stretch_size(tokens: list[Token]) -> int:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from udgraph.conllu import NO_HEAD, Sentence, Word
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.writer import Rendered
+from udgraph.parse.hyphens import Mended
 from udgraph.parse.native import NativeBackend
 from udgraph.parse.passages import Passage
 from udgraph.parse.segmenter import Token
@@ -143,9 +144,14 @@ class Annotate(_Whole):
         return [[written] for written in self.finish.write(sentences, given)]
 
 
+class Mend(_Parsing):
+    def __call__(self, texts: list[str]) -> list[Mended]:
+        return [_native(self.served).mend(text) for text in texts]
+
+
 class FindTokens(_Parsing):
-    def __call__(self, texts: list[str]) -> list[list[Token]]:
-        return _native(self.served).tokens(texts)
+    def __call__(self, texts: list[Mended]) -> list[list[Token]]:
+        return _native(self.served).mended_tokens(texts)
 
 
 class ParseStretches(_Parsing):

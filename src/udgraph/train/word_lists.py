@@ -23,7 +23,7 @@ def read_word_lists(
     arguments: Sequence[str], languages: Collection[str]
 ) -> dict[str, list[Listed]]:
     """Each is given as `LANG=FILE` or, for a model of one language, as `FILE`."""
-    lists = defaultdict(list)
+    lists: dict[str, list[Listed]] = defaultdict(list)
     for language, path in map(language_and_path, arguments):
         if language == UNKNOWN_LANGUAGE and len(languages) == 1:
             (language,) = languages

@@ -11,6 +11,7 @@ from udgraph.networks.arrays import batches_by_size
 from udgraph.parse.folder import CHARACTERS, LABELLER, LEXICON, NETWORK, SEGMENTER, Folder
 from udgraph.parse.format1.lexicon import Lexicon
 from udgraph.parse.format1.segmenter import Segmenter
+from udgraph.parse.hyphens import Mended
 from udgraph.parse.segmenter import Token
 from udgraph.parse.spelling import spelling_parts
 from udgraph.parse.trees import Listener, Scored, StartOdds, attach
@@ -37,9 +38,13 @@ class Model:
     def graph_labels(self, language: str) -> list[str]:
         return []
 
-    def tokenize(self, texts: Sequence[str], language: str) -> list[list[Token]]:
+    def mend(self, text: str, _language: str) -> Mended:
+        """This format knows no line breaks."""
+        return Mended(text.replace("\n", " "), {})
+
+    def tokenize(self, texts: Sequence[Mended], language: str) -> list[list[Token]]:
         number = self._folder.manifest.languages.index(language)
-        flat = [text.replace("\n", " ") for text in texts]
+        flat = [mended.text for mended in texts]
         return self._segmenter.tokenize(flat, number, self._lexicons[language])
 
     def annotate(
