@@ -10,6 +10,7 @@ from udgraph.errors import InputError, error_at
 from udgraph.files import read_lines
 
 _LONGEST_LINE = 1000
+_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 
 class Listed(NamedTuple):
@@ -41,7 +42,9 @@ def _read(path: str) -> Iterator[Listed]:
         cells = [cell.strip() for cell in normalize("NFC", line.strip()).split("\t")]
         if cells == [""] or line.startswith("#") or cells[0] == "FORM":
             continue
-        if not (len(cells) in (3, 4) and all(cells) and cells[2].isupper()):
+        if not (len(cells) in (3, 4) and all(cells)):
             message = "write FORM, LEMMA, UPOS and, if you wish, FEATS, with a tab between them."
             raise error_at(path, number, message)
+        if cells[2] not in _TAGS.split():
+            raise error_at(path, number, f"the third column must be a UPOS, one of {_TAGS}.")
         yield Listed(cells[0].lower(), cells[1].lower(), *cells[2:])
