@@ -20,7 +20,7 @@ DEEPENED = {2: 400, 3: 250, 4: 150, 5: 100}
 """How many sentences of each depth."""
 GAPPED, BARE_GAPPED, RELATIVES = 2400, 1800, 600
 STUDENTS = {
-    "en": ["--preset", "accurate", "--epochs", "3", "--dropout", "0.15", "--encoder-rate", "2e-4"],
+    "en": ["--preset", "accurate", "--epochs", "4", "--dropout", "0.15", "--encoder-rate", "2e-4"],
     "en-fast": ["--preset", "fast", "--epochs", "7", "--dropout", "0.1"],
 }
 
