@@ -88,7 +88,12 @@ def test_each_emoji_is_a_token(parser, emoji):
 
 @pytest.mark.parametrize(
     "text",
-    ["Its tail is long.", "The dog wagged its tail.", "I like the town and its very old walls."],
+    [
+        "Its tail is long.",
+        "The dog wagged its tail.",
+        "I like the town and its very old walls.",
+        "But its aim is not profit.",
+    ],
 )
 def test_possessive_its_is_whole(parser, text):
     assert "its" in [word.form.lower() for word in words(parser, text)]
@@ -105,7 +110,7 @@ def test_a_gap_is_found_in_text(parser):
     assert {"nsubj([ordered], Bob)", "obj([ordered], rice)"} <= added(sentence)
 
 
-@pytest.mark.parametrize(("model", "las"), [("en", 88.7), ("en-fast", 86.5)])
+@pytest.mark.parametrize(("model", "las"), [("en", 88.8), ("en-fast", 87.5)])
 def test_accuracy_and_validity(data, validate, model, las):
     gold = sentences_of("en_ewt", "test")
     system = udgraph.load(model)(raw_text(gold))

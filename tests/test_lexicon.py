@@ -171,6 +171,18 @@ def test_a_token_is_split_as_the_network_edits_it(token, words):
     assert splitter.words(token, edits) == words.split()
 
 
+def test_a_word_is_not_split_for_a_rarer_misspelling():
+    typos = contraction("its", "it s"), contraction("dont", "do nt")
+    for typo in typos:
+        typo.words[1].feats = "Typo=Yes"
+    splitter = convention(
+        *typos, contraction("wed", "we d"), sentence("its/its/X wed/wed/X " * 2)
+    ).splitter
+    assert splitter.words("its", [0, 1, 0]) == ["its"]
+    assert splitter.words("dont", [0, 1, 0, 0]) == ["do", "nt"]
+    assert splitter.words("wed", [0, 1, 0]) == ["we", "d"]
+
+
 def test_two_known_clitics_come_off_a_known_host():
     splitter = convention(contraction("darlo", "dar lo"), contraction("verme", "ver me")).splitter
     assert splitter.words("Dármelo", [0] * 7) == ["Dar", "me", "lo"]

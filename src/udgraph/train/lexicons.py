@@ -99,10 +99,17 @@ def _add_list(lexicon: Lexicon, words: list[Listed]) -> None:
 def _contractions(sentences: list[Sentence]) -> tuple[dict[str, list[str]], dict[str, str]]:
     readings: dict[str, Counter[str]] = defaultdict(Counter)
     split = {lower_case(token.form) for s in sentences for token in s.multiword_tokens}
+    well_spelled = set()
     for sentence in sentences if split else ():
         for token, words in sentence.tokens():
             if (lower := lower_case(token.form)) in split:
                 readings[lower][lower_case(BREAK.join(word.form for word in words))] += 1
+                if len(words) > 1 and not any(word.feature("Typo") for word in words):
+                    well_spelled.add(lower)
+    # Characters cannot tell "its" from a misspelled "it's", so the commoner word stays whole.
+    for lower in split - well_spelled:
+        if 2 * readings[lower][lower] > readings[lower].total():
+            del readings[lower]
     rewrites: dict[str, Counter[str]] = defaultdict(Counter)
     for lower, options in readings.items():
         for expansion in options:

@@ -72,8 +72,6 @@ async function parse(text, model) {
 
 function markExample() {
   for (const { button, text } of examples) button.setAttribute("aria-pressed", text === view.text);
-  const note = examples.find(example => example.text === view.text)?.note ?? "";
-  Object.assign(byId("note"), { textContent: note, hidden: !note });
 }
 
 function styleText() {
@@ -104,11 +102,11 @@ function go(text, model) {
   show(next);
 }
 
-function addExample({ name, language, text, note }) {
+function addExample({ name, language, text }) {
   const model = () => (chosen().language === language ? chosen() : lookUp(language)).name;
   const button = element("button", { onclick: () => go(text, model()) }, name);
   byId("examples").append(button);
-  return { button, language, text, note };
+  return { button, language, text };
 }
 
 /** The user's own text stays when the language changes, but an example gives way. */
