@@ -89,6 +89,28 @@ def test_the_fast_preset_prunes_an_encoder_that_it_tunes(run, examples, tmp_path
     run("train", "parser", gold, *FAST, "--encoder", encoder, *options, "-o", "model")
     shapes = {tuple(t.dims) for t in onnx.load(tmp_path / "model/network.onnx").graph.initializer}
     assert shapes & {(32, 384), (32, 512)} == {(32, neurons)}
+    run(
+        "train",
+        "parser",
+        gold,
+        "--from",
+        "model",
+        "--epochs",
+        "1",
+        "--segmenter-epochs",
+        "1",
+        "-o",
+        "more",
+    )
+    assert udgraph.load(tmp_path / "more")("Ann sings", "words")
+
+
+@pytest.mark.parametrize("model", ["en", "en-fast"])
+def test_a_bundled_model_is_continued(run, examples, tmp_path, model):
+    brief = ["--epochs", "1", "--segmenter-epochs", "1"]
+    run("train", "parser", f"en={examples / 'gold.conllu'}", "--from", model, *brief, "-o", "more")
+    (sentence,) = udgraph.load(tmp_path / "more")("Farmers planted young trees", "words")
+    assert [word.deprel for word in sentence.words] == ["nsubj", "root", "amod", "obj"]
 
 
 def test_the_fast_preset_needs_no_encoder_and_multiplies_in_integers(run, examples, tmp_path):

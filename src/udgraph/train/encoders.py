@@ -103,7 +103,7 @@ def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, In
     if recipe.neurons and not recipe.frozen:  # Only tuning makes up for the lost neurons.
         for layer in transformer.encoder.layer:
             _prune(layer.intermediate.dense, layer.output.dense, recipe.neurons)
-        config.intermediate_size = min(recipe.neurons, config.intermediate_size)
+        transformer.config.intermediate_size = min(recipe.neurons, config.intermediate_size)
     return _wrapped(transformer, recipe), InputEncoder(tokenizer.backend_tokenizer, settings)
 
 
