@@ -58,7 +58,7 @@ FROM_TEXT = {
     "Had he known, he would have left.": "would leave: subject=he condition=Had he known",
     "Nobody wanted to leave.": "leave: subject=Nobody",
     "The aim is to win.": "be: subject=The aim complement=*(to) win",
-    "She went back to work.": "go: subject=She oblique=*(to) work",
+    "She went back to work.": "go: subject=She oblique=(to) work",
 }
 
 
@@ -126,6 +126,10 @@ def test_negated_only_where_the_event_is_denied(text, negated):
             "llegaste:",
         ),
         (
+            "She/PRON/2:nsubj went/VERB/0:root back/ADV/2:advmod to/ADP/5:case work/NOUN/3:obl",
+            "went: subject=She oblique=*(to) work",
+        ),
+        (
             f"the/DET/2:det idea/NOUN/0:root of/SCONJ/4:mark leaving/VERB/2:acl/{PART}",
             "leaving:",
         ),
@@ -158,7 +162,7 @@ def test_negated_only_where_the_event_is_denied(text, negated):
             "saw: subject=We object=stops object=searches of cars",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_from_trees(text, expected):
     assert expected in summaries(text)

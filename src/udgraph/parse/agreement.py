@@ -53,7 +53,7 @@ class Agreement:
 
 def feature_names(bundles: Iterable[Bundle]) -> dict[str, set[str]]:
     """By UPOS."""
-    names = defaultdict(set)
+    names: dict[str, set[str]] = defaultdict(set)
     for upos, feats in bundles:
         names[upos] |= feature_map(feats).keys()
     return names

@@ -1,5 +1,6 @@
 """Chooses a batch's relations and tags together, so that they agree and UD's rules hold."""
 
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class Labelling:
         self._label(relation_scores, best)
         starts = [row for row, word in enumerate(words) if word.id == 1]
         for start, stop in pairwise([*starts, len(words)]):
-            repair(words[start:stop], lambda word, start=start: self._changes(start + word.id - 1))
+            repair(words[start:stop], partial(self._changes, start))
         relations = np.array([self._ids[word.deprel] for word in words])
         above = np.array([row - w.id + w.head if w.head else -1 for row, w in enumerate(words)])
         agreed = (scores + tagger.agreement.odds(relations, above)).argmax(1)
@@ -99,9 +100,9 @@ class Labelling:
             losses[[universal(name) == "cop" for name in self._tagger.relations]] -= BARRED
         return losses
 
-    def _changes(self, row: int) -> list[Change]:
-        word, states = self._words[row], self._states
-        first = row - word.id + 1
+    def _changes(self, first: int, word: Word) -> list[Change]:
+        """`first` is the row of the first word of its sentence."""
+        row, states = first + word.id - 1, self._states
         offset = states.places[row] - word.id
         size = next((n for n, w in enumerate(self._words[row:], word.id) if w.id != n), 0)
         size = size - 1 if size else len(self._words) - first

@@ -22,7 +22,7 @@ class WordList:
 
         So the past tense "wound" is of "wind", though the treebank has only "to wound".
         """
-        options = self._forms.get((form, upos), ())
+        options = self._forms.get((form, upos), [])
         for lemma, listed in options:
             if _holds(feats, listed):
                 return None if attested is not None and _holds(attested, listed) else lemma
