@@ -58,7 +58,7 @@ class Labelling:
         self._label(relation_scores, best)
         starts = [row for row, word in enumerate(words) if word.id == 1]
         for start, stop in pairwise([*starts, len(words)]):
-            repair(words[start:stop], partial(self._changes, start))
+            repair(words[start:stop], partial(self._changes, start, stop - start))
         relations = np.array([self._ids[word.deprel] for word in words])
         above = np.array([row - w.id + w.head if w.head else -1 for row, w in enumerate(words)])
         agreed = (scores + tagger.agreement.odds(relations, above)).argmax(1)
@@ -100,12 +100,10 @@ class Labelling:
             losses[[universal(name) == "cop" for name in self._tagger.relations]] -= BARRED
         return losses
 
-    def _changes(self, first: int, word: Word) -> list[Change]:
-        """`first` is the row of the first word of its sentence."""
+    def _changes(self, first: int, size: int, word: Word) -> list[Change]:
+        """Its sentence has `size` words, from the row `first` on."""
         row, states = first + word.id - 1, self._states
         offset = states.places[row] - word.id
-        size = next((n for n, w in enumerate(self._words[row:], word.id) if w.id != n), 0)
-        size = size - 1 if size else len(self._words) - first
         arcs = states.arcs[states.rows[row], states.places[row], offset : offset + size + 1]
         near = [self._words[first + word.head - 1].head, word.id - 1, word.id + 1]
         likely = (np.argsort(-arcs[1:])[:_OTHER_HEADS] + 1).tolist()
