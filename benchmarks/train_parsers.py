@@ -1,8 +1,8 @@
 """The recipe of each bundled parser: python benchmarks/train_parsers.py NAME FOLDER
 
-NAME is en-teacher, en, en-fast, multi, large or large-nc. Some need another's folder beside
-theirs: en and en-fast need en-teacher, and large-nc needs large. Further options go to
-`train parser`.
+NAME is en-teacher, en, en-fast, multi, large-start, large or large-nc. Some need another's folder
+beside theirs: en and en-fast need en-teacher, large needs large-start, and large-nc needs large.
+Further options go to `train parser`.
 """
 
 import subprocess
@@ -65,7 +65,7 @@ def large_files(commercial):
     ]
 
 
-def large():
+def large_start():
     return [
         *large_files(commercial=True),
         *("--preset", "large", "--most-words", "36000", "--language-words", "28000"),
@@ -74,12 +74,29 @@ def large():
     ]
 
 
+def large(work):
+    return [
+        *large_files(commercial=True),
+        *continuing(work / "large-start"),
+        *("--most-words", "80000", "--epochs", "5", "--segmenter-epochs", "3", "--rate", "0.002"),
+        *("--licence", "CC BY-SA 4.0"),
+    ]
+
+
 def large_nc(work):
     return [
         *large_files(commercial=False),
-        *("--from", work / "large", "--most-words", "30000", "--language-words", "34000"),
-        *("--epochs", "3", "--segmenter-epochs", "3", "--dropout", "0.12", "--rate", "0.0018"),
+        *continuing(work / "large"),
+        *("--most-words", "100000", "--epochs", "4", "--segmenter-epochs", "4", "--rate", "0.0015"),
         *("--licence", "CC BY-NC-SA 4.0"),
+    ]
+
+
+def continuing(parent):
+    """Both large models read much the same words, so they share the encoder's output."""
+    return [
+        *("--from", parent, "--vectors", parent.with_name("vectors")),
+        *("--language-words", "80000", "--dropout", "0.14", "--batch-pieces", "900"),
     ]
 
 
@@ -110,7 +127,8 @@ if __name__ == "__main__":
         "en": partial(student, name, work),
         "en-fast": partial(student, name, work),
         "multi": multi,
-        "large": large,
+        "large-start": large_start,
+        "large": partial(large, work),
         "large-nc": partial(large_nc, work),
     }
     arguments = [*recipes[name](), *sys.argv[3:]]
