@@ -74,3 +74,11 @@ def test_any_text_is_valid_and_comes_back(large, validate, language):
     sentences = parse(language, text)
     assert restored(sentences).strip() == text.strip()
     assert validate(sentences) == []
+
+
+def test_a_headline_is_a_sentence_and_wrapped_lines_are_joined(large):
+    text = (
+        "Le musée rouvre ses portes\nLe musée a été fondé en 1902.[3] "
+        "Il accueille des milliers de\nvisiteurs chaque année."
+    )
+    assert [s.words[-1].form for s in parse("fr", text)] == ["portes", "]", "."]

@@ -18,6 +18,7 @@ _LEMMA_ENDING, _RARE_ENDING, _ENDING_POWER = 3, 0.2, 0.5
 _LONGEST_ENDING = 8
 _LONGEST_WORD = 40
 _FEWEST_UNINFLECTED, _MOST_CHANGED_SHARE = 200, 0.025
+_MOST_MIXED_SHARE = 0.15
 
 _Pair = tuple[str, str, str]
 """A form spelled backwards, its lemma, and its FEATS."""
@@ -30,6 +31,7 @@ class Analogies:
         """Each word is a form, a lemma and FEATS. More lemmas may be `listed`."""
         self._listed = listed
         self._lemmas = {lemma for _, lemma, _ in words}
+        self._aspects = _lexical_aspects(words)
         self._endings = Counter(lemma[-_LEMMA_ENDING:] for lemma in self._lemmas)
         self._all = sorted(
             {
@@ -55,11 +57,14 @@ class Analogies:
                 shared = min(shared_start(backwards, other), _LONGEST_ENDING)
                 weight = _LETTER_WEIGHT * shared + _FEATURES_WEIGHT * likeness(feats, other_feats)
                 votes[guess] += exp(weight)
-        return max(votes, key=lambda guess: votes[guess] * self._appeal(guess), default=form)
+        aspect = feature_map(feats).get("Aspect") if self._aspects else None
+        return max(votes, key=lambda own: votes[own] * self._appeal(own, aspect), default=form)
 
-    def _appeal(self, lemma: str) -> float:
+    def _appeal(self, lemma: str, aspect: str | None) -> float:
         """A guess is likelier if it is a known lemma, or at least ends as they do."""
         usual: float = (self._endings[lemma[-_LEMMA_ENDING:]] + _RARE_ENDING) ** _ENDING_POWER
+        if aspect and aspect not in self._aspects.get(lemma, [aspect]):
+            return usual  # It is known, but as the other verb of a pair.
         if lemma in self._listed:
             return usual * _LISTED_LEMMA_FACTOR
         return usual * (_KNOWN_LEMMA_FACTOR if lemma in self._lemmas else 1)
@@ -70,6 +75,16 @@ def likeness(feats: str, other: str) -> float:
     """The share of two FEATS cells' features on which they agree."""
     one, two = feature_map(feats), feature_map(other)
     return len(one.items() & two.items()) / len(one.keys() | two.keys()) if one or two else 1.0
+
+
+def _lexical_aspects(words: Sequence[tuple[str, str, str]]) -> dict[str, list[str]]:
+    """Each lemma's aspects where, as in Russian, they belong to a verb and not to its forms."""
+    aspects: dict[str, list[str]] = defaultdict(list)
+    for _, lemma, feats in words:
+        if "Aspect=" in feats and (aspect := feature_map(feats).get("Aspect")):
+            aspects[lemma].append(aspect)
+    is_mixed = [len(set(own)) > 1 for own in aspects.values() if len(own) > 1]
+    return aspects if sum(is_mixed) < _MOST_MIXED_SHARE * len(is_mixed) else {}
 
 
 def _are_lemmas(pairs: list[_Pair]) -> bool:
