@@ -1,4 +1,4 @@
-"""`check` on planted errors, and its speed: python benchmarks/checking.py planted [dev]|speed
+"""`check` on planted errors, and its speed: python -m benchmarks.checking planted [dev]|speed
 
 A planted error in a tree is made in its graph too, so that no mere comparison of the two finds it.
 `dev` plants in development files, for tuning; the models have seen those.
@@ -12,9 +12,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import COMMAND, print_table, sentences_of
-
 import udgraph
+from support.corpora import COMMAND, print_table, sentences_of
 from udgraph.checking.attachments import is_below
 from udgraph.conllu import universal
 

@@ -1,4 +1,4 @@
-"""What `train parser --from large` gains on 200 sentences: python benchmarks/continuing.py FOLDER
+"""What `train parser --from large` gains on 200 sentences: python -m benchmarks.continuing FOLDER
 
 Each treebank's first 200 sentences of `train` are learned, and its first 150 of `dev` scored, with
 gold words. `large` never saw either treebank, nor any Hungarian.
@@ -8,9 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common import COMMAND, print_table, split_of
-
 import udgraph
+from support.corpora import COMMAND, print_table, split_of
 
 TREEBANKS = ["hu_szeged", "sv_lines"]
 STARTS = {"From nothing": ["--preset", "large"], "`--from large`": ["--from", "large"]}

@@ -10,9 +10,8 @@ import sys
 from itertools import islice
 from pathlib import Path
 
-from common import read_tsv, sentences_of
-
-from udgraph.structure.deepening import deepen
+from support.corpora import read_tsv, sentences_of
+from udgraph.deepening.nesting import deepen
 
 SEED = 8
 UNREAD = "unread"

@@ -1,15 +1,14 @@
 """Compares encoders on a treebank: trains on `train`, and scores `dev` with gold words.
 
-python benchmarks/encoders.py TREEBANK FOLDER ENCODER[,ENCODER...] [options of `train parser`]
+python -m benchmarks.encoders TREEBANK FOLDER ENCODER[,ENCODER...] [options of `train parser`]
 """
 
 import subprocess
 import sys
 from pathlib import Path
 
-from common import COMMAND, print_table, sentences_of, treebank_file
-
 import udgraph
+from support.corpora import COMMAND, print_table, sentences_of, treebank_file
 
 
 def main(treebank, folder, encoders, *options):

@@ -1,14 +1,14 @@
-"""English models on text: python benchmarks/english.py MODEL... [--plot FILE.svg]"""
+"""English models on text: python -m benchmarks.english MODEL... [--plot FILE.svg]"""
 
 import argparse
 from itertools import islice
 from pathlib import Path
 
-from common import print_table, raw_text, sentences_of, split_of, udeval, valid_share
 from matplotlib.figure import Figure
 
 import udgraph
-from udgraph.structure.deepening import deepen
+from support.corpora import print_table, raw_text, sentences_of, split_of, udeval, valid_share
+from udgraph.deepening.nesting import deepen
 
 METRICS = ["Words", "Sentences", "UPOS", "Lemmas", "UAS", "LAS", "ELAS"]
 DEPTHS = (2, 3, 4, 5)

@@ -1,4 +1,4 @@
-"""English models on real documents: python benchmarks/english_documents.py MODEL... [PART...]
+"""English models on real documents: python -m benchmarks.english_documents MODEL... [PART...]
 
 The parts are layout, gapping and lemmas. Prose comes from the last tenth of each file of text, and
 headlines and items are short sentences of en_gumnc without their stops.
@@ -10,12 +10,11 @@ import re
 import sys
 import textwrap
 
-from common import print_table, split_of
-from english_data.teaching import text_files
-from enhancer_folds import gap_counts, has_gap, is_remnant
-from gapping_sentences import gapping_sentences
-
 import udgraph
+from benchmarks.enhancer_folds import gap_counts, has_gap, is_remnant
+from recipes.english.teaching import text_files
+from recipes.gapping_sentences import gapping_sentences
+from support.corpora import REPOSITORY, print_table, split_of
 from udgraph.conllu import Sentence, Word
 
 TRIALS = 150
@@ -106,7 +105,7 @@ def words_of(sentences):
 
 
 def gapping(parser):
-    clear = gapping_sentences("gapping_test.txt")
+    clear = gapping_sentences(REPOSITORY / "benchmarks" / "gapping_test.txt")
     for sentence in clear:
         sentence.words[0].form = sentence.words[0].form[0].upper() + sentence.words[0].form[1:]
     gum = split_of("en_gumnc", "train") + split_of("en_gumnc", "dev")

@@ -1,4 +1,4 @@
-"""The enhancer on the test files: python benchmarks/enhancer.py bundled|universal|valid|few
+"""The enhancer on the test files: python -m benchmarks.enhancer bundled|universal|valid|few
 
 `valid N` checks only the first N sentences of each file.
 """
@@ -14,9 +14,10 @@ from itertools import dropwhile
 from pathlib import Path
 
 import udtools
-from common import DATA, print_table, reference, sentences_of, trees_only
-from enhancer_folds import enhanced, gap_counts, percent
-from train_profiles import (
+
+import udgraph
+from benchmarks.enhancer_folds import enhanced, gap_counts, percent
+from recipes.profiles import (
     COMMERCIAL,
     data_of,
     general_gaps,
@@ -24,11 +25,10 @@ from train_profiles import (
     universal_lesson,
     universal_profile,
 )
-
-import udgraph
+from support.corpora import DATA, print_table, reference, sentences_of, trees_only
 from udgraph.conllu.graph import basic_edges, enhanced_edges, store_edges
 from udgraph.enhancement.profile import load_profile, profile_names
-from udgraph.evaluation.scores import Counts
+from udgraph.evaluation.metrics.counts import Counts
 from udgraph.train.enhancer.gaps import fit_matcher
 from udgraph.train.enhancer.trainer import train_enhancer
 

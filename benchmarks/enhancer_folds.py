@@ -1,18 +1,17 @@
-"""The enhancer under cross-validation: python benchmarks/enhancer_folds.py iwpt|gapping"""
+"""The enhancer under cross-validation: python -m benchmarks.enhancer_folds iwpt|gapping"""
 
 import gc
 import sys
 from dataclasses import replace
 
-from common import DATA, folds, print_table, trees_only
-from train_profiles import data_of, general_gaps, treebank_profile
-
 import udgraph
+from recipes.profiles import data_of, general_gaps, treebank_profile
+from support.corpora import DATA, folds, print_table, trees_only
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.profile import load_profile
-from udgraph.evaluation.alignment import align
-from udgraph.evaluation.graphs import collapse, graph_counts, without_subtypes
-from udgraph.evaluation.scores import Counts
+from udgraph.evaluation.align import align
+from udgraph.evaluation.metrics.counts import Counts
+from udgraph.evaluation.metrics.graphs import collapse, graph_counts, without_subtypes
 from udgraph.train.enhancer.gaps import fit_matcher
 from udgraph.train.enhancer.learning import THRESHOLDS, learn_profile
 

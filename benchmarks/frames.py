@@ -8,10 +8,9 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from common import print_table, read_tsv
-from frames_sample import COUNT, text_of
-
 import udgraph
+from benchmarks.frames_sample import COUNT, text_of
+from support.corpora import print_table, read_tsv
 
 HERE = Path(__file__).parent
 HALVES = "development", "held-out"

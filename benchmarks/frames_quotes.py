@@ -3,10 +3,9 @@
 import random
 import re
 
-from common import print_table
-from frames_sample import TEXTS, text_of
-
 import udgraph
+from benchmarks.frames_sample import TEXTS, text_of
+from support.corpora import print_table
 
 COUNT = 150
 QUOTED = re.compile(

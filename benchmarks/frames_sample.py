@@ -5,7 +5,7 @@ import random
 import re
 from functools import cache
 
-from common import DATA
+from support.corpora import DATA
 
 SEED, COUNT = 15, 200
 TEXTS = DATA / "text" / "en"

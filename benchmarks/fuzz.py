@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of a reader, with atheris.
 
-python benchmarks/fuzz.py conllu|text|jsonl|word-order -max_total_time=600 -timeout=10
+python -m benchmarks.fuzz conllu|text|jsonl|word-order -max_total_time=600 -timeout=10
 """
 
 import contextlib
@@ -12,17 +12,17 @@ from unicodedata import normalize
 import atheris
 
 with atheris.instrument_imports(include=["udgraph"]):
-    from udgraph.batch.documents import Fields, read_parts
     from udgraph.conllu import read, to_conllu
+    from udgraph.corpus.read.documents import Fields, read_parts
     from udgraph.enhancement.enhancer import Enhancer
     from udgraph.enhancement.profile import load_profile
     from udgraph.errors import UdgraphError
     from udgraph.evaluation.scorer import evaluate
     from udgraph.evaluation.study import read_word_orders
     from udgraph.files import read_lines
-    from udgraph.parse import passages
-    from udgraph.report import svg, terminal
-    from udgraph.structure.frames import frames
+    from udgraph.framing.frames import frames
+    from udgraph.parse.text import passages
+    from udgraph.report.draw import svg, terminal
 
 ENHANCER = Enhancer(load_profile("universal"), rules_only=True)
 EXAMPLES = Path(__file__).parents[1] / "examples"

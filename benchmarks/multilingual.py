@@ -1,6 +1,6 @@
 """The multilingual models on raw text, by the installed command, scored by udeval.
 
-python benchmarks/multilingual.py FOLDER MODEL... [--words N] [--treebanks NAME,...]
+python -m benchmarks.multilingual FOLDER MODEL... [--words N] [--treebanks NAME,...]
 
 FOLDER keeps each result, so that a stopped run goes on. --words scores a sample of each test file.
 """
@@ -11,11 +11,10 @@ import subprocess
 from pathlib import Path
 from statistics import fmean
 
-from common import COMMAND, print_table, raw_text, reference, split_of, udeval, udvalidate
-
 import udgraph
+from support.corpora import COMMAND, print_table, raw_text, reference, split_of, udeval, udvalidate
+from udgraph.models.catalogue import choose
 from udgraph.parallel import batched
-from udgraph.parse.catalogue import choose
 
 ENHANCED = """bg_btb cs_cac en_ewt et_edt fi_tdt fr_sequoia it_isdt lt_alksnis lv_lvtb nl_alpino
 pl_pdb sk_snk sv_talbanken ta_ttb uk_iu""".split()  # noqa: SIM905

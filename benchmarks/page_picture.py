@@ -1,12 +1,13 @@
-"""Takes the README's picture of the page, with Chromium: python benchmarks/page_picture.py"""
+"""Takes the README's picture of the page, with Chromium: python -m benchmarks.page_picture"""
 
 import io
 import shutil
 
-from common import REPOSITORY
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from serving import QUIET_BROWSER, serving
+
+from support.corpora import REPOSITORY
+from support.serving import QUIET_BROWSER, serving
 
 WIDTH = 900
 

@@ -1,6 +1,6 @@
 """The scorer against udeval and the papers, and its report.
 
-python benchmarks/scoring.py official|table|report|chains|study
+python -m benchmarks.scoring official|table|report|chains|study
 """
 
 import shutil
@@ -10,9 +10,17 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import COMMAND, DATA, SHARED, print_table, read_tsv, reference, sentences_of, udeval
-
 import udgraph
+from support.corpora import (
+    COMMAND,
+    DATA,
+    SHARED,
+    print_table,
+    read_tsv,
+    reference,
+    sentences_of,
+    udeval,
+)
 
 CONLL = DATA / "conll2018"
 BASELINE = CONLL / "udpipe-baseline"

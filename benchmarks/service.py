@@ -1,4 +1,4 @@
-"""`udgraph serve` beside `parse` and the library, on Linux: python benchmarks/service.py [PART...]
+"""`udgraph serve` beside `parse` and the library, on Linux: python -m benchmarks.service [PART...]
 
 The parts are throughput, latency, fairness and memory. All use `en-fast` on one core.
 """
@@ -14,11 +14,11 @@ from itertools import cycle, islice
 from urllib.parse import urlencode
 
 import psutil
-from common import COMMAND, print_table, raw_text, sentences_of
-from serving import ALL_STEPS, FORM, HOST, serving
-from speed import run, saved
 
 import udgraph
+from benchmarks.speed import run, saved
+from support.corpora import COMMAND, print_table, raw_text, sentences_of
+from support.serving import ALL_STEPS, FORM, HOST, serving
 
 MODEL = "en-fast"
 CLIENTS = 16

@@ -6,10 +6,9 @@ import sys
 import tempfile
 import time
 
-from common import COMMAND, print_table, sentences_of
-from speed import run, saved
-
 import udgraph
+from benchmarks.speed import run, saved
+from support.corpora import COMMAND, print_table, sentences_of
 
 COUNT = 1000
 

@@ -1,17 +1,23 @@
-"""Whole processes beside their peers, in one run, on Linux: python benchmarks/speed.py [PART...]"""
+"""Whole processes beside their peers, in one run, on Linux: python -m benchmarks.speed [PART...]"""
 
 import os
 import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
-
-from common import COMMAND, DATA, print_table, raw_text, sentences_of, treebank_file, trees_only
 
 import udgraph
+from support.corpora import (
+    COMMAND,
+    DATA,
+    print_table,
+    raw_text,
+    sentences_of,
+    treebank_file,
+    trees_only,
+)
+from support.processes import run
 
 TOOLS = Path(sys.executable).parent
 UDPIPE = """
@@ -21,32 +27,6 @@ model = Model.load(sys.argv[1])
 pipeline = Pipeline(model, "tokenize", Pipeline.DEFAULT, Pipeline.DEFAULT, "conllu")
 sys.stdout.write(pipeline.process(sys.stdin.read()))
 """
-# A child starts with its parent's peak memory on record, so a small process must launch it.
-LAUNCHER = """
-import os, subprocess, sys
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-_, status, usage = os.wait4(child.pid, 0)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-sys.exit(status != 0)
-"""
-
-
-class Cost(NamedTuple):
-    cpu: float
-    megabytes: float
-    wall: float
-
-
-def run(command, source=os.devnull, cores=1):
-    chosen = sorted(os.sched_getaffinity(0))[-cores:]
-    started = time.monotonic()
-    with open(source, "rb") as stdin:
-        usage = subprocess.check_output(
-            [sys.executable, "-c", LAUNCHER, *command],
-            stdin=stdin,
-            preexec_fn=lambda: os.sched_setaffinity(0, chosen),
-        )
-    return Cost(*map(float, usage.split()), time.monotonic() - started)
 
 
 def saved(name, text):

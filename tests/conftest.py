@@ -3,10 +3,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from common import COMMAND, DATA, REPOSITORY, udvalidate
 from hypothesis import settings
 
 import udgraph
+from support.corpora import COMMAND, DATA, REPOSITORY, udvalidate
 
 # Tests run side by side, so each keeps to one core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

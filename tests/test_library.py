@@ -14,9 +14,9 @@ import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
-from notation import CONTROL, GAPPING, RELATIVE, conllu, tree
 
 import udgraph
+from tests.notation import CONTROL, GAPPING, RELATIVE, conllu, tree
 from udgraph import InputError, LimitError, ModelError, UdgraphError, UdgraphWarning
 from udgraph.enhancement import pipeline
 from udgraph.enhancement.classifier import import_lightgbm
@@ -56,7 +56,7 @@ def test_telemetry_is_off_when_onnx_runtime_starts():
         "    if event == 'import' and arguments[0] == 'onnxruntime':\n"
         "        print(os.environ['ORT_DISABLE_TELEMETRY'])\n"
         "sys.addaudithook(hook)\n"
-        "from udgraph.batch.jobs import ParseJob\n"  # As a worker does, on opening its first job.
+        "from udgraph.corpus.jobs import ParseJob\n"  # As a worker does, on opening its first job.
         "ParseJob('en-fast', None, None, 'text', False, False).on_passages([])"
     )
     assert python(script, ORT_DISABLE_TELEMETRY="") == "1\n"

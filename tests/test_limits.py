@@ -7,16 +7,16 @@ import sys
 import warnings
 
 import pytest
-import speed
-from common import COMMAND, REPOSITORY
-from notation import CONTROL, conllu, flat, from_conllu, tree
 
 import udgraph
+from support import processes
+from support.corpora import COMMAND, REPOSITORY
+from tests.notation import CONTROL, conllu, flat, from_conllu, tree
 from udgraph import LimitError
-from udgraph.batch.documents import Fields, read_parts
+from udgraph.corpus.read.documents import Fields, read_parts
 from udgraph.files import read_lines
-from udgraph.parse.passages import LONGEST_PASSAGE, Input, split_passages
-from udgraph.report.diagram import drawable
+from udgraph.parse.text.passages import LONGEST_PASSAGE, Input, split_passages
+from udgraph.report.draw.diagram import drawable
 
 GOOD = conllu(tree(CONTROL))
 LIMITS = {
@@ -170,4 +170,4 @@ def test_the_longest_sentence_of_urls_fits_in_1_gb(tmp_path):
     urls = (f"https://example.org/{number}/a-b_c?d={number}&e=f#g" for number in range(3999))
     (tmp_path / "urls.conllu").write_text(conllu(flat(*urls)))
     command = [*COMMAND, "parse", "-m", "en", "--input", "conllu"]
-    assert speed.run(command, tmp_path / "urls.conllu").megabytes < 1000
+    assert processes.run(command, tmp_path / "urls.conllu").megabytes < 1000

@@ -8,10 +8,10 @@ import subprocess
 import warnings
 
 import pytest
-from common import COMMAND
-from notation import CONTROL, conllu, tree
 
 import udgraph
+from support.corpora import COMMAND
+from tests.notation import CONTROL, conllu, tree
 from udgraph import UdgraphError, UdgraphWarning
 from udgraph.outputs import Format, prepare_file
 

@@ -12,15 +12,14 @@ import sys
 import tomllib
 from pathlib import Path
 
-import deepened_sample
 import pytest
-from common import REPOSITORY
 
 import udgraph
+from support.corpora import REPOSITORY
 
 PAGES = [*sorted(REPOSITORY.glob("[RC]*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
-LAYERS = """cli serve adapters report train checking batch parse networks evaluation structure
-enhancement conllu manifest parallel outputs files errors""".split()  # noqa: SIM905
+LAYERS = """cli serve adapters report train searching checking corpus parse evaluation deepening
+framing compchains enhancement models conllu parallel outputs files errors""".split()  # noqa: SIM905
 API = (REPOSITORY / "docs/api.md").read_text("utf-8")
 SPDX_NAMES = {"GNU GPL 3.0": "GPL-3.0-only", "LGPL-LR": "LGPLLR"}
 
@@ -109,10 +108,3 @@ def test_a_package_declares_and_holds_the_licences_of_its_models(package):
     for manifest in manifests:
         for name in json.loads(manifest.read_text("utf-8"))["licence"].split("; "):
             assert SPDX_NAMES.get(name, name.replace(" ", "-")) in declared, manifest
-
-
-def test_a_deepened_sentence_that_nobody_read_has_no_verdict(capsys):
-    deepened_sample.report(["We had to like to finesse it."])
-    assert "1 of 1 are sound" in capsys.readouterr().out
-    with pytest.raises(SystemExit, match="1 of 1 sentences have no verdict"):
-        deepened_sample.report(["We had like to to finesse it."])

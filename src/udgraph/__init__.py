@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from udgraph.adapters.networkx import to_networkx
     from udgraph.adapters.pandas import to_pandas
-    from udgraph.adapters.spacy_docs import to_spacy
+    from udgraph.adapters.spacy.docs import to_spacy
     from udgraph.adapters.stanza import enhance_stanza
     from udgraph.checking.checker import check
     from udgraph.checking.findings import Finding
+    from udgraph.compchains import compchain
     from udgraph.conllu import Dependency, EmptyNode, Sentence, Word, read, write
     from udgraph.enhancement.enhancer import enhance
     from udgraph.errors import (
@@ -25,11 +26,10 @@ if TYPE_CHECKING:
         WrongTypeError,
     )
     from udgraph.evaluation.scorer import Evaluation, evaluate
-    from udgraph.parse.catalogue import download
+    from udgraph.framing.frames import Argument, Frame, frames
+    from udgraph.models.catalogue import download
     from udgraph.parse.parser import Parser, load
     from udgraph.serve.server import run_server
-    from udgraph.structure.compchains import compchain
-    from udgraph.structure.frames import Argument, Frame, frames
 
 # ONNX Runtime reports to Microsoft unless this is set before it starts. Every worker comes by here.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -71,7 +71,7 @@ __all__ = [
 _MODULES = {
     "adapters.networkx": ("to_networkx",),
     "adapters.pandas": ("to_pandas",),
-    "adapters.spacy_docs": ("to_spacy",),
+    "adapters.spacy.docs": ("to_spacy",),
     "adapters.stanza": ("enhance_stanza",),
     "checking.checker": ("check",),
     "checking.findings": ("Finding",),
@@ -82,11 +82,11 @@ _MODULES = {
         "UdgraphWarning",
     ),
     "evaluation.scorer": ("Evaluation", "evaluate"),
-    "parse.catalogue": ("download",),
+    "models.catalogue": ("download",),
     "parse.parser": ("Parser", "load"),
     "serve.server": ("run_server",),
-    "structure.compchains": ("compchain",),
-    "structure.frames": ("Argument", "Frame", "frames"),
+    "compchains": ("compchain",),
+    "framing.frames": ("Argument", "Frame", "frames"),
 }
 
 if not TYPE_CHECKING:

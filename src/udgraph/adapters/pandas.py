@@ -10,8 +10,8 @@ from udgraph.conllu.sentence import COLUMNS
 from udgraph.errors import expect, require_extra
 from udgraph.evaluation.scorer import Evaluation
 from udgraph.files import PATH_TYPES
-from udgraph.report import frame_rows
-from udgraph.structure.frames import Frame
+from udgraph.framing.frames import Frame
+from udgraph.report.tables import frames as frame_rows
 
 _FIELDS = [name.lower() for name in COLUMNS]
 _NULLABLE = {int: "Int64", bool: "boolean"}

@@ -14,21 +14,21 @@ Codes = NDArray[np.int64]
 Numbers = NDArray[np.float64]
 
 
-class Column(NamedTuple):
+class CodedColumn(NamedTuple):
     codes: Codes
     """For each word, the place of its value in `names`."""
     names: list[str]
 
     @classmethod
-    def of(cls, values: Iterable[str]) -> "Column":
+    def of(cls, values: Iterable[str]) -> "CodedColumn":
         places: dict[str, int] = {"": 0}
         codes = [places.setdefault(value, len(places)) for value in values]
         return cls(np.array(codes, np.int64), list(places))
 
-    def mapped(self, names: Iterable[str]) -> "Column":
+    def mapped(self, names: Iterable[str]) -> "CodedColumn":
         """With each name replaced by its counterpart."""
-        table = Column.of(names)
-        return Column(table.codes[self.codes], table.names)
+        table = CodedColumn.of(names)
+        return CodedColumn(table.codes[self.codes], table.names)
 
     def among(self, *names: Hashable) -> NDArray[np.bool_]:
         return np.array([name in names for name in self.names])[self.codes]
@@ -48,12 +48,12 @@ class Columns:
         self.id = self.index - np.repeat(np.cumsum(lengths) - lengths, lengths) + 1
         self.head = np.array([word.head for word in words], np.int64)
         self.offset = np.where(self.head > 0, self.head - self.id, 0)
-        self.form = Column.of(word.form.lower() for word in words)
-        self.lemma = Column.of(word.lemma for word in words)
-        self.upos = Column.of(word.upos for word in words)
-        self.xpos = Column.of(word.xpos for word in words)
-        self.feats = Column.of(word.feats for word in words)
-        self.deprel = Column.of(word.deprel for word in words)
+        self.form = CodedColumn.of(word.form.lower() for word in words)
+        self.lemma = CodedColumn.of(word.lemma for word in words)
+        self.upos = CodedColumn.of(word.upos for word in words)
+        self.xpos = CodedColumn.of(word.xpos for word in words)
+        self.feats = CodedColumn.of(word.feats for word in words)
+        self.deprel = CodedColumn.of(word.deprel for word in words)
         self.relation = self.deprel.mapped(map(universal, self.deprel.names))
 
     def place(self, word: int | np.intp) -> tuple[int, NodeId]:

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from udgraph.checking.findings import Doubt
-from udgraph.checking.habits import Habits
+from udgraph.checking.findings import Doubt, Habits
 from udgraph.conllu import NodeId, Sentence, universal
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.nodes import format_id
 from udgraph.enhancement.draft import TREE, Draft, Link
-from udgraph.enhancement.fit import Misfit, misfits
+from udgraph.enhancement.existing.misfits import Misfit, misfits
 from udgraph.enhancement.pipeline import BATCH_WORDS, Enhancer
 from udgraph.enhancement.profile import Profile
 from udgraph.enhancement.rules import ENHANCEMENT_OF

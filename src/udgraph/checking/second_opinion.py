@@ -7,15 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from udgraph.checking.attachments import is_below
-from udgraph.checking.findings import Doubt
-from udgraph.checking.habits import Habits
+from udgraph.checking.findings import Doubt, Habits
 from udgraph.conllu import Sentence, Word, universal
 from udgraph.errors import ModelError, warn
 from udgraph.files import StrPath
-from udgraph.networks.arrays import Array
+from udgraph.models.catalogue import choose, fetch
+from udgraph.models.networks.runtime import Array
 from udgraph.parallel import batched
-from udgraph.parse.catalogue import choose, fetch
-from udgraph.parse.trees import Scored
+from udgraph.parse.tree.decoding import Scored
 
 PARSER = "parser"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udgraph.checking.columns import Codes, Column, Columns, Numbers, joined, votes
+from udgraph.checking.columns import CodedColumn, Codes, Columns, Numbers, joined, votes
 from udgraph.checking.findings import LEAST_ODDS, Doubt
 
 VARIATION = "variation"
@@ -52,7 +52,7 @@ def odd_values(c: Columns) -> Iterator[Doubt]:
     yield from _unshared(c, c.feats, "FEATS", joined(tagged, lemma, deprel, marker))
 
 
-def _odd(c: Columns, column: Column, name: str, *contexts: _Context) -> Iterator[Doubt]:
+def _odd(c: Columns, column: CodedColumn, name: str, *contexts: _Context) -> Iterator[Doubt]:
     """Each context is narrower than the one before, which it corrects as far as it has words."""
     count = len(column.codes)
     likelihood = np.full(count, 0.1)
@@ -89,7 +89,7 @@ def tempered(odds: Numbers) -> Numbers:
     return odds / (1 + odds / _MOST_ODDS)
 
 
-def _unshared(c: Columns, column: Column, name: str, context: Codes) -> Iterator[Doubt]:
+def _unshared(c: Columns, column: CodedColumn, name: str, context: Codes) -> Iterator[Doubt]:
     own = votes(context, column.codes)
     share = own.for_rival / (own.others + 1.0)
     odds = tempered(0.1 * np.sqrt(own.for_rival) * share**4 / (1.0 + own.agreeing) ** 2)

@@ -20,11 +20,10 @@ def chains(
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Count the compchains of treebanks, or find sentences by theirs."""
+    from udgraph.compchains import by_treebank, compchain, count_chains, counts_to_json
     from udgraph.conllu import write
     from udgraph.conllu.treebanks import find_files
-    from udgraph.report.score_tables import count_table, share_table
-    from udgraph.structure.census import by_treebank, count_chains, counts_to_json
-    from udgraph.structure.compchains import compchain
+    from udgraph.report.tables.scores import count_table, share_table
 
     files = [str(file) for path in inputs(paths) for file in find_files(path)]
     if find is not None:

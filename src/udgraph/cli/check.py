@@ -36,9 +36,9 @@ def check(
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Rank the likely annotation errors in a treebank."""
-    from udgraph.batch.enhancing import profile_meant
     from udgraph.checking import checker
-    from udgraph.report.findings import findings_page, findings_table
+    from udgraph.corpus.enhancing import profile_meant
+    from udgraph.report.pages.findings import findings_page, findings_table
 
     if report is not None:
         if is_among(report, files or ()):

@@ -12,9 +12,9 @@ from udgraph.files import STANDARD_STREAM, open_output
 from udgraph.outputs import is_among
 
 if TYPE_CHECKING:
-    from udgraph.batch.jobs import Result
     from udgraph.conllu import Sentence
     from udgraph.conllu.writer import Rendered
+    from udgraph.corpus.jobs import Result
 
 
 def say(message: str) -> None:

@@ -5,7 +5,7 @@ from typer import Option
 
 from udgraph.cli.console import read_trees, say
 from udgraph.cli.licences import note_profile
-from udgraph.cli.options import Files, Output, Profile, Seed, SkipInvalid
+from udgraph.cli.options import Files, OutputOption, ProfileOption, Seed, SkipInvalid
 from udgraph.errors import InputError, UdgraphError
 from udgraph.files import STANDARD_STREAM
 from udgraph.outputs import Format, is_among, prepare_file
@@ -16,8 +16,8 @@ def deepen(
     files: Files = None,
     count: Annotated[int, Option(min=1, metavar="N", help="How many sentences to make.")] = 100,
     seed: Seed = 1,
-    profile: Profile = "universal",
-    output: Output = STANDARD_STREAM,
+    profile: ProfileOption = "universal",
+    output: OutputOption = STANDARD_STREAM,
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Make deeply embedded sentences from a treebank's clauses.
@@ -25,15 +25,15 @@ def deepen(
     A treebank without enhanced graphs is first enhanced with the profile.
     """
     from udgraph.conllu import write
+    from udgraph.deepening import nesting
     from udgraph.enhancement.enhancer import with_graphs
-    from udgraph.structure import deepening
 
     if is_among(output, files or ()):
         raise UdgraphError(f"{output}: this is the input, and would be lost. Give -o another name.")
     prepare_file(output, Format.CONLLU)
     note_profile(profile)
     sentences = list(with_graphs(read_trees(files, skip_invalid, with_graphs=True), profile))
-    made = list(islice(deepening.deepen(sentences, depth, seed), count))
+    made = list(islice(nesting.deepen(sentences, depth, seed), count))
     if not made:
         raise InputError(f"these clauses cannot be nested {depth} deep. Give a larger treebank.")
     write(made, output)

@@ -5,7 +5,7 @@ from typer import BadParameter, Option
 
 from udgraph.cli.console import Progress, inputs, say
 from udgraph.cli.licences import note_profile
-from udgraph.cli.options import Files, Jobs, Output, Profile, SkipInvalid
+from udgraph.cli.options import Files, Jobs, OutputOption, ProfileOption, SkipInvalid
 from udgraph.errors import UdgraphError
 from udgraph.files import STANDARD_STREAM
 from udgraph.outputs import Format, is_among, prepare_file
@@ -13,7 +13,7 @@ from udgraph.outputs import Format, is_among, prepare_file
 
 def enhance(
     files: Files = None,
-    profile: Profile = "universal",
+    profile: ProfileOption = "universal",
     keep: Annotated[
         bool, Option("--keep", help="Leave each sentence that has a graph exactly as it is.")
     ] = False,
@@ -47,12 +47,12 @@ def enhance(
         bool, Option("--explain", help="Note each edge's rule and probability in MISC.")
     ] = False,
     jobs: Jobs = 1,
-    output: Output = STANDARD_STREAM,
+    output: OutputOption = STANDARD_STREAM,
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Give basic trees their enhanced graphs."""
-    from udgraph.batch.enhancing import EnhanceJob, enhance_files, profile_meant
     from udgraph.conllu.writer import write_rendered
+    from udgraph.corpus.enhancing import EnhanceJob, enhance_files, profile_meant
     from udgraph.enhancement.pipeline import check_enhancements
     from udgraph.enhancement.tally import Tally
     from udgraph.enhancement.upkeep import Options

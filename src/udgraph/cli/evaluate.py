@@ -59,10 +59,10 @@ def evaluate(
     jobs: Jobs = 1,
 ) -> None:
     """Score systems against a gold file or a folder of them, and compare them."""
-    from udgraph.evaluation.chains import ChainOptions
     from udgraph.evaluation.comparison import Settings, enough_resamples
-    from udgraph.report.comparison_text import result_text
-    from udgraph.report.ranking_tables import headline, scores_in
+    from udgraph.evaluation.metrics.chains import ChainOptions
+    from udgraph.report.tables.comparison import result_text
+    from udgraph.report.tables.rankings import headline, scores_in
 
     _check_inputs(gold, systems)
     paths, wanted = _named(systems, names, gold), _scores_named(metrics)
@@ -77,7 +77,7 @@ def evaluate(
     for note in result.notes():
         say(note)
     if table:
-        from udgraph.report.paper_tables import table_file
+        from udgraph.report.tables.paper import table_file
 
         put(table_file(result, wanted, format_named(table)), table)
     if as_json:
@@ -131,7 +131,7 @@ def _named(systems: list[str], names: str | None, gold: str) -> dict[str, str]:
 
 def _scores_named(metrics: str | None) -> list[str] | None:
     """Empty for `all`."""
-    from udgraph.evaluation.ranking import SCORES
+    from udgraph.evaluation.significance import SCORES
 
     if metrics is None or metrics.lower() == "all":
         return None if metrics is None else []
@@ -156,8 +156,7 @@ def _compare_files(
 
     if not report:
         return compare(gold, paths, settings, when_invalid(skip), workers=jobs)
-    from udgraph.report.exhibits import Exhibits
-    from udgraph.report.explorer import report_page
+    from udgraph.report.pages.evaluation import Exhibits, report_page
 
     exhibits = [Exhibits(settings, len(paths)) for _ in paths]
     comparison = compare(gold, paths, settings, when_invalid(skip), exhibits, jobs)
@@ -179,7 +178,7 @@ def _compare_folders(
     for message in result.skipped:
         list_skipped(message)
     if report:
-        from udgraph.report.explorer import overview_page
+        from udgraph.report.pages.evaluation import overview_page
 
         put(overview_page(result), report)
     return result

@@ -7,11 +7,11 @@ from typer import BadParameter, Option
 from udgraph import outputs
 from udgraph.cli.console import inputs, read_trees
 from udgraph.cli.licences import note_profile
-from udgraph.cli.options import Files, Output, Profile, SkipInvalid
+from udgraph.cli.options import Files, OutputOption, ProfileOption, SkipInvalid
 from udgraph.files import STANDARD_STREAM, open_output, plain_name
 
 
-class Format(StrEnum):
+class FrameFormat(StrEnum):
     TEXT = "text"
     TSV = "tsv"
     CSV = "csv"
@@ -22,10 +22,10 @@ class Format(StrEnum):
 def frames(
     files: Files = None,
     chosen: Annotated[
-        Format | None, Option("--format", help="By default from -o's extension, or else text.")
+        FrameFormat | None, Option("--format", help="By default from -o's extension, or else text.")
     ] = None,
-    profile: Profile = "universal",
-    output: Output = STANDARD_STREAM,
+    profile: ProfileOption = "universal",
+    output: OutputOption = STANDARD_STREAM,
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Print each predicate with its arguments.
@@ -35,12 +35,11 @@ def frames(
     from udgraph.conllu.sentence import in_documents
     from udgraph.conllu.treebanks import find_files
     from udgraph.enhancement.enhancer import with_graphs
-    from udgraph.report.frame_formats import CSV_HEADER, FORMATS, TSV_HEADER
-    from udgraph.report.frame_rows import rows_of, write_parquet
-    from udgraph.structure.frames import frames as frames_of
+    from udgraph.framing.frames import frames as frames_of
+    from udgraph.report.tables.frames import CSV_HEADER, FORMATS, TSV_HEADER, rows_of, write_parquet
 
     chosen = chosen or _named_by(output)
-    if chosen is Format.PARQUET and (
+    if chosen is FrameFormat.PARQUET and (
         output == STANDARD_STREAM or plain_name(output) != Path(output).name
     ):
         raise BadParameter("Parquet needs a file, and compresses itself. Give -o NAME.parquet.")
@@ -56,17 +55,17 @@ def frames(
         (sentence.sent_id or str(number), sentence, frames_of(sentence, profile))
         for number, sentence in enumerate(with_graphs(trees, profile), 1)
     )
-    if chosen is Format.PARQUET:
+    if chosen is FrameFormat.PARQUET:
         write_parquet((row for name, _, own in found for row in rows_of(own, name)), output)
         return
     with open_output(output) as stream:
-        stream.write(CSV_HEADER if chosen is Format.CSV else "")
+        stream.write(CSV_HEADER if chosen is FrameFormat.CSV else "")
         for number, (name, sentence, own) in enumerate(found):
-            if not number and chosen is Format.TSV:
+            if not number and chosen is FrameFormat.TSV:
                 stream.write(TSV_HEADER)
             stream.writelines(FORMATS[chosen](name, sentence, own))
 
 
-def _named_by(output: str) -> Format:
+def _named_by(output: str) -> FrameFormat:
     extension = plain_name(output).rpartition(".")[2].lower()
-    return Format(extension) if extension in list(Format) else Format.TEXT
+    return FrameFormat(extension) if extension in list(FrameFormat) else FrameFormat.TEXT

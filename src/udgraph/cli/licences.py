@@ -7,7 +7,7 @@ from udgraph.errors import warn
 
 def note_profile(profile: str) -> None:
     from udgraph.enhancement.profile import profile_folder
-    from udgraph.manifest import Manifest
+    from udgraph.models.manifest import Manifest
 
     if sys.stderr.isatty():
         manifest = Manifest.read(profile_folder(profile), "profile")
@@ -18,7 +18,7 @@ def note_profile(profile: str) -> None:
 def note_parser(
     model: str | None, language: str | None, profile: str | None, enhance: bool
 ) -> None:
-    from udgraph.parse.catalogue import choose
+    from udgraph.models.catalogue import choose
 
     if sys.stderr.isatty():
         choice = choose(model, language)

@@ -6,9 +6,9 @@ def models(as_json: Json = False) -> None:
     """List the installed parsers and profiles."""
     from dataclasses import asdict
 
-    from udgraph.manifest import Manifest, bundled
-    from udgraph.parse.catalogue import install_advice, installed_models, packages
-    from udgraph.report.model_tables import model_table
+    from udgraph.models.catalogue import install_advice, installed_models, packages
+    from udgraph.models.manifest import Manifest, bundled
+    from udgraph.report.tables.models import model_table
 
     folders = {"parser": installed_models(), "profile": bundled("profile")}
     manifests = {

@@ -7,7 +7,7 @@ from typer import Argument, Option
 Files = Annotated[
     list[str] | None, Argument(metavar="[FILE]...", help="Standard input if none, or for -.")
 ]
-Output = Annotated[
+OutputOption = Annotated[
     str,
     Option(
         "-o",
@@ -20,7 +20,7 @@ Output = Annotated[
 Jobs = Annotated[
     int, Option("-j", "--jobs", min=1, max=512, metavar="N", help="How many cores to use.")
 ]
-Profile = Annotated[
+ProfileOption = Annotated[
     str,
     Option(
         "-l",

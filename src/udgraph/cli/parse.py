@@ -10,7 +10,7 @@ from udgraph.cli.options import Files, Jobs, SkipInvalid
 from udgraph.errors import UdgraphError, warn
 from udgraph.files import STANDARD_STREAM, plain_name
 from udgraph.outputs import Format, format_named, names_folder, prepare_file
-from udgraph.parse.passages import Input
+from udgraph.parse.text.passages import Input
 
 
 def parse(
@@ -73,10 +73,11 @@ def parse(
     A folder, or a .jsonl, .csv, .tsv or .parquet file, is a corpus.
     With -o FOLDER/, the same command resumes it.
     """
-    from udgraph.batch import cluster, corpus, folders, inventory, streams
-    from udgraph.batch.documents import check_tables
-    from udgraph.batch.jobs import ParseJob
     from udgraph.conllu.writer import write_rendered
+    from udgraph.corpus import cluster, corpus, folders, streams
+    from udgraph.corpus.jobs import ParseJob
+    from udgraph.corpus.read import inventory
+    from udgraph.corpus.read.documents import check_tables
     from udgraph.parallel import parallel_map
     from udgraph.parse.numbering import numbered
 

@@ -24,8 +24,9 @@ def show(
     """Draw trees and enhanced graphs."""
     from rich.console import Console
 
-    from udgraph.report import pages, svg, terminal, tikz
-    from udgraph.report.diagram import drawable
+    from udgraph.report.draw import svg, terminal, tikz
+    from udgraph.report.draw.diagram import drawable
+    from udgraph.report.pages import page as pages
 
     content = format_named(output)
     if output != STANDARD_STREAM:

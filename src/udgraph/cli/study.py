@@ -24,13 +24,13 @@ def study(
     same_segmentation: SameSegmentation = False,
 ) -> None:
     """Run the compchain paper's analysis on many treebanks."""
+    from udgraph.compchains import by_treebank, count_chains
     from udgraph.conllu.treebanks import find_files
-    from udgraph.evaluation.chains import ChainOptions
     from udgraph.evaluation.comparison import Settings
+    from udgraph.evaluation.metrics.chains import ChainOptions
     from udgraph.evaluation.study import run_study
-    from udgraph.manifest import prepare_folder
-    from udgraph.report.study_folder import PAGE, STUDY_FILES, write_study
-    from udgraph.structure.census import by_treebank, count_chains
+    from udgraph.models.manifest import prepare_folder
+    from udgraph.report.pages.study import PAGE, STUDY_FILES, write_study
 
     check_folder(output, STUDY_FILES)
     if word_order and is_among(word_order, [output / "word-order.tsv"]):

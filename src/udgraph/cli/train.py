@@ -9,7 +9,7 @@ from udgraph.cli.console import put
 from udgraph.errors import require_extra
 
 if TYPE_CHECKING:
-    from udgraph.manifest import Manifest
+    from udgraph.models.manifest import Manifest
 
 app = Typer(help="Train a parser, or a profile for the enhancer.", no_args_is_help=True)
 
@@ -24,7 +24,7 @@ DevFiles = Annotated[
     list[str] | None,
     Option("--dev", metavar="FILE", help="Development data; a tenth of TRAIN by default."),
 ]
-Folder = Annotated[Path, Option("-o", "--output", metavar="DIR")]
+FolderOption = Annotated[Path, Option("-o", "--output", metavar="DIR")]
 Licence = Annotated[str, Option(metavar="NAME", help="The licence to note in the manifest.")]
 
 _UNKNOWN_LICENCE = "as its training data"
@@ -38,7 +38,10 @@ class Preset(StrEnum):
 
 @app.command()
 def enhancer(
-    files: TrainFiles, output: Folder, dev: DevFiles = None, licence: Licence = _UNKNOWN_LICENCE
+    files: TrainFiles,
+    output: FolderOption,
+    dev: DevFiles = None,
+    licence: Licence = _UNKNOWN_LICENCE,
 ) -> None:
     """Learn a profile from a treebank's enhanced graphs."""
     from udgraph.train.enhancer.trainer import describe_score, train_enhancer
@@ -51,7 +54,7 @@ def enhancer(
 @app.command()
 def parser(
     files: TrainFiles,
-    output: Folder,
+    output: FolderOption,
     dev: DevFiles = None,
     encoder: Annotated[
         str | None,
@@ -144,7 +147,7 @@ def parser(
 
 
 def _report(manifest: "Manifest", folder: Path) -> None:
-    from udgraph.report.tables import Table, percent
+    from udgraph.report.tables.table import Table, percent
 
     rows = [[name, percent(score)] for name, score in manifest.scores.items()]
     put(Table(f"Wrote {folder}", ["Held-out score", "%"], rows).to_text())

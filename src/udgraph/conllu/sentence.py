@@ -151,7 +151,7 @@ class Sentence:
         return error_at(self.source, self.line_of(word), f"sentence {quote(name)}: {message}", kind)
 
     def _repr_svg_(self) -> str:
-        from udgraph.report.svg import sentence_svg
+        from udgraph.report.draw.svg import sentence_svg
 
         return sentence_svg(self)
 

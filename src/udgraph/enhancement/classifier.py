@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from udgraph.errors import UdgraphError, first_line
 
-Row = tuple[Any, ...]
+FeatureRow = tuple[Any, ...]
 Vocabularies = list[dict[str, int] | None]
 """For each column, the code of each name that it knows, or None if it holds numbers."""
 
@@ -27,7 +27,7 @@ class Classifier:
     def booster(self) -> Any:
         return import_lightgbm().Booster(model_str=self.trees)
 
-    def predict(self, rows: Sequence[Row]) -> list[float]:
+    def predict(self, rows: Sequence[FeatureRow]) -> list[float]:
         """For each row, the probability that it is right."""
         if not rows:
             return []
@@ -48,7 +48,7 @@ def import_lightgbm() -> Any:
     return lightgbm
 
 
-def encode(rows: Sequence[Row], vocabularies: Vocabularies) -> NDArray[np.float32]:
+def encode(rows: Sequence[FeatureRow], vocabularies: Vocabularies) -> NDArray[np.float32]:
     """[rows, columns], in which 0 stands for any unknown name.
 
     Each format only appends columns, so an older classifier reads the first ones.

@@ -4,15 +4,15 @@ Saved profiles depend on the order of these columns: new ones go last, in a new 
 """
 
 from udgraph.conllu import universal
-from udgraph.enhancement.classifier import Row
+from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.draft import Link, Node
-from udgraph.enhancement.labels import Option, Question
+from udgraph.enhancement.labels.templates import Option, Question
 
 _AGREEMENT = ("Number", "Person", "Case", "Gender")
 _PARALLEL = ("VerbForm", "Tense", "Mood", "Number", "Person", "Case")
 
 
-def edge_features(link: Link, treebank: str) -> Row:
+def edge_features(link: Link, treebank: str) -> FeatureRow:
     head, dependent = link.head, link.dependent
     source = link.source or link
     # The node through which the rule came: a first conjunct, a control verb or a relativiser.
@@ -68,7 +68,7 @@ def edge_features(link: Link, treebank: str) -> Row:
     )
 
 
-def label_context(link: Link, asked: Question, treebank: str) -> Row:
+def label_context(link: Link, asked: Question, treebank: str) -> FeatureRow:
     """The part of a label's features that all its rivals share."""
     dependent, head = link.dependent, link.head
     common = (
@@ -89,7 +89,7 @@ def label_context(link: Link, asked: Question, treebank: str) -> Row:
     )
 
 
-def label_features(context: Row, option: Option, rank: int) -> Row:
+def label_features(context: FeatureRow, option: Option, rank: int) -> FeatureRow:
     return (*context, option.relations, option.markers, option.cases, rank)
 
 

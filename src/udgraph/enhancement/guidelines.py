@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from udgraph.conllu import universal
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import SUBJECTS, TREE, Draft, Link, Node
-from udgraph.enhancement.labels import family
+from udgraph.enhancement.labels.templates import family
 from udgraph.enhancement.rules.control import listed_control
 from udgraph.enhancement.rules.relative import PREDICATE, is_named
 

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from udgraph.conllu import Sentence, check_tree
-from udgraph.enhancement.classifier import Row
+from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.draft import TREE, Draft, Link
 from udgraph.enhancement.features import edge_features, label_context, label_features
 from udgraph.enhancement.growth import Grower, Judge
 from udgraph.enhancement.guidelines import repeated_arguments, verdict
-from udgraph.enhancement.labels import Labeller, Question, question
+from udgraph.enhancement.labels.registry import Registry
+from udgraph.enhancement.labels.templates import Labeller, Question, question
 from udgraph.enhancement.profile import Profile
-from udgraph.enhancement.registry import Registry
 from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.case import MARKED, other_markers
 from udgraph.enhancement.rules.control import outvoted_controllers
@@ -43,7 +43,7 @@ class Enhancer:
         self._threshold = profile.threshold if threshold is None else threshold
         self._explain, self._registry = explain, registry
         self._labeller = Labeller(profile.conventions)
-        self._chosen: dict[tuple[Row, Question], str] = {}
+        self._chosen: dict[tuple[FeatureRow, Question], str] = {}
         self._grower = Grower(
             profile.conventions, profile.matcher, self._enhancements, set(profile.conventions.kinds)
         )
@@ -101,7 +101,7 @@ class Enhancer:
         for draft in drafts if with_case and self._conventions.follows_guidelines else ():
             marked = (link for link in draft.links if link.deprel.startswith(_MARKED))
             draft.links += [other for link in marked for other in other_markers(link)]
-        undecided: dict[tuple[Row, Question], list[Link]] = {}
+        undecided: dict[tuple[FeatureRow, Question], list[Link]] = {}
         for link in chain.from_iterable(draft.links for draft in drafts):
             if link.rule == TREE and (not with_case or is_plain(link.deprel)):
                 link.label = link.deprel
@@ -121,7 +121,9 @@ class Enhancer:
             for link in alike:
                 link.label = label
 
-    def _choose(self, keys: list[tuple[Row, Question]]) -> dict[tuple[Row, Question], str]:
+    def _choose(
+        self, keys: list[tuple[FeatureRow, Question]]
+    ) -> dict[tuple[FeatureRow, Question], str]:
         rivals = [self._labeller.options(asked) for _, asked in keys]
         rows = [
             label_features(context, option, rank)

@@ -14,7 +14,7 @@ from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.gaps.matcher import Matcher
 from udgraph.errors import ModelError, expect, quote
 from udgraph.files import PATH_TYPES, StrPath, open_output, read_packed
-from udgraph.manifest import Manifest, bundled, reading
+from udgraph.models.manifest import Manifest, bundled, reading
 
 UNIVERSAL = "universal"
 

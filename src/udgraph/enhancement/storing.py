@@ -6,7 +6,7 @@ from udgraph.conllu import EmptyNode, NodeId, universal
 from udgraph.conllu.graph import deps_cell
 from udgraph.conllu.nodes import attribute, format_id, with_attribute
 from udgraph.enhancement.draft import TREE, Draft, Link, Node
-from udgraph.enhancement.known import Known
+from udgraph.enhancement.existing.known import Known
 
 EXPLANATION = "EnhancedBy"
 KEPT = "kept"

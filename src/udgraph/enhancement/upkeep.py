@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 from udgraph.conllu import Sentence
 from udgraph.conllu.graph import has_graph
-from udgraph.enhancement.adding import added_to
-from udgraph.enhancement.fit import misfits
+from udgraph.enhancement.existing.adding import added_to
+from udgraph.enhancement.existing.misfits import misfits
+from udgraph.enhancement.labels.registry import Registry, read_registry
 from udgraph.enhancement.pipeline import Enhancer, check_enhancements, listed
 from udgraph.enhancement.profile import load_profile, profile_language
-from udgraph.enhancement.registry import Registry
-from udgraph.enhancement.registry_files import read_registry
 from udgraph.enhancement.storing import keep_other_nodes, store
 from udgraph.enhancement.tally import Tally
 from udgraph.errors import InputError, expect

@@ -5,8 +5,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from udgraph.evaluation.comparison import Comparison
-from udgraph.evaluation.graphs import GRAPH_METRICS
-from udgraph.evaluation.ranking import CHAINS, SCORES, Ranking
+from udgraph.evaluation.metrics.graphs import GRAPH_METRICS
+from udgraph.evaluation.significance import CHAINS, SCORES, Ranking
 
 if TYPE_CHECKING:
     from udgraph.evaluation.significance import Samples

@@ -8,14 +8,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from udgraph.conllu import Word
-from udgraph.evaluation import trees
-from udgraph.evaluation.alignment import Side, Stretch
-from udgraph.evaluation.breakdowns import ENHANCEMENT, argument_mismatches, word_mismatches
-from udgraph.evaluation.chains import ChainOptions, paired_chains
-from udgraph.evaluation.enhancements import enhancement_of
-from udgraph.evaluation.graphs import GRAPH_METRICS, Arc, without_subtypes
+from udgraph.evaluation.align import Side, Stretch
+from udgraph.evaluation.metrics import trees
+from udgraph.evaluation.metrics.breakdowns import (
+    ENHANCEMENT,
+    argument_mismatches,
+    enhancement_of,
+    word_mismatches,
+)
+from udgraph.evaluation.metrics.chains import ChainOptions, paired_chains
+from udgraph.evaluation.metrics.counts import Mismatch
+from udgraph.evaluation.metrics.graphs import GRAPH_METRICS, CollapsedEdge, without_subtypes
 from udgraph.evaluation.scorer import Findings
-from udgraph.evaluation.scores import Mismatch
 
 WORD, TREE = "word", "tree"
 
@@ -27,7 +31,7 @@ class Site(NamedTuple):
 
     is_gold: bool
     place: int
-    part: str | Arc
+    part: str | CollapsedEdge
 
 
 class Case(NamedTuple):
@@ -69,7 +73,9 @@ class _Finder:
         self._gold, self._system = stretch.gold, stretch.system
         self._nearest = gold_places(stretch)
 
-    def _case(self, side: Side, place: int, part: str | Arc, keys: list[str], *note: str) -> Case:
+    def _case(
+        self, side: Side, place: int, part: str | CollapsedEdge, keys: list[str], *note: str
+    ) -> Case:
         is_gold = side is self._gold
         at, site = place if is_gold else self._nearest[place], Site(is_gold, place, part)
         return Case(at, keys, [site], (note[0], note[1], note[2]) if note else None)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from udgraph import __version__
 from udgraph.errors import OnInvalid
-from udgraph.evaluation.alignment import Stretch, align
-from udgraph.evaluation.chains import ChainOptions
-from udgraph.evaluation.ranking import CHAINS, Ranking
+from udgraph.evaluation.align import Stretch, align
+from udgraph.evaluation.metrics.chains import ChainOptions
 from udgraph.evaluation.scorer import Evaluation, Findings, Scorer
+from udgraph.evaluation.significance import CHAINS, Ranking
 from udgraph.evaluation.sources import Sources, by_sent_id, in_file_order
 from udgraph.files import STANDARD_STREAM
 from udgraph.parallel import parallel_map

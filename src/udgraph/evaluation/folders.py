@@ -15,7 +15,7 @@ from udgraph.parallel import parallel_map
 _NAMED_RUNS = 3
 
 
-class Gap(NamedTuple):
+class MissingRun(NamedTuple):
     """A run that has no scores."""
 
     treebank: str
@@ -31,7 +31,7 @@ class FolderComparison:
     average: Average
     treebanks: dict[str, Comparison | None] = field(default_factory=dict)
     """Each has only the systems that could be scored on it."""
-    gaps: list[Gap] = field(default_factory=list)
+    gaps: list[MissingRun] = field(default_factory=list)
     unpaired: list[Path] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
 
@@ -125,7 +125,7 @@ def _expected(gold: dict[str, list[Path]], with_runs: set[str]) -> list[str]:
 
 def _compare_on(
     settings: Settings, skip_invalid: bool, treebank: _Treebank
-) -> tuple[Comparison | None, list[Gap], list[str]]:
+) -> tuple[Comparison | None, list[MissingRun], list[str]]:
     skipped: list[UdgraphError] = []
 
     def attempt(names: Iterable[str]) -> Comparison | str:
@@ -149,7 +149,7 @@ def _compare_on(
         outcome = attempt(names) if names else ""
     if isinstance(outcome, str):
         faults |= dict.fromkeys(names, outcome)
-    gaps = [Gap(treebank.name, name, fault) for name, fault in faults.items()]
+    gaps = [MissingRun(treebank.name, name, fault) for name, fault in faults.items()]
     if isinstance(outcome, str):
         return None, gaps, []
     if next(iter(treebank.runs)) in faults:  # `p_value` is against the first system, or nothing.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from udgraph.conllu import Sentence
 from udgraph.errors import InputError
-from udgraph.evaluation.alignment import token_texts
+from udgraph.evaluation.align import token_texts
 
 KINDS = ("added", "removed", "retyped")
 

@@ -8,26 +8,31 @@ from typing import Any, NamedTuple
 
 from udgraph.conllu import Sentence
 from udgraph.conllu.reader import sentences_in
-from udgraph.evaluation.alignment import Stretch, align
-from udgraph.evaluation.breakdowns import ARGUMENT_DEPTH, ENHANCEMENT, LAS_TABLES, Breakdowns
-from udgraph.evaluation.chains import ChainOptions, ChainScores, Verdict, judge_chains
-from udgraph.evaluation.coverage import Coverage
-from udgraph.evaluation.graphs import (
+from udgraph.evaluation.align import Stretch, align
+from udgraph.evaluation.metrics.breakdowns import (
+    ARGUMENT_DEPTH,
+    ENHANCEMENT,
+    LAS_TABLES,
+    Breakdowns,
+)
+from udgraph.evaluation.metrics.chains import ChainOptions, ChainScores, Verdict, judge_chains
+from udgraph.evaluation.metrics.counts import Counts
+from udgraph.evaluation.metrics.graphs import (
     GRAPH_METRICS,
+    Coverage,
     GraphComparison,
     arcs,
     compare_arcs,
     counts_like_udeval,
     tree_arcs,
 )
+from udgraph.evaluation.metrics.trees import TREE_METRICS, TreeComparison, compare_trees
 from udgraph.evaluation.pairing import Pairing, pair_by_id
-from udgraph.evaluation.scores import Counts
-from udgraph.evaluation.trees import TREE_METRICS, TreeComparison, compare_trees
 from udgraph.files import StrPath
 
 METRICS = ("Tokens", "Sentences", "Words", *TREE_METRICS, *GRAPH_METRICS)
 
-Source = StrPath | Iterable[Sentence]
+PathOrSentences = StrPath | Iterable[Sentence]
 
 
 class Findings(NamedTuple):
@@ -80,14 +85,14 @@ class Evaluation:
         }
 
     def _repr_html_(self) -> str:
-        from udgraph.report.score_tables import notebook_html
+        from udgraph.report.tables.scores import notebook_html
 
         return notebook_html(self)
 
 
 def evaluate(
-    gold: Source,
-    system: Source,
+    gold: PathOrSentences,
+    system: PathOrSentences,
     *,
     like_udeval: bool = False,
     exact_relations: bool = False,

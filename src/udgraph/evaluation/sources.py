@@ -9,7 +9,7 @@ from udgraph.conllu import Sentence
 from udgraph.conllu.blocks import Block, read_blocks
 from udgraph.conllu.reader import parse_block, parse_tree
 from udgraph.errors import InputError, OnInvalid, UdgraphError, skipping
-from udgraph.evaluation.graphs import collapse
+from udgraph.evaluation.metrics.graphs import collapse
 from udgraph.evaluation.pairing import Pairing, pair_by_id
 
 

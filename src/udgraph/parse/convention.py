@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from udgraph.parse.contractions import Splitter
-from udgraph.parse.lemmatiser import Lemmatiser
+from udgraph.parse.lemma.lemmatiser import Lemmatiser
 from udgraph.parse.lexicon import Lexicons, with_kin
-from udgraph.parse.tagger import Classes, Tagger
+from udgraph.parse.segment.multiword import Splitter
+from udgraph.parse.tag.tagger import Classes, Tagger
 
 
 @dataclass

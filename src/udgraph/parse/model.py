@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from udgraph.conllu import Word
-from udgraph.parse.annotator import Annotator, VectorReader, WordInputs
-from udgraph.parse.convention import Convention
-from udgraph.parse.folder import (
+from udgraph.models.folder import (
     CHARACTERS,
     LABELLER,
     LEXICON,
@@ -15,16 +13,18 @@ from udgraph.parse.folder import (
     SPELLINGS,
     Folder,
 )
-from udgraph.parse.hyphens import Mended, mend
+from udgraph.parse.convention import Convention
 from udgraph.parse.lexicon import Lexicon, Lexicons
-from udgraph.parse.segmenter import Segmenter, Token
-from udgraph.parse.trees import Listener, StartOdds
+from udgraph.parse.segment.segmenter import Segmenter, Token
+from udgraph.parse.tag.annotator import Annotator, VectorReader, WordInputs
+from udgraph.parse.text.line_breaks import Dehyphenated, mend
+from udgraph.parse.tree.decoding import Listener, StartOdds
 
 _CONVENTIONS_KEPT = 4
 """Each takes up to 50 MB, and a corpus may hold every language."""
 
 
-class Model:
+class Format2Model:
     def __init__(self, folder: Folder) -> None:
         self._folder, self._frozen = folder, (frozen := folder.frozen_encoder())
         reader = VectorReader(frozen.words) if frozen else folder.pieces()
@@ -45,10 +45,10 @@ class Model:
         every = [label for own in lexicons.values() for label in own.graph_labels]
         return every if lexicons[treebank].graph_labels else []
 
-    def mend(self, text: str, treebank: str) -> Mended:
+    def mend(self, text: str, treebank: str) -> Dehyphenated:
         return mend(text, self._convention(treebank).lemmatiser.kinds)
 
-    def tokenize(self, texts: Sequence[Mended], treebank: str) -> list[list[Token]]:
+    def tokenize(self, texts: Sequence[Dehyphenated], treebank: str) -> list[list[Token]]:
         convention, frozen = self._convention(treebank), self._frozen
         is_helped = convention.language in self._folder.tables["segmented_with_encoder"]
         encode = frozen.texts if frozen and is_helped else None

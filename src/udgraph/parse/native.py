@@ -8,14 +8,13 @@ from typing import Protocol
 from weakref import WeakValueDictionary
 
 from udgraph.conllu import MultiwordToken, Sentence, Word
-from udgraph.manifest import Manifest
-from udgraph.parse import model as newest
-from udgraph.parse.folder import Folder
-from udgraph.parse.format1 import model as format1
-from udgraph.parse.hyphens import Mended
-from udgraph.parse.line_breaks import tidy
-from udgraph.parse.segmenter import SURE_END, Token
-from udgraph.parse.trees import Listener, StartOdds
+from udgraph.models.folder import Folder
+from udgraph.models.manifest import Manifest
+from udgraph.parse.format1 import Format1Model
+from udgraph.parse.model import Format2Model
+from udgraph.parse.segment.segmenter import SURE_END, Token
+from udgraph.parse.text.line_breaks import Dehyphenated, tidy
+from udgraph.parse.tree.decoding import Listener, StartOdds
 
 # The segmenter sees only characters. From these log-odds up to SURE_END it is in doubt whether a
 # sentence ends, and the network, which sees syntax, has a vote. Tuned on English development data.
@@ -36,10 +35,10 @@ class Model(Protocol):
     def graph_labels(self, convention: str, /) -> list[str]:
         """The enhanced labels of its training data, if that has enough to trust the list."""
 
-    def mend(self, text: str, convention: str, /) -> Mended:
+    def mend(self, text: str, convention: str, /) -> Dehyphenated:
         """A text as the segmenter reads it. It must be tidy, and have a visible character."""
 
-    def tokenize(self, texts: Sequence[Mended], convention: str, /) -> list[list[Token]]: ...
+    def tokenize(self, texts: Sequence[Dehyphenated], convention: str, /) -> list[list[Token]]: ...
 
     def annotate(
         self,
@@ -60,7 +59,7 @@ def open_model(path: Path, manifest: Manifest) -> Model:
     key = path.resolve(), max(file.stat().st_mtime_ns for file in path.iterdir())
     with _opening:
         if (model := _open_models.get(key)) is None:
-            kind = format1.Model if manifest.format == 1 else newest.Model
+            kind = Format1Model if manifest.format == 1 else Format2Model
             model = _open_models[key] = kind(Folder(path, manifest))
     return model
 
@@ -89,10 +88,10 @@ class NativeBackend:
     def tokens(self, texts: Sequence[str]) -> list[list[Token]]:
         return self.mended_tokens([self.mend(text) for text in texts])
 
-    def mend(self, text: str) -> Mended:
+    def mend(self, text: str) -> Dehyphenated:
         return self._model.mend(tidy(text), self._convention)
 
-    def mended_tokens(self, texts: Sequence[Mended]) -> list[list[Token]]:
+    def mended_tokens(self, texts: Sequence[Dehyphenated]) -> list[list[Token]]:
         return self._model.tokenize(texts, self._convention)
 
 

@@ -12,11 +12,14 @@ from udgraph.conllu.reader import parse_block, sentences_in
 from udgraph.enhancement.profile import profile_folder
 from udgraph.errors import InputError, OnInvalid, UdgraphError, expect, skipping, wrong_type
 from udgraph.files import PATH_TYPES, StrPath
+from udgraph.models.catalogue import choose
 from udgraph.parallel import batched
-from udgraph.parse.catalogue import choose
-from udgraph.parse.language_check import LanguageCheck
 from udgraph.parse.numbering import numbered
-from udgraph.parse.passages import (
+from udgraph.parse.runs import Outcome, accepted, parse_batch, within_limit
+from udgraph.parse.stages import Stages, stage_loader
+from udgraph.parse.text.damage import warn_of_damage
+from udgraph.parse.text.language import LanguageCheck
+from udgraph.parse.text.passages import (
     BATCH_CHARACTERS,
     Input,
     Passage,
@@ -25,9 +28,6 @@ from udgraph.parse.passages import (
     text_passages,
     weight_of,
 )
-from udgraph.parse.runs import Outcome, accepted, parse_batch, within_limit
-from udgraph.parse.stages import Stages, stage_loader
-from udgraph.parse.suspicions import warn_of_damage
 
 _BATCH_WORDS = 8000
 

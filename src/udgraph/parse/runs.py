@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from udgraph.conllu import Sentence, Word
 from udgraph.errors import LimitError, OnInvalid, UdgraphError, error_at, reject
-from udgraph.parse.passages import Input, Passage
-from udgraph.parse.spacing import record_spacing
 from udgraph.parse.stages import Stages
+from udgraph.parse.text.passages import Input, Passage
+from udgraph.parse.text.spacing import record_spacing
 
 LONGEST_SENTENCE = 4000
 """In words. Time and memory grow with the square of a sentence's length."""

@@ -8,10 +8,10 @@ from typing import NamedTuple, Protocol
 from udgraph.conllu import Sentence
 from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
 from udgraph.enhancement.enhancer import Enhancer
+from udgraph.enhancement.labels.registry import Registry
 from udgraph.enhancement.profile import load_profile
-from udgraph.enhancement.registry import Registry
 from udgraph.files import StrPath
-from udgraph.parse.catalogue import Choice
+from udgraph.models.catalogue import Choice
 
 
 class Backend(Protocol):

@@ -1,4 +1,7 @@
-"""Starts the service, and stops it."""
+"""Starts the service, and stops it.
+
+Uvicorn's HTTP, with a bound on a URL.
+"""
 
 import gc
 import logging
@@ -11,8 +14,23 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
 from udgraph.errors import InputError, UdgraphError, UdgraphWarning, expect, require_extra
 from udgraph.files import PATH_TYPES, StrPath
+
+_LONGEST_URL = 65_535
+
+
+class BoundedUrls(HttpToolsProtocol):
+    """Its parent would hold a URL of any length, and then call a long one malformed.
+
+    One that is cut short here still has too long a query for the gate, which says what to do.
+    """
+
+    def on_url(self, url: bytes) -> None:
+        super().on_url(url[: _LONGEST_URL - len(self.url)])
+
 
 _HEADERS = [("Access-Control-Allow-Origin", "*"), ("X-Content-Type-Options", "nosniff")]
 _SWITCH_SECONDS = 0.001
@@ -44,22 +62,21 @@ def run_server(
     require_extra("serve", "The service", "httptools", "pydantic", "starlette", "uvicorn")
     import uvicorn
 
-    from udgraph.serve.app import application
-    from udgraph.serve.gate import Gate
-    from udgraph.serve.loading import Enhancing
-    from udgraph.serve.offer import Offer
-    from udgraph.serve.protocol import BoundedUrls
-    from udgraph.serve.scheduler import Scheduler
-    from udgraph.serve.tasks import Finish, ParseText
-    from udgraph.serve.udpipe_output import Output
-    from udgraph.serve.workers import started_workers
+    from udgraph.serve.routes.app import application
+    from udgraph.serve.routes.gate import Gate
+    from udgraph.serve.routes.udpipe_output import OutputFormat
+    from udgraph.serve.served import ServedModels
+    from udgraph.serve.server import BoundedUrls
+    from udgraph.serve.work.scheduler import Scheduler
+    from udgraph.serve.work.tasks import Enhancing, Finish, ParseText
+    from udgraph.serve.work.workers import started_workers
 
     named = [models] if isinstance(models, PATH_TYPES) else list(models)
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port))
-        offer = Offer(named)
+        offer = ServedModels(named)
         first_tasks = [
-            ParseText(served, Finish(Output(), Enhancing(served.choice.profile)))
+            ParseText(served, Finish(OutputFormat(), Enhancing(served.choice.profile)))
             for served in (offer.mains if named else [offer.default])
         ]
         workers = stack.enter_context(started_workers(jobs, first_tasks))

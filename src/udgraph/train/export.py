@@ -11,9 +11,8 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from udgraph.files import replacing
-from udgraph.networks.arrays import Array, Inputs
-from udgraph.networks.calibration import measure
-from udgraph.networks.quantize import float_weights, multiplied, quantize
+from udgraph.models.networks.quantize import float_weights, measure, multiplied, quantize
+from udgraph.models.networks.runtime import Array, Inputs
 
 _OPSET = 17
 _PREFIX = "network."

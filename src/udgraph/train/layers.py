@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from udgraph.parse.tagger import Classes
+from udgraph.parse.tag.tagger import Classes
 
 IMPOSSIBLE = -1e4
 IGNORED = -100

@@ -14,7 +14,7 @@ from rich.progress import track
 from torch import Tensor, nn
 
 from udgraph.files import replacing
-from udgraph.networks.arrays import Array, Inputs, Runner
+from udgraph.models.networks.runtime import Array, Inputs, Runner
 
 Scores = dict[str, float]
 
@@ -30,7 +30,7 @@ _GRADIENT_LIMIT = 2.0
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
 
 
-class Task(Protocol):
+class TrainingTask(Protocol):
     """A network with its data."""
 
     name: str
@@ -49,7 +49,7 @@ class Task(Protocol):
         """Scores on the development data. `Overall` picks the best epoch."""
 
 
-def fit(task: Task, epochs: int, seed: int, folder: Path) -> Scores:
+def fit(task: TrainingTask, epochs: int, seed: int, folder: Path) -> Scores:
     """Train, going on from a checkpoint in `folder` if there is one, and keep the best epoch."""
     console = Console(stderr=True, highlight=False, soft_wrap=True)
     network = task.network.to(DEVICE)
@@ -113,7 +113,7 @@ def fit(task: Task, epochs: int, seed: int, folder: Path) -> Scores:
     return dict(state["best"])
 
 
-def _optimizers(task: Task) -> list[torch.optim.Optimizer]:
+def _optimizers(task: TrainingTask) -> list[torch.optim.Optimizer]:
     groups = task.parameter_groups()
     return [
         torch.optim.AdamW(

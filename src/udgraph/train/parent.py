@@ -8,13 +8,13 @@ from torch import nn
 
 from udgraph.errors import ModelError
 from udgraph.files import StrPath
-from udgraph.manifest import Manifest
-from udgraph.networks.arrays import Array, places_among
-from udgraph.parse.catalogue import locate
-from udgraph.parse.folder import CHARACTERS, LABELLER, NETWORK, SEGMENTER, SPELLINGS, Folder
+from udgraph.models.catalogue import locate
+from udgraph.models.folder import CHARACTERS, LABELLER, NETWORK, SEGMENTER, SPELLINGS, Folder
+from udgraph.models.manifest import Manifest
+from udgraph.models.networks.runtime import Array, places_among
 from udgraph.parse.lexicon import Lexicons
 from udgraph.parse.model import read_lexicons
-from udgraph.parse.tagger import Classes
+from udgraph.parse.tag.tagger import Classes
 from udgraph.train.export import exported_weights
 from udgraph.train.layers import Origins
 from udgraph.train.recipe import Recipe, continuation

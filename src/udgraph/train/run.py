@@ -6,23 +6,23 @@ import torch
 from rich.console import Console
 from rich.progress import track
 
-from udgraph.networks.frozen import FrozenEncoder
-from udgraph.parse.annotator import Reader, VectorReader, WordInputs
+from udgraph.models.networks.frozen import FrozenEncoder
+from udgraph.models.networks.word_pieces import InputEncoder
 from udgraph.parse.convention import Convention
-from udgraph.parse.encoding import InputEncoder
-from udgraph.train.corpus import Corpus
-from udgraph.train.freezing import VectorStore, freeze
-from udgraph.train.lexicons import learn_lexicons
-from udgraph.train.network import ParserNetwork, VectorMixer
+from udgraph.parse.tag.annotator import Reader, VectorReader, WordInputs
+from udgraph.train.data.corpus import Corpus
+from udgraph.train.data.lexicons import learn_lexicons
+from udgraph.train.data.stretches import choose_blocks, forms, samples
+from udgraph.train.data.tables import collect_classes, common_spellings, united
 from udgraph.train.parent import Parent
-from udgraph.train.parser_task import ParserTask
+from udgraph.train.parser.freezing import VectorStore, freeze
+from udgraph.train.parser.network import ParserNetwork, VectorMixer
+from udgraph.train.parser.task import ParserTask
 from udgraph.train.recipe import Recipe
-from udgraph.train.segmenter_task import SegmenterTask
-from udgraph.train.stretches import choose_blocks, forms, samples
-from udgraph.train.tables import collect_classes, common_spellings, united
+from udgraph.train.segmenter.task import SegmenterTask
 
 
-class Run:
+class TrainingRun:
     def __init__(
         self, corpus: Corpus, recipe: Recipe, parent: Parent | None, vectors: Path
     ) -> None:
@@ -83,7 +83,7 @@ class Run:
         )
 
     def _own_encoder(self) -> tuple[torch.nn.Module, InputEncoder, int]:
-        from udgraph.train.encoders import blank_encoder, load_encoder
+        from udgraph.train.parser.encoders import blank_encoder, load_encoder
 
         if self.parent:
             pieces, config = self.parent.folder.pieces(), self.parent.folder.tables["transformer"]

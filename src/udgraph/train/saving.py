@@ -1,4 +1,7 @@
-"""Writes a finished run's networks and tables into a model folder."""
+"""Writes a finished run's networks and tables into a model folder.
+
+The model card that lets a trained folder go to the Hugging Face hub as it is.
+"""
 
 import json
 from dataclasses import asdict, fields, replace
@@ -8,26 +11,55 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from udgraph.conllu.treebanks import is_synthetic
+from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, is_synthetic
 from udgraph.files import open_output
-from udgraph.networks.arrays import Inputs, batches_by_size
-from udgraph.parse import folder as files
-from udgraph.parse.annotator import VectorReader, WordInputs
-from udgraph.parse.characters import CHARACTER_FEATURES
-from udgraph.parse.encoding import InputEncoder
-from udgraph.parse.identifier import learn_costs
+from udgraph.models import folder as files
+from udgraph.models.manifest import Manifest
+from udgraph.models.networks.runtime import Inputs, batches_by_size
+from udgraph.models.networks.word_pieces import InputEncoder
 from udgraph.parse.lexicon import Lexicon
-from udgraph.parse.segmenter import Row, row_batch
+from udgraph.parse.segment.characters import CHARACTER_FEATURES
+from udgraph.parse.segment.segmenter import SegmenterInput, row_batch
+from udgraph.parse.tag.annotator import VectorReader, WordInputs
+from udgraph.parse.text.language import learn_costs
+from udgraph.train.data.stretches import forms, samples
 from udgraph.train.export import export
-from udgraph.train.run import Run
-from udgraph.train.stretches import forms, samples
-from udgraph.train.vocabulary import trim
+from udgraph.train.parser.encoders import trim
+from udgraph.train.run import TrainingRun
+
+
+def model_card(manifest: Manifest) -> str:
+    languages = [language for language in manifest.languages if language != UNKNOWN_LANGUAGE]
+    scores = "\n".join(f"| {name} | {100 * score:.2f} |" for name, score in manifest.scores.items())
+    fetched = ", frozen, and fetched on first use" if manifest.encoder else ""
+    return f"""---
+library_name: udgraph
+pipeline_tag: token-classification
+language: {json.dumps(languages)}
+tags: [universal-dependencies, dependency-parsing, onnx]
+---
+
+# A udgraph parser
+
+It segments, tags, lemmatises and parses text into Universal Dependencies:
+
+    udgraph parse -m THIS_FOLDER_OR_REPOSITORY text.txt
+
+- Encoder: {manifest.settings["encoder"]}{fetched}
+- Training data: {", ".join(manifest.data)}
+- Licence: {manifest.licence}
+
+| On development data, with its own words; the mean of its languages | % |
+| --- | --- |
+{scores}
+"""
+
 
 _SAMPLE_BATCH_PIECES = 512
 _IDENTIFIER_SENTENCES = 4000
 
 
-def save(run: Run, folder: Path) -> tuple[list[str], dict[str, Any]]:
+def save(run: TrainingRun, folder: Path) -> tuple[list[str], dict[str, Any]]:
     """Returns the names of the files, and the manifest's description of a shared encoder."""
     hard = run.segmenter.hard if run.store else []
     tables: dict[str, Any] = {"classes": run.classes, "segmented_with_encoder": hard}
@@ -64,7 +96,9 @@ def save(run: Run, folder: Path) -> tuple[list[str], dict[str, Any]]:
     return sorted([*networks, *texts, *arrays]), encoder
 
 
-def _export_parser(run: Run, inputs: WordInputs, folder: Path, batches: list[Inputs]) -> None:
+def _export_parser(
+    run: TrainingRun, inputs: WordInputs, folder: Path, batches: list[Inputs]
+) -> None:
     network, convention = run.parser.network, next(iter(run.conventions.values()))
     example = inputs.batch([["a"] * 5, ["a"] * 3], [convention] * 2)
     export(network, example, folder / files.NETWORK, batches)
@@ -72,12 +106,12 @@ def _export_parser(run: Run, inputs: WordInputs, folder: Path, batches: list[Inp
     export(network.labeller, {"dependents": states, "heads": states + 1}, folder / files.LABELLER)
 
 
-def _export_segmenter(run: Run, folder: Path) -> None:
-    rows = [Row(np.zeros((size, CHARACTER_FEATURES)), None, 0, 0) for size in (5, 3)]
+def _export_segmenter(run: TrainingRun, folder: Path) -> None:
+    rows = [SegmenterInput(np.zeros((size, CHARACTER_FEATURES)), None, 0, 0) for size in (5, 3)]
     export(run.segmenter.network, row_batch(rows, run.segmenter.width), folder / files.SEGMENTER)
 
 
-def _trim(run: Run) -> InputEncoder:
+def _trim(run: TrainingRun) -> InputEncoder:
     pieces, encoder = run.parser.inputs.reader, run.parser.network.encoder
     assert isinstance(pieces, InputEncoder) and isinstance(encoder.embeddings, nn.Embedding)
     if run.recipe.pieces:
@@ -94,7 +128,7 @@ def _encoder_shape(encoder: Any) -> dict[str, Any]:
     return {"transformer": config, "piece_count": encoder.embeddings.num_embeddings}
 
 
-def _sample_batches(run: Run, inputs: WordInputs) -> list[Inputs]:
+def _sample_batches(run: TrainingRun, inputs: WordInputs) -> list[Inputs]:
     chosen = samples(run.corpus)
     sizes = [inputs.reader.size(sentence) for _, sentence in chosen]
     return [
@@ -103,7 +137,7 @@ def _sample_batches(run: Run, inputs: WordInputs) -> list[Inputs]:
     ]
 
 
-def _text(run: Run, language: str) -> str:
+def _text(run: TrainingRun, language: str) -> str:
     own = [run.corpus.sentences(name) for name in run.corpus.of_language(language)]
     return " ".join(s.text for part in own for s in part[:: len(part) // _IDENTIFIER_SENTENCES + 1])
 

@@ -11,18 +11,17 @@ from pathlib import Path
 from udgraph.conllu import to_conllu
 from udgraph.errors import UdgraphError
 from udgraph.files import file_digest, remove_scratch
-from udgraph.manifest import FORMATS, Manifest, file_names, prepare_folder
+from udgraph.models.folder import Folder
+from udgraph.models.manifest import FORMATS, Manifest, file_names, prepare_folder
 from udgraph.outputs import check_model_folder
-from udgraph.parse.folder import Folder
-from udgraph.parse.model import Model
-from udgraph.train.card import model_card
-from udgraph.train.corpus import Corpus
+from udgraph.parse.model import Format2Model
+from udgraph.train.data.corpus import Corpus
 from udgraph.train.loop import fit
 from udgraph.train.parent import Parent
-from udgraph.train.parser_task import mean_of, score_languages
+from udgraph.train.parser.task import mean_of, score_languages
 from udgraph.train.recipe import Recipe
-from udgraph.train.run import Run
-from udgraph.train.saving import save
+from udgraph.train.run import TrainingRun
+from udgraph.train.saving import model_card, save
 
 _STAMP = "run.sha256"
 
@@ -47,7 +46,7 @@ def train_parser(
     checkpoints, stamp = _checkpoint_folder(folder, corpus, recipe, parent)
     remove_scratch(folder)
     remove_scratch(checkpoints)
-    run = Run(corpus, recipe, parent, vectors or checkpoints)
+    run = TrainingRun(corpus, recipe, parent, vectors or checkpoints)
     (checkpoints / _STAMP).write_text(stamp)
     run.encode()
     gc.freeze()  # The collector would walk through the whole corpus again and again.
@@ -58,7 +57,7 @@ def train_parser(
         gc.unfreeze()
 
     manifest = _manifest(run, licence, folder, word_lists)
-    by_language = score_languages(corpus.dev, Model(Folder(folder, manifest)).annotate)
+    by_language = score_languages(corpus.dev, Format2Model(Folder(folder, manifest)).annotate)
     scores = {name: mean_of(by_language, name) for name in next(iter(by_language.values()))}
     scores["LAS before export"] = network_scores["LAS"]
     scores |= {name: segmenter_scores[name] for name in ("Word ends", "Sentence ends")}
@@ -71,7 +70,7 @@ def train_parser(
     return manifest
 
 
-def _manifest(run: Run, licence: str, folder: Path, word_lists: Sequence[str]) -> Manifest:
+def _manifest(run: TrainingRun, licence: str, folder: Path, word_lists: Sequence[str]) -> Manifest:
     """Save the run, and describe it, as yet without scores."""
     names, encoder = save(run, folder)
     corpus, parent = run.corpus, run.parent

@@ -3,7 +3,7 @@
 Saved profiles depend on the order of these columns: new ones go last, in a new profile format.
 """
 
-from udgraph.enhancement.classifier import Row
+from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Node
 from udgraph.enhancement.gaps.likeness import look
@@ -20,7 +20,7 @@ def sign(node: Node) -> str:
     return f"{node.relation} {node.word.upos}"
 
 
-def finder_features(node: Node, words: list[Node]) -> Row:
+def finder_features(node: Node, words: list[Node]) -> FeatureRow:
     """For a word without an `orphan`. `words` are the sentence's, each at its id."""
     head, roles, feats = node.head, node.roles, node.feats
     conjunct = roles["conj"][0] if "conj" in roles else None
@@ -44,7 +44,7 @@ def finder_features(node: Node, words: list[Node]) -> Row:
     )
 
 
-def move_features(node: Node, remnants: list[Node], conventions: Conventions) -> Row:
+def move_features(node: Node, remnants: list[Node], conventions: Conventions) -> FeatureRow:
     """For a dependent of a promoted remnant, which may belong to the elided word."""
     promoted = node.head
     near = [n for n in promoted.children[:_MOST_NEIGHBOURS] if n is not node]

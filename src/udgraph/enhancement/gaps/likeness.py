@@ -1,6 +1,6 @@
 """How a phrase looks, and how alike the remnants and their possible counterparts are."""
 
-from udgraph.enhancement.classifier import Row
+from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.draft import NOMINALS, Node
 
 _OF_THE_CLAUSE = frozenset({"orphan", "cc", "punct", "conj", "parataxis", "acl", "advcl"})
@@ -79,7 +79,7 @@ class Likeness:
             *(bool(predicate and predicate.is_predicate), bool(predicate and predicate.is_passive)),
         )
 
-    def features(self, index: int, place: int | None) -> Row:
+    def features(self, index: int, place: int | None) -> FeatureRow:
         """For a remnant and a counterpart, by their places, or for a remnant that has none."""
         remnant, scores, remnants = self._remnants[index], self._scores[index], self._remnants
         best = max(scores, default=0.0)

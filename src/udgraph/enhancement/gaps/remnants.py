@@ -6,7 +6,7 @@ Saved profiles depend on the order of the features: new ones go last, in a new p
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from udgraph.enhancement.classifier import Row
+from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Node
 from udgraph.enhancement.gaps.likeness import Likeness, look, traits
@@ -32,7 +32,7 @@ class Match:
     """The full clause's predicate and the `xcomp`s below it."""
     level: int
     """Which of those governs the remnant."""
-    features: Row
+    features: FeatureRow
     probability: float = 0.0
 
 

@@ -8,7 +8,13 @@ from itertools import repeat
 
 import numpy as np
 
-from udgraph.enhancement.classifier import Classifier, Row, Vocabularies, encode, import_lightgbm
+from udgraph.enhancement.classifier import (
+    Classifier,
+    FeatureRow,
+    Vocabularies,
+    encode,
+    import_lightgbm,
+)
 
 _LEAST_COUNT = 4
 _MOST_NAMES = 200
@@ -35,9 +41,9 @@ _PARAMETERS = {
 
 @dataclass
 class Examples:
-    counts: Counter[tuple[Row, bool]] = field(default_factory=Counter)
+    counts: Counter[tuple[FeatureRow, bool]] = field(default_factory=Counter)
 
-    def add(self, row: Row, right: bool, weight: int = 1) -> None:
+    def add(self, row: FeatureRow, right: bool, weight: int = 1) -> None:
         self.counts[row, right] += weight
 
     @classmethod

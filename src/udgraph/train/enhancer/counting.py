@@ -7,11 +7,11 @@ from udgraph.conllu import Sentence, universal
 from udgraph.conllu.graph import is_valid_label
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft
+from udgraph.enhancement.existing.known import Known
 from udgraph.enhancement.gaps.likeness import look
 from udgraph.enhancement.gaps.remnants import ROLES
 from udgraph.enhancement.guidelines import verdict
-from udgraph.enhancement.known import Known
-from udgraph.enhancement.labels import PLAIN, Question, question, spellings
+from udgraph.enhancement.labels.templates import PLAIN, Question, question, spellings
 from udgraph.enhancement.rules.case import MARKED
 from udgraph.enhancement.rules.relative import REF, RELATIVE_CLAUSE
 from udgraph.train.enhancer.gaps import learn_gap_conventions

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from udgraph.conllu import NodeId, Sentence, universal
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Node
+from udgraph.enhancement.existing.known import Known
 from udgraph.enhancement.gaps import features
 from udgraph.enhancement.gaps.matcher import Matcher
 from udgraph.enhancement.gaps.remnants import (
@@ -17,7 +18,6 @@ from udgraph.enhancement.gaps.remnants import (
     full_clauses,
     possible_matches,
 )
-from udgraph.enhancement.known import Known
 from udgraph.train.enhancer.boosting import Examples
 
 _REAL_WEIGHT = 4

@@ -11,11 +11,11 @@ from udgraph.enhancement.draft import TREE
 from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.features import edge_features, label_context, label_features
 from udgraph.enhancement.gaps.matcher import Matcher
-from udgraph.enhancement.labels import Labeller, question
+from udgraph.enhancement.labels.templates import Labeller, question
 from udgraph.enhancement.profile import Profile
 from udgraph.enhancement.rules.relative import RELATIVE_CLAUSE
-from udgraph.evaluation.graphs import graph_counts
-from udgraph.evaluation.scores import Counts
+from udgraph.evaluation.metrics.counts import Counts
+from udgraph.evaluation.metrics.graphs import graph_counts
 from udgraph.train.enhancer.boosting import Examples
 from udgraph.train.enhancer.counting import learn_kinds, learn_labels, tree_conventions
 from udgraph.train.enhancer.gaps import adapted_matcher, gap_lesson

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from udgraph.conllu import Sentence
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link
+from udgraph.enhancement.existing.known import Known
 from udgraph.enhancement.gaps.matcher import Matcher
 from udgraph.enhancement.growth import Grower
-from udgraph.enhancement.known import Known
 from udgraph.enhancement.rules import ENHANCEMENTS
 
 

@@ -13,7 +13,7 @@ from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile
 from udgraph.enhancement.tally import counted
 from udgraph.errors import InputError
 from udgraph.files import remove_scratch
-from udgraph.manifest import FORMATS, Manifest, file_names, prepare_folder
+from udgraph.models.manifest import FORMATS, Manifest, file_names, prepare_folder
 from udgraph.outputs import check_model_folder
 from udgraph.train.enhancer.learning import THRESHOLDS, adapt_profile, learn_profile, tune
 

@@ -1,0 +1,1 @@
+"""spaCy's components, and graphs within a `Doc`."""

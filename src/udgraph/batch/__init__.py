@@ -1,1 +1,0 @@
-"""Whole files and corpora: in order, on several cores or machines, and resumable."""

@@ -1,0 +1,1 @@
+"""Reads the documents of a corpus, with one file for each format."""

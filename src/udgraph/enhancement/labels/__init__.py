@@ -1,0 +1,1 @@
+"""The labels of enhanced edges, and the registry that limits them."""

@@ -1,0 +1,1 @@
+"""The scores of trees, graphs and compchains, and their breakdowns."""

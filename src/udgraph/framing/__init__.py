@@ -1,0 +1,1 @@
+"""Frames: who did what to whom, and whether the text claims it."""

@@ -1,1 +1,0 @@
-"""Running networks with ONNX Runtime, in 8 bits; and the frozen encoder that models share."""

@@ -1,0 +1,1 @@
+"""Gives tagged words their lemmas."""

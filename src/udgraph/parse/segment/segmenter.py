@@ -1,0 +1,197 @@
+"""Cuts text into tokens and words, and says where its sentences may end.
+
+What no token ends within, whatever the network says. `ends` has a flag for each character.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from udgraph.models.networks.runtime import Array, Inputs, Runner, padded_stack, places_among
+from udgraph.parse.segment.characters import (
+    character_batch,
+    feature_hashes,
+    read_windows,
+    shape_hashes,
+    spaces_of,
+)
+from udgraph.parse.segment.multiword import Splitter
+from udgraph.parse.text.line_breaks import Dehyphenated, break_hashes, mark_breaks
+
+_BOUND = r"(?<=[^ ])[\p{M}\p{Emoji_Modifier}\u200d]|(?<=\u200d)[^ ]"
+"""A character that no token starts with."""
+_EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[#*0-9]\ufe0f?\u20e3)\X"
+_ADDRESS = re.compile(
+    r"\b(https?://[\w./?=&%#~+:;,@-]{0,2000}[\w/]|[\w.+-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})+)",
+    re.ASCII,
+)
+_CASED_LETTER = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]")
+_LONGEST_WORD = 30
+
+
+def keep_characters(text: str, ends: Array) -> None:
+    """Each emoji is one token, and no letter loses its marks."""
+    if text.isascii():
+        return
+    import regex
+
+    for match in regex.finditer(_BOUND, text):
+        ends[match.start() - 1] = False
+    for match in regex.finditer(_EMOJI, text):
+        start, end = match.span()
+        ends[start:end] = False
+        ends[end - 1] = True
+        if start and text[start - 1] != " ":
+            ends[start - 1] = True
+
+
+def keep_addresses(text: str, ends: Array) -> None:
+    """Those of the web and of e-mail."""
+    for match in _ADDRESS.finditer(text) if "@" in text or "://" in text else ():
+        ends[match.start() : match.end() - 1] = False
+
+
+def keep_words(text: str, ends: Array, is_word: Callable[[str], bool]) -> None:
+    """From slips such as "alot", the network learns to cut between letters; but not in "apart"."""
+    for place in np.flatnonzero(ends[:-1]).tolist():
+        if text[place + 1] != " " and all(map(_CASED_LETTER.match, text[place : place + 2])):
+            before = re.split(r"\W", text[max(place - _LONGEST_WORD, 0) : place])[-1]
+            if is_word(before + re.split(r"\W", text[place : place + _LONGEST_WORD])[0]):
+                ends[place] = False
+
+
+SURE_END = 4.0
+"""In log-odds. Below it, the parser has a vote on the end of a sentence."""
+PIECE_PLACES = 5
+"""A character is in no piece, or inside one, or its last, its first, or its only character."""
+
+PieceVectors = tuple[Array, Array]
+"""The encoder's vectors for the pieces of a text, and the piece that holds each character."""
+
+
+class Token(NamedTuple):
+    form: str
+    words: Sequence[str]
+    """As the networks read them: without the hyphens that break a word."""
+    end_odds: float
+    """The log-odds that a sentence ends with this token."""
+
+
+class SegmenterInput(NamedTuple):
+    """A stretch of characters, as the network reads it."""
+
+    features: Array
+    pieces: PieceVectors | None
+    treebank: int
+    language: int
+
+    def part(self, span: slice) -> "SegmenterInput":
+        pieces = self.pieces and (self.pieces[0], self.pieces[1][span])
+        return self._replace(features=self.features[span], pieces=pieces)
+
+
+def features_of(text: str, known: Array, breaks: Array | None = None) -> Array:
+    """[characters, CHARACTER_FEATURES] for a tidy text: rows of the network's table."""
+    flat = text.replace("\n", " ")
+    features = places_among(known, feature_hashes(flat))
+    wide = features[:, -2:]
+    wide[wide == 0] = places_among(known, shape_hashes(flat)[wide == 0])
+    if "\n" in text:
+        mark_breaks(features, text, break_hashes(text) if breaks is None else breaks, known)
+    return features
+
+
+def row_batch(rows: Sequence[SegmenterInput], width: int) -> Inputs:
+    """`vectors` [P, width] holds the pieces of all rows, after zeros for what is in no piece.
+
+    `holders` and `piece_places`, [B, T], give each character's piece and its place in that.
+    """
+    inputs = character_batch([row.features for row in rows])
+    vectors, holders, places, count = [np.zeros((1, width), np.int8)], [], [], 1
+    for row in rows:
+        if row.pieces:
+            states, own = row.pieces
+            edges = np.diff(own, prepend=-1, append=-1) != 0
+            vectors.append(states[own[0] : own[-1] + 1])
+            holders.append(own - own[0] + count)
+            places.append(1 + 2 * edges[:-1] + edges[1:])
+            count += len(vectors[-1])
+        else:
+            holders.append(np.zeros(len(row.features)))
+            places.append(holders[-1])
+    return inputs | {
+        "vectors": np.concatenate(vectors),
+        "holders": padded_stack(holders, 0),
+        "piece_places": padded_stack(places, 0),
+        "treebanks": np.array([row.treebank for row in rows], np.int64),
+        "languages": np.array([row.language for row in rows], np.int64),
+    }
+
+
+@dataclass
+class Segmenter:
+    known_features: Array
+    network: Runner
+    width: int
+    """Of the encoder's vectors."""
+
+    def tokenize(
+        self,
+        texts: Sequence[Dehyphenated],
+        ids: tuple[int, int],
+        splitter: Splitter,
+        encode: Callable[[Sequence[str]], Iterable[PieceVectors]] | None,
+    ) -> list[list[Token]]:
+        """The tokens of each text. `ids` are those of the treebank and of its language."""
+        rows, flat = [], [text.replace("\n", " ") for text, _, _ in texts]
+        for mended, own in zip(texts, encode(flat) if encode else repeat(None), strict=False):
+            # Training rows start anywhere, so only a space tells the network that a word starts.
+            features = features_of(" " + mended.text, self.known_features, mended.breaks)
+            rows.append(
+                SegmenterInput(features, own and (own[0], np.insert(own[1], 0, own[1][0])), *ids)
+            )
+        outputs = ([output[1:] for output in own] for own in self.read(rows))
+        return [_tokens(text, splitter, *own) for text, own in zip(texts, outputs, strict=True)]
+
+    def read(self, rows: Sequence[SegmenterInput]) -> list[list[Array]]:
+        """For each character: the odds of a token's end, edits' scores, and a sentence's odds."""
+        return read_windows(
+            self.network,
+            [len(row.features) for row in rows],
+            lambda parts: row_batch([rows[index].part(seen) for index, seen in parts], self.width),
+        )
+
+
+def _tokens(
+    mended: Dehyphenated,
+    splitter: Splitter,
+    token_odds: Array,
+    edit_scores: Array,
+    sentence_odds: Array,
+) -> list[Token]:
+    text = mended.text.replace("\n", " ")
+    spaces, ends = spaces_of(text), token_odds > 0
+    if not splitter.spaces_in_tokens:
+        ends |= spaces[1:]
+    ends &= ~spaces[:-1]
+    ends[-1] = True
+    keep_addresses(text, ends)
+    keep_words(text, ends, splitter.is_whole_word)
+    keep_characters(text, ends)
+    places, edits = np.flatnonzero(ends), edit_scores.argmax(1).astype(np.uint8).tobytes()
+    tokens: list[Token] = []
+    start = 0
+    for end, odds in zip((places + 1).tolist(), sentence_odds[places].tolist(), strict=True):
+        start += text[start] == " "
+        form = text[start:end]
+        if odds > 0 and mended.text.startswith("\n", end):
+            odds += SURE_END  # The parser cannot see the line break, so it gets no veto.
+        own = edits[start:end]
+        words = splitter.words(form, own) if any(own) else splitter.unedited(form)
+        tokens.append(Token(mended.written(start, end) if mended.hyphens else form, words, odds))
+        start = end
+    return tokens

@@ -1,0 +1,1 @@
+"""Gives words their tags and relations."""

@@ -1,0 +1,1 @@
+"""Text before it is parsed: its passages, line breaks, offsets and language."""

@@ -1,0 +1,70 @@
+"""Records the space between tokens, and their places, so that sentences give their text back."""
+
+import re
+from collections.abc import Sequence
+
+from udgraph.conllu import Sentence
+from udgraph.conllu.ranges import within_token
+from udgraph.parse.numbering import UNNUMBERED
+from udgraph.parse.text.offsets import written_places
+from udgraph.parse.text.passages import Passage
+
+_SPACE = re.compile(r"\s*")
+_ESCAPES = str.maketrans(
+    {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r", "|": r"\p", "\\": r"\\"}
+)
+"""UDPipe's. It writes any other whitespace as it is, and reads no other escape."""
+_INVALID_IN_CELL = re.compile(r"\s(?=\s|\Z)")
+"""The validator refuses a cell that ends in whitespace, or has two such characters in a row."""
+
+
+def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
+    """Fill in MISC, the comments and the words' ranges. The tokens must spell the passage."""
+    text, offset = passage.text, passage.offset
+    written = written_places(passage.written, text)
+    place = _skip_space(text, 0)
+    notes = [f"SpacesBefore={_escape(text[:place])}"] if place else []
+    for sentence in sentences:
+        spelled = []
+        for token, words in sentence.tokens():
+            end = place + len(token.form)
+            if not text.startswith(token.form, place):
+                end = _end_of_spaced(token.form, text, place)
+                notes.append(f"SpacesInToken={_escape(text[place:end])}")
+            if len(words) == 1:
+                words[0]._put(offset + written[place], offset + written[end])
+            else:
+                parts = within_token(text[place:end], [word.form for word in words])
+                for word, (first, last) in zip(words, parts, strict=True):
+                    word._put(offset + written[place + first], offset + written[place + last])
+            place = _skip_space(text, end)
+            spelled.append(token.form + " " if place > end else token.form)
+            if place > end and text[end:place] != " ":
+                notes.append(f"SpacesAfter={_escape(text[end:place])}")
+            elif place == end and not (passage.is_last and end == len(text)):
+                notes.append("SpaceAfter=No")
+            if notes:
+                token.misc, notes = _valid_cell("|".join(sorted(notes))), []
+        sentence.comments = [UNNUMBERED, f"# text = {''.join(spelled).rstrip()}"]
+    if passage.starts_paragraph:
+        sentences[0].comments.insert(0, "# newpar")
+
+
+def _skip_space(text: str, place: int) -> int:
+    match = _SPACE.match(text, place)
+    return match.end() if match else place
+
+
+def _end_of_spaced(form: str, text: str, place: int) -> int:
+    """The text has other whitespace than the form: a line break after a hyphen, perhaps."""
+    for _ in form.replace(" ", ""):
+        place = _skip_space(text, place) + 1
+    return place
+
+
+def _escape(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+def _valid_cell(misc: str) -> str:
+    return _INVALID_IN_CELL.sub(lambda match: f"\\u{ord(match[0]):04X}", misc)

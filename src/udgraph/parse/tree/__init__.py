@@ -1,0 +1,1 @@
+"""Finds the best tree for a sentence, within UD's rules."""

@@ -1,0 +1,1 @@
+"""Drawings of a sentence, for the terminal, SVG and TikZ."""

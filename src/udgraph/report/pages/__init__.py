@@ -1,0 +1,1 @@
+"""The HTML pages, which are filled from `report/templates`."""

@@ -1,0 +1,98 @@
+"""A table, and its forms for a terminal, a spreadsheet and a notebook. Cells are always text."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from rich.cells import cell_len
+
+from udgraph.compchains import NO_CHAIN
+from udgraph.errors import visible
+
+DASH = "-"
+
+_FORMULA_OPENINGS = ("=", "+", "-", "@")
+_NUMBERS = re.compile(r"-|-[0-9.]+|-/(-|[0-9.]+)")
+
+
+@dataclass
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    text_columns: int = 1
+    """How many columns, from the left, hold names and not numbers."""
+    keys: Sequence[str] = ()
+    """For a report: the key of each row's sentences."""
+    bold: Collection[tuple[int, int]] = ()
+    """The row and column of each cell that stands out. A terminal gives it a `*`."""
+    totals: int = 0
+    """How many rows, from the bottom, sum up the others."""
+
+    def to_text(self) -> str:
+        rows = [[visible(cell) for cell in row] for row in (self.header, *self.rows)]
+        for column in {column for _, column in self.bold}:
+            for number, row in enumerate(rows, -1):
+                row[column] += "*" if (number, column) in self.bold else " "
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        rows.insert(1, ["─" * width for width in widths])
+        lines = [visible(self.title)] if self.title else []
+        for row in rows:
+            padded = (
+                pad(cell, width, right=index >= self.text_columns)
+                for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+            )
+            lines.append("  ".join(padded).rstrip())
+        return "\n".join([*lines, *filter(None, [visible(self.note)])]) + "\n"
+
+    def to_tsv(self) -> str:
+        return "".join(map(tsv_line, (self.header, *self.rows)))
+
+    def to_csv(self) -> str:
+        text = io.StringIO()
+        rows = (map(_not_formula, row) for row in (self.header, *self.rows))
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        return text.getvalue()
+
+    def to_html(self) -> str:
+        head = "".join(f"<th>{escape(cell)}</th>" for cell in self.header)
+        rows = ("".join(f"<td>{escape(visible(cell))}</td>" for cell in row) for row in self.rows)
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<table><caption>{escape(self.title)}</caption><tr>{head}</tr>{body}</table>"
+
+
+def pad(text: str, width: int, right: bool = False) -> str:
+    padding = " " * (width - cell_len(text))
+    return padding + text if right else text + padding
+
+
+def tsv_line(cells: Sequence[str]) -> str:
+    return "\t".join(map(_spreadsheet_cell, cells)) + "\n"
+
+
+def percent(fraction: float | None) -> str:
+    return DASH if fraction is None else f"{100 * fraction:.2f}"
+
+
+def decimal(number: float | None) -> str:
+    return DASH if number is None else f"{number:.3f}"
+
+
+def chain_label(name: str) -> str:
+    return "∅" if name == NO_CHAIN else name
+
+
+def _spreadsheet_cell(text: str) -> str:
+    """A cell that a spreadsheet takes neither for a formula nor for the start of a quotation."""
+    text = _not_formula(text)
+    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
+
+
+def _not_formula(text: str) -> str:
+    text = visible(text)
+    is_formula = text.lstrip().startswith(_FORMULA_OPENINGS) and not _NUMBERS.fullmatch(text)
+    return f"'{text}" if is_formula else text

@@ -1,0 +1,1 @@
+"""The routes of the service, with what they read and write."""

@@ -1,0 +1,1 @@
+"""Shares the service's workers among its requests."""

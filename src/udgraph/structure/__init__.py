@@ -1,1 +1,0 @@
-"""Predicate-argument structure: compchains, frames, and deeper sentences."""

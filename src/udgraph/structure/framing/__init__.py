@@ -1,1 +1,0 @@
-"""The steps from an enhanced graph to its frames."""

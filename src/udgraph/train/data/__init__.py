@@ -1,0 +1,1 @@
+"""What a parser learns from: treebanks, their lexicons and their classes."""

@@ -1,0 +1,178 @@
+"""The treebanks of a training run: their names, their languages, and how much each one counts.
+
+Reads lists of words with their lemmas, which widen a treebank's vocabulary.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from udgraph.conllu import Sentence
+from udgraph.conllu.treebanks import (
+    UNKNOWN_LANGUAGE,
+    Treebank,
+    hold_out,
+    language_and_path,
+    read_treebanks,
+    treebank_and_split,
+)
+from udgraph.errors import InputError, error_at
+from udgraph.files import read_lines
+
+_LONGEST_LINE = 1000
+_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+
+
+class Listed(NamedTuple):
+    form: str
+    lemma: str
+    upos: str
+    feats: str = "_"
+
+
+def read_word_lists(
+    arguments: Sequence[str], languages: Collection[str]
+) -> dict[str, list[Listed]]:
+    """Each is given as `LANG=FILE` or, for a model of one language, as `FILE`."""
+    lists: dict[str, list[Listed]] = defaultdict(list)
+    for language, path in map(language_and_path, arguments):
+        if language == UNKNOWN_LANGUAGE and len(languages) == 1:
+            (language,) = languages
+        if language not in languages:
+            raise InputError(
+                f"{path}: name this word list's language, as LANG={path}. "
+                f"The treebanks have: {', '.join(sorted(languages))}."
+            )
+        lists[language] += _read(path)
+    return dict(lists)
+
+
+def _read(path: str) -> Iterator[Listed]:
+    for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
+        cells = [cell.strip() for cell in normalize("NFC", line.strip()).split("\t")]
+        if cells == [""] or line.startswith("#") or cells[0] == "FORM":
+            continue
+        if not (len(cells) in (3, 4) and all(cells)):
+            message = "write FORM, LEMMA, UPOS and, if you wish, FEATS, with a tab between them."
+            raise error_at(path, number, message)
+        if cells[2] not in _TAGS.split():
+            raise error_at(path, number, f"the third column must be a UPOS, one of {_TAGS}.")
+        yield Listed(cells[0].lower(), cells[1].lower(), *cells[2:])
+
+
+_TREEBANK_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+")
+_MAIN_FAVOUR = 4.0
+_MOST_REPEATS = 2.0
+_FAMILIAR_SHARE = 0.4
+_HELD_OUT_WORDS = 50_000
+"""In all, at most: more would cost time and training data, and not change the choice."""
+_FEWEST_HELD_OUT_WORDS = 1200
+
+
+@dataclass
+class TrainingTreebank:
+    """One file of a treebank."""
+
+    treebank: str
+    language: str
+    path: str
+    sentences: list[Sentence]
+
+    @cached_property
+    def words(self) -> int:
+        return sum(len(sentence.words) for sentence in self.sentences)
+
+
+@dataclass
+class Corpus:
+    train: list[TrainingTreebank]
+    dev: list[TrainingTreebank]
+    word_lists: dict[str, list[Listed]] = field(default_factory=dict)
+    """By language."""
+
+    @classmethod
+    def read(
+        cls, train_files: Sequence[str], dev_files: Sequence[str], word_lists: Sequence[str] = ()
+    ) -> "Corpus":
+        """Without `dev_files`, the end of each language's first file is held out."""
+        treebanks = read_treebanks(train_files)
+        train: list[TrainingTreebank] = []
+        for treebank in treebanks:
+            train.append(_part(treebank, train))
+        dev = [_known(_part(treebank, train), train) for treebank in read_treebanks(dev_files)]
+        if not dev:
+            firsts = {part.language: place for place, part in reversed([*enumerate(train)])}
+            many = len(firsts) * _FEWEST_HELD_OUT_WORDS > _HELD_OUT_WORDS // 2
+            most = _FEWEST_HELD_OUT_WORDS if many else _HELD_OUT_WORDS // len(firsts)
+            dev = [_part(hold_out(treebanks[i], most), train) for i in sorted(firsts.values())]
+        return cls(train, dev, read_word_lists(word_lists, {part.language for part in train}))
+
+    @cached_property
+    def treebanks(self) -> dict[str, str]:
+        """Each one's language. A language's first treebank is its main one."""
+        return {part.treebank: part.language for part in self.train}
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return sorted(set(self.treebanks.values()))
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        """By treebank."""
+        words: Counter[str] = Counter()
+        for part in self.train:
+            words[part.treebank] += part.words
+        return words
+
+    def of_language(self, language: str) -> list[str]:
+        return [name for name, own in self.treebanks.items() if own == language]
+
+    def sentences(self, treebank: str | None = None) -> list[Sentence]:
+        """The training sentences of one treebank, or of all."""
+        parts = (part for part in self.train if treebank in (part.treebank, None))
+        return [sentence for part in parts for sentence in part.sentences]
+
+    def quotas(
+        self, words: int | None, familiar: Collection[str] = (), repeats: float = _MOST_REPEATS
+    ) -> dict[str, float]:
+        """How many words each treebank gives, if each language is to give `words`.
+
+        A small treebank gives more for its size than a large one, and a main one most of all.
+        One that is `familiar` to the network gives less.
+        """
+        if words is None:
+            return dict(self.words)
+        quotas = {}
+        for language in self.languages:
+            names = self.of_language(language)
+            claims = {name: self.words[name] ** 0.5 for name in names}
+            claims[names[0]] *= _MAIN_FAVOUR
+            left = float(words)
+            for name in sorted(names, key=lambda name: self.words[name] / claims[name]):
+                fair = left * claims[name] / sum(claims.values())
+                quotas[name] = min(fair, repeats * self.words[name])
+                left -= quotas[name]
+                quotas[name] *= _FAMILIAR_SHARE if name in familiar else 1
+                del claims[name]
+        return quotas
+
+
+def _part(treebank: Treebank, earlier: list[TrainingTreebank]) -> TrainingTreebank:
+    """A file that only its language is known of joins that language's main treebank."""
+    language, (name, split) = treebank.language, treebank_and_split(Path(treebank.path))
+    if given := _TREEBANK_NAME.fullmatch(language):
+        name, language = given[0], given[1]
+    elif not (split and _TREEBANK_NAME.fullmatch(name) and name.startswith(f"{language}_")):
+        name = next((part.treebank for part in earlier if part.language == language), language)
+    return TrainingTreebank(name, language, treebank.path, treebank.sentences)
+
+
+def _known(dev: TrainingTreebank, train: list[TrainingTreebank]) -> TrainingTreebank:
+    """Development data is parsed in the nearest convention that the run learns."""
+    nearest = max(train, key=lambda p: (p.treebank == dev.treebank, p.language == dev.language))
+    return TrainingTreebank(nearest.treebank, nearest.language, dev.path, dev.sentences)

@@ -1,0 +1,1 @@
+"""The network that tags and parses, and its encoders."""

@@ -1,0 +1,1 @@
+"""The segmenter's network, and the text that it learns from."""

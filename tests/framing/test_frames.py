@@ -1,0 +1,227 @@
+"""Frames that a reader agrees with, from trees that are right and from some that parsers give."""
+
+import json
+import pickle
+import shutil
+
+import pytest
+from hypothesis import given, strategies
+
+import udgraph
+from tests.notation import CONTROL, random_trees, tree
+from udgraph.enhancement.profile import profile_folder
+
+NEG, PART, INF, FIN = "Polarity=Neg", "VerbForm=Part", "VerbForm=Inf", "VerbForm=Fin"
+PASSIVE = f"Tense=Past|{PART}|Voice=Pass"
+
+
+def summary(frame):
+    """Such as `not may close: subject=*Ann`, where a star marks what is inferred."""
+    name = " ".join(filter(None, ["not" * frame.negated, frame.modal, frame.predicate]))
+    parts = (
+        f"{a.role}={'*' * a.inferred}{f'({a.marker}) ' if a.marker else ''}{a.text}"
+        for a in (*frame.arguments, *frame.conditions)
+    )
+    return f"{name}: {' '.join(parts)}".rstrip()
+
+
+def summaries(sentence, profile="universal"):
+    sentence = tree(sentence) if isinstance(sentence, str) else sentence
+    return [summary(frame) for frame in udgraph.frames(sentence, profile)]
+
+
+FROM_TEXT = {
+    "A report published in May blames him.": "publish: object=*A report oblique=(in) May",
+    "People living nearby heard it.": "live: subject=*People",
+    "Ann left without paying.": "not pay: subject=*Ann",
+    "They stopped Bob from leaving.": "leave: subject=*Bob",
+    "She learned a lot from reading it.": "read: subject=*She object=it",
+    "Prices, she said, will fall.": "say: complement=*Prices … will fall subject=she",
+    '"It is over; go home," she said.': "say: complement=It is over; go home subject=she",
+    "She said that it was slow and costly.": (
+        "say: subject=She complement=(that) it was slow and costly"
+    ),
+    "The mine no longer pays.": "not pay: subject=The mine",
+    "No shop opened.": "not open: subject=No shop",
+    "They gave it to a man and his son.": (
+        "give: subject=They object=it oblique=(to) a man oblique=(to) his son"
+    ),
+    "This is the town that Ann lives in.": "live: oblique=(in) the town subject=Ann",
+    "We spoke to Ann, who sings.": "sing: subject=Ann",
+    "Bob was informed that it had rained.": (
+        "inform: indirect_object=Bob complement=(that) it had rained"
+    ),
+    "Bob was asked to leave.": "ask: indirect_object=Bob complement=(to) leave",
+    "If the deal fails, the firm may close.": (
+        "may close: subject=the firm condition=(If) the deal fails"
+    ),
+    "Had he known, he would have left.": "would leave: subject=he condition=Had he known",
+    "Nobody wanted to leave.": "leave: subject=Nobody",
+    "The aim is to win.": "be: subject=The aim complement=*(to) win",
+    "She went back to work.": "go: subject=She oblique=(to) work",
+}
+
+
+@pytest.fixture(scope="module")
+def parsed():
+    return dict(zip(FROM_TEXT, udgraph.load("en").pipe(FROM_TEXT), strict=True))
+
+
+@pytest.mark.parametrize("text", FROM_TEXT)
+def test_from_raw_text(parsed, text):
+    (sentence,) = parsed[text]
+    assert FROM_TEXT[text] in summaries(sentence)
+    sentence.language = None  # As after a pipe, when only the words tell it.
+    assert FROM_TEXT[text] in summaries(sentence)
+
+
+@pytest.mark.parametrize(
+    ("text", "negated"),
+    [
+        (
+            f"""Ann/PROPN/4:nsubj not/PART/4:advmod/{NEG} only/ADV/4:advmod sang/VERB/0:root
+            but/CCONJ/6:cc danced/VERB/4:conj""",
+            [False, False],
+        ),
+        (
+            f"""Il/PRON/3:nsubj ne/ADV/3:advmod/{NEG} mange/VERB/0:root que/ADV/6:advmod
+            du/DET/6:det pain/NOUN/3:obj""",
+            [False],
+        ),
+        (
+            f"""Il/PRON/3:nsubj ne/ADV/3:advmod/{NEG} sait/VERB/0:root que/SCONJ/6:mark
+            Paul/PROPN/6:nsubj part/VERB/3:ccomp""",
+            [True, False],
+        ),
+        ("Hiçbir/DET/2:det/PronType=Neg dükkân/NOUN/3:nsubj açıldı/VERB/0:root", [True]),
+        (
+            "He/PRON/2:nsubj left/VERB/0:root for/ADP/5:case no/DET/5:det reason/NOUN/2:obl",
+            [False],
+        ),
+        (
+            """Neither/CCONJ/2:cc:preconj Ann/PROPN/5:nsubj nor/CCONJ/4:cc Bob/PROPN/2:conj
+            sang/VERB/0:root""",
+            [True],
+        ),
+    ],
+    ids=["not only", "ne que", "ne, que", "by a feature", "no reason", "neither"],
+)
+def test_negated_only_where_the_event_is_denied(text, negated):
+    assert [frame.negated for frame in udgraph.frames(tree(text))] == negated
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            f"zpráva/NOUN/3:nsubj vydaná/VERB/1:acl/{PASSIVE} viní/VERB/0:root",
+            "vydaná: object=*zpráva",
+        ),
+        (
+            f"Ann/PROPN/2:nsubj lähti/VERB/0:root/{FIN} laulaen/VERB/2:advcl/{INF}",
+            "laulaen: subject=*Ann",
+        ),
+        (
+            f"Ann/PROPN/2:nsubj salió/VERB/0:root cuando/SCONJ/4:mark llegaste/VERB/2:advcl/{FIN}",
+            "llegaste:",
+        ),
+        (
+            "She/PRON/2:nsubj went/VERB/0:root back/ADV/2:advmod to/ADP/5:case work/NOUN/3:obl",
+            "went: subject=She oblique=*(to) work",
+        ),
+        (
+            f"the/DET/2:det idea/NOUN/0:root of/SCONJ/4:mark leaving/VERB/2:acl/{PART}",
+            "leaving:",
+        ),
+        (
+            f"Il/PRON/2:nsubj peut=pouvoir/VERB/0:root partir/VERB/2:xcomp/{INF}",
+            "pouvoir partir: subject=Il",
+        ),
+        (
+            """Prices/NOUN/4:ccomp ,/PUNCT/4:punct she/PRON/4:nsubj said=say/VERB/0:root
+            ,/PUNCT/4:punct fell/VERB/4:ccomp""",
+            "say: complement=Prices … fell subject=she",
+        ),
+        (
+            """“/PUNCT/2:punct Go/VERB/6:parataxis ,/PUNCT/2:punct ”/PUNCT/2:punct he/PRON/6:nsubj
+            grunted/VERB/0:root ,/PUNCT/6:punct “/PUNCT/9:punct now/ADV/6:advmod ”/PUNCT/9:punct""",
+            "grunted: complement=*Go … now subject=he",
+        ),
+        (
+            """She/PRON/2:nsubj knows/VERB/0:root what/PRON/5:obj to/PART/5:mark do/VERB/2:ccomp""",
+            "knows: subject=She complement=what to do",
+        ),
+        (
+            """that/PRON/3:nsubj is=be/AUX/3:cop why/ADV/0:root she/PRON/5:nsubj
+            left/VERB/3:advcl:relcl""",
+            "why: subject=that attribute=why she left",
+        ),
+        (
+            """We/PRON/2:nsubj saw/VERB/0:root stops/NOUN/2:obj and/CCONJ/5:cc searches/NOUN/3:conj
+            of/ADP/7:case cars/NOUN/3:nmod""",
+            "saw: subject=We object=stops object=searches of cars",
+        ),
+    ],
+    ids=range(11),
+)
+def test_from_trees(text, expected):
+    assert expected in summaries(text)
+
+
+def test_or_the_short_form_and_the_hypothetical(english):
+    text = "If it rains, the clerk who served us will hire Ann, Bob or Sue."
+    rain, _, hire = udgraph.frames(english(text)[0])
+    assert (rain.hypothetical, hire.hypothetical, hire.conditions[0].frame) == (
+        True,
+        False,
+        rain.id,
+    )
+    assert [(a.short, a.conjunction) for a in hire.arguments] == [
+        ("the clerk", ""),
+        *((name, "or") for name in ("Ann", "Bob", "Sue")),
+    ]
+    assert [text[a.start : a.end] for a in hire.arguments] == [a.text for a in hire.arguments]
+    assert text[hire.start : hire.end] == "hire"
+
+
+def test_offsets_play_no_part_in_equality(english):
+    assert udgraph.frames(english("Ann sings.")[0]) == udgraph.frames(english("  Ann sings.")[0])
+
+
+def test_the_language_comes_from_the_profile_or_the_comment(tmp_path):
+    sentence = tree("Ann/PROPN/3:nsubj may/AUX/3:aux sing/VERB/0:root")
+    assert [udgraph.frames(sentence, name)[0].modal for name in ("en", "fi")] == ["may", ""]
+    sentence.comments.append("# lang = tr")
+    assert udgraph.frames(sentence)[0].modal == ""
+    folder = shutil.copytree(profile_folder("universal"), tmp_path / "own")
+    for file in folder.glob("frames*"):
+        file.unlink()
+    (folder / "frames.json").write_text(json.dumps({"language": "tr", "negators": "may, değil"}))
+    assert udgraph.frames(sentence, folder)[0].negated
+    damaged = shutil.copytree(folder, tmp_path / "damaged")
+    (damaged / "frames.json").write_text('{"language": "tr", "nagators": ""}')
+    with pytest.raises(udgraph.ModelError, match="nagators"):
+        udgraph.frames(sentence, damaged)
+
+
+def test_a_sentence_pickled_before_it_had_a_language():
+    sentence = tree(CONTROL)
+    del sentence.language, sentence.doc_id
+    assert len(udgraph.frames(pickle.loads(pickle.dumps(sentence)))) == 2
+
+
+_TELLING = [*'"“”,:', "said", "not", "only", "no", "if", "without", "it", "may", "'d", "ne", "que"]
+
+
+@given(random_trees(), strategies.data())
+def test_any_tree_with_telling_words_has_frames(sentence, data):
+    for word in sentence.words:
+        word.form = word.lemma = data.draw(strategies.sampled_from(_TELLING))
+        word.lemma = {"said": "say"}.get(word.form, word.form)
+        word.upos = "PUNCT" if not word.form[-1].isalpha() else word.upos
+        word.deprel = {"csubj": "nsubj:outer", "dep": "cop"}.get(word.deprel, word.deprel)
+    frames = udgraph.frames(sentence)
+    assert len({frame.id for frame in frames}) == len(frames)
+    for argument in (a for frame in frames for a in (*frame.arguments, *frame.conditions)):
+        assert argument.frame in {None, *(frame.id for frame in frames)}
+        assert 1 <= argument.span[0] <= argument.span[1] <= len(sentence.words)

@@ -1,0 +1,84 @@
+"""The large models, on sentences that none of them learned from. They need their encoder."""
+
+import os
+
+import pytest
+
+import udgraph
+from tests.notation import added
+from tests.parse.test_parse import TEXTS, restored
+from udgraph.models.catalogue import choose
+from udgraph.models.folder import Folder
+
+
+@pytest.fixture(scope="module")
+def large():
+    """Holds the model open, so that all its languages share it."""
+    path, manifest, _, _ = choose("large-nc", None)
+    if not (os.environ.get("CI") or Folder(path, manifest).frozen_encoder().copy.is_ready()):
+        pytest.skip("needs a download of 1.1 GB: run `udgraph download large`")
+    return udgraph.load("large-nc")
+
+
+def parse(language, text):
+    return udgraph.load("large-nc", language=language)(text)
+
+
+@pytest.mark.parametrize("model", ["large", "large-nc"])
+def test_german_text_to_graph(large, run, model):
+    text = "Die Frau, die im Garten arbeitet, versucht zu singen. Er schläft."
+    output = run("parse", "-m", model, "-l", "German", stdin=text).stdout
+    assert output.count("# sent_id") == 2
+    assert "\tim\t_" in output and "\tversucht\tversuchen\tVERB" in output
+    assert {"ref(Frau, die)", "nsubj(arbeitet, Frau)"} <= added(parse("de", text)[0])
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("it", "Volevo dirtelo ieri.", "Volevo|dir|te|lo|ieri|."),
+        ("es", "Tienes que dármelo hoy.", "Tienes|que|dar|me|lo|hoy|."),
+        ("he", "הילד הלך לבית הספר.", "ה|ילד|הלך|ל|בית|ה|ספר|."),
+        ("ar", "وقال الوزير إن بلاده تدعم السلام.", "و|قال|الوزير|إن|بلاد|ه|تدعم|السلام|."),
+        ("zh", "我们今天在北京学习历史。", "我们|今天|在|北京|学习|历史|。"),
+        ("ja", "私は東京で本を読む。", "私|は|東京|で|本|を|読む|。"),
+        ("vi", "Sinh viên đang học ở Hà Nội.", "Sinh viên|đang|học|ở|Hà Nội|."),
+    ],
+)
+def test_words_are_found(large, validate, language, text, words):
+    sentences = large(text)
+    assert [s.comment("lang") for s in sentences] == [language]
+    assert [word.form for word in sentences[0].words] == words.split("|")
+    assert validate(sentences) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "place", "lemma"),
+    [
+        pytest.param(
+            *("de", "Er schläft.", 1, "schlafen"),
+            marks=pytest.mark.xfail(reason="tagged as a noun: German has little data", strict=True),
+        ),
+        ("fr", "Il a promis de venir.", 2, "promettre"),
+        ("ru", "Пожалуйста, отключите телефон.", 2, "отключить"),
+        ("en", "Noting the delay, she left.", 0, "note"),
+    ],
+)
+def test_lemmas(large, language, text, place, lemma):
+    assert parse(language, text)[0].words[place].lemma == lemma
+
+
+@pytest.mark.parametrize("language", ["ar", "fi", "vi", "zh"])
+def test_any_text_is_valid_and_comes_back(large, validate, language):
+    text = "\n\n".join([*TEXTS[:5], "a" * 3000, "İ \u0301\u0301 ß"]).replace("e\u0301", "é")
+    sentences = parse(language, text)
+    assert restored(sentences).strip() == text.strip()
+    assert validate(sentences) == []
+
+
+def test_a_headline_is_a_sentence_and_wrapped_lines_are_joined(large):
+    text = (
+        "Le musée rouvre ses portes\nLe musée a été fondé en 1902.[3] "
+        "Il accueille des milliers de\nvisiteurs chaque année."
+    )
+    assert [s.words[-1].form for s in parse("fr", text)] == ["portes", "]", "."]
