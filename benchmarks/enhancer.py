@@ -25,21 +25,14 @@ from recipes.profiles import (
     universal_lesson,
     universal_profile,
 )
-from support.corpora import DATA, print_table, reference, sentences_of, trees_only
-from udgraph.conllu.graph import basic_edges, enhanced_edges, store_edges
+from support.corpora import DATA, copied, print_table, reference, sentences_of, trees_only
+from udgraph.conllu.graph import basic_edges, enhanced_edges
 from udgraph.enhancement.profile import load_profile, profile_names
 from udgraph.evaluation.metrics.counts import Counts
 from udgraph.train.enhancer.gaps import fit_matcher
 from udgraph.train.enhancer.trainer import train_enhancer
 
 EDEPRELS = Path(udtools.__file__).parent / "data" / "edeprels.json"
-
-
-def copied(sentences):
-    trees = trees_only(sentences)
-    for tree in trees:
-        store_edges(tree, basic_edges(tree))
-    return trees
 
 
 def bundled():

@@ -7,8 +7,9 @@ import tempfile
 import time
 
 import udgraph
-from benchmarks.speed import run, saved
+from benchmarks.speed import saved
 from support.corpora import COMMAND, print_table, sentences_of
+from support.processes import run
 
 COUNT = 1000
 

@@ -60,6 +60,13 @@ def trees_only(sentences):
     return trees
 
 
+def copied(sentences):
+    trees = trees_only(sentences)
+    for tree in trees:
+        store_edges(tree, basic_edges(tree))
+    return trees
+
+
 def folds(items, count=5):
     """Each contiguous part of the items in turn, after all the rest."""
     cuts = [len(items) * index // count for index in range(count + 1)]

@@ -1,11 +1,10 @@
 import json
 
 import pytest
-from enhancer import copied
 from hypothesis import given, strategies
 
 import udgraph
-from support.corpora import reference, sentences_of, udeval
+from support.corpora import copied, reference, sentences_of, udeval
 from tests.notation import CONTROL, GAPPING, REPORTED, conllu, flat, random_trees, tree
 from udgraph.conllu import MultiwordToken
 from udgraph.evaluation.metrics.counts import Counts
