@@ -11,6 +11,7 @@ from pathlib import Path
 
 import udgraph
 from udgraph.conllu import to_conllu
+from udgraph.conllu.graph import basic_edges, store_edges
 from udgraph.conllu.treebanks import paragraphs
 
 REPOSITORY = Path(__file__).resolve().parents[1]
