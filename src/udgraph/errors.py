@@ -38,7 +38,33 @@ class UdgraphWarning(UserWarning):
 
 
 OnInvalid = Callable[[UdgraphError], None]
-"""Hears of each bad sentence, which is then skipped. Without one, the first is raised."""
+
+
+def attempts(
+    convert: Callable[[_Item], _Result], items: Iterable[_Item]
+) -> Iterator[_Result | UdgraphError]:
+    """`map`, in which an item that `convert` refuses gives its error.
+
+    A bad sentence travels in the stream as that error, also between processes, until `accepted`.
+    """
+    for item in items:
+        try:
+            yield convert(item)
+        except UdgraphError as error:
+            yield error
+
+
+def accepted(
+    outcomes: Iterable[_Result | UdgraphError], on_invalid: OnInvalid | None = None
+) -> Iterator[_Result]:
+    """The sound results. An error is raised, unless there is an `on_invalid` to hear of it."""
+    for outcome in outcomes:
+        if not isinstance(outcome, UdgraphError):
+            yield outcome
+        elif on_invalid is None:
+            raise outcome
+        else:
+            on_invalid(outcome)
 
 
 def skipping(
