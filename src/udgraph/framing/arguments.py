@@ -1,27 +1,20 @@
-"""A predicate's arguments as its graph has them, before any is inferred or spelled."""
+"""A predicate's arguments: those that its graph has, and those that a reader supplies."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
 
 from udgraph.conllu import Edge, NodeId, Word, universal
 from udgraph.framing.roles import COMPLEMENT, role_of
-from udgraph.framing.syntax import SUBJECTS, Syntax, node_of
+from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, feature, is_listed, lemma, node_of
 
 _NOUNS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM"})
 _MEASURES = frozenset({"obl:npmod", "obl:unmarked"})
 
+KnownArguments = Mapping[NodeId, list[Slot]]
+"""The slots of the predicates higher in the tree."""
 
-class Slot(NamedTuple):
-    label: str
-    node: NodeId
-    markers: Sequence[Word] = ()
-    inferred: bool = False
-    words: Sequence[Word] = ()
-    """Those of a quotation, which no subtree gives."""
-
-    @property
-    def relation(self) -> str:
-        return universal(self.label)
+_MOST_SUBJECTS = 40
+"""More are not passed on, so that a list of nouns and one of verbs do not multiply."""
+_LONGEST_CHAIN = 8
 
 
 def graph_slots(syntax: Syntax, predicate: NodeId) -> list[Slot]:
@@ -43,7 +36,7 @@ def graph_slots(syntax: Syntax, predicate: NodeId) -> list[Slot]:
 
 def is_clause(syntax: Syntax, label: str, node: NodeId) -> bool:
     """Whether an argument's conjuncts belong to it. Nouns are an argument each."""
-    is_noun = syntax.nodes[node].upos in _NOUNS and not syntax.own(node, "cop", *SUBJECTS)
+    is_noun = syntax.nodes[node].upos in _NOUNS and not syntax.children(node, "cop", *SUBJECTS)
     return role_of(label) == COMPLEMENT and not (is_noun and universal(label) == "xcomp")
 
 
@@ -60,20 +53,22 @@ def outer_subjects(syntax: Syntax, node: NodeId) -> list[Edge]:
     return [edge for edge in edges if edge.label.split(":")[1:2] == ["outer"]]
 
 
-def stranded_adposition(syntax: Syntax, predicate: NodeId) -> Word | None:
+def _stranded_adposition(syntax: Syntax, predicate: NodeId) -> Word | None:
     """As in "the town Ann lives in"."""
-    bare = (word for word in syntax.own(predicate, "obl") if word.upos == "ADP")
-    return next((word for word in bare if not syntax.own(node_of(word), "case", "det")), None)
+    bare = (word for word in syntax.children(predicate, "obl") if word.upos == "ADP")
+    return next((word for word in bare if not syntax.children(node_of(word), "case", "det")), None)
 
 
 def _is_no_argument(syntax: Syntax, edge: Edge) -> bool:
-    copulas = syntax.own(edge.head, "cop") or syntax.own(syntax.first_conjunct(edge.head), "cop")
+    copulas = syntax.children(edge.head, "cop") or syntax.children(
+        syntax.first_conjunct(edge.head), "cop"
+    )
     if ":outer" in edge.label and copulas:
         return True
     word = syntax.word(edge.dependent)
     if word is None:
         return False
-    is_stranded = word is stranded_adposition(syntax, edge.head) if word.upos == "ADP" else False
+    is_stranded = word is _stranded_adposition(syntax, edge.head) if word.upos == "ADP" else False
     return is_stranded or is_measure(syntax, word) or _is_second_gap(syntax, edge)
 
 
@@ -84,13 +79,13 @@ def _is_second_gap(syntax: Syntax, edge: Edge) -> bool:
     above = syntax.words[edge.head[0] - 1].head, 0
     has_part = Edge(above, edge.dependent, "obj") in syntax.graph.incoming(edge.dependent)
     is_in_clause = syntax.is_within(above, edge.dependent) if above[0] else False
-    return has_part and is_in_clause and not stranded_adposition(syntax, edge.head)
+    return has_part and is_in_clause and not _stranded_adposition(syntax, edge.head)
 
 
 def _markers(syntax: Syntax, edge: Edge) -> list[Word]:
     node, relation = edge.dependent, universal(edge.label)
     if relation in ("ccomp", "xcomp", "csubj"):
-        is_open = relation == "xcomp" and not syntax.own(node, "cop")  # "regard it as safe"
+        is_open = relation == "xcomp" and not syntax.children(node, "cop")  # "regard it as safe"
         return clause_markers(syntax, node) or (syntax.markers(node, "case") if is_open else [])
     if syntax.is_within(edge.head, node):
         return _antecedents_markers(syntax, edge) if relation == "obl" else []
@@ -102,18 +97,18 @@ def _markers(syntax: Syntax, edge: Edge) -> list[Word]:
 
 def clause_markers(syntax: Syntax, node: NodeId) -> list[Word]:
     """Those at its edges. The "to" of "what to do" stays within the clause."""
-    children = () if node[1] else syntax.children[node[0]]
+    children = () if node[1] else syntax.all_children[node[0]]
     others = (w.id for w in children if universal(w.deprel) not in ("mark", "punct", "cc"))
     inside = min(others, default=node[0])
     return [word for word in syntax.markers(node, "mark") if not inside < word.id < node[0]]
 
 
 def _antecedents_markers(syntax: Syntax, edge: Edge) -> list[Word]:
-    """Those of the relativiser, since the noun's own belong to the clause above."""
-    if stranded := stranded_adposition(syntax, edge.head):
+    """Those of the relativiser, since those of the noun belong to the clause above."""
+    if stranded := _stranded_adposition(syntax, edge.head):
         return [stranded]
     for clause in dict.fromkeys((edge.head, syntax.first_conjunct(edge.head))):
-        for word in syntax.own(clause, "obl"):
+        for word in syntax.children(clause, "obl"):
             if any(e.label == "ref" for e in syntax.graph.incoming(node_of(word))):
                 return syntax.markers(node_of(word), "case")
     return []
@@ -124,7 +119,158 @@ def _unshared_conjuncts(syntax: Syntax, edge: Edge) -> Iterator[NodeId]:
     word = syntax.word(edge.dependent)
     top = word and syntax.word(syntax.first_conjunct(edge.dependent))
     if top and (top.head, 0) == edge.head and not is_clause(syntax, edge.label, edge.dependent):
-        for node in map(node_of, syntax.own(edge.dependent, "conj")):
-            is_noun = syntax.nodes[node].upos in _NOUNS and not syntax.own(node, "orphan", "cop")
+        for node in map(node_of, syntax.children(edge.dependent, "conj")):
+            is_noun = syntax.nodes[node].upos in _NOUNS and not syntax.children(
+                node, "orphan", "cop"
+            )
             if is_noun and (edge.head, node) not in syntax.pairs:
                 yield node
+
+
+def understood_slots(
+    syntax: Syntax, node: NodeId, slots: list[Slot], passive: bool, known: KnownArguments
+) -> list[Slot]:
+    """What a predicate's slots lack."""
+    if node[1]:
+        return []
+    added = [*_modified_noun(syntax, node, slots, passive), *_obliques(syntax, node, slots)]
+    if not any(slot.relation in SUBJECTS for slot in (*slots, *added)):
+        subjects = _controllers(syntax, node, known)
+        for subject in subjects if len(subjects) <= _MOST_SUBJECTS else ():
+            relation = "csubj" if subject.relation == "csubj" else "nsubj"
+            added.append(Slot(relation + ":pass" * passive, subject.node, inferred=True))
+    if (stranded := _stranded_adposition(syntax, node)) and not any(
+        stranded in slot.markers for slot in (*slots, *added)
+    ):
+        added.append(Slot("obl", node_of(stranded)))
+    return added
+
+
+def _obliques(syntax: Syntax, node: NodeId, slots: list[Slot]) -> Iterator[Slot]:
+    """Those that the tree hangs from an adverb ("went back to work"), or an earlier conjunct."""
+    adverbs = [word for word in syntax.children(node, "advmod") if word.id > node[0]]
+    found = [
+        word
+        for adverb in adverbs
+        if syntax.nodes[node].upos == "VERB" and feature(adverb, "Degree") != "Cmp"
+        for word in syntax.children(node_of(adverb), "obl")
+        if word.id > adverb.id and not syntax.children(node_of(adverb), "advmod")
+    ]
+    if syntax.is_last_conjunct(node) and not syntax.children(node, *SUBJECTS):
+        found += syntax.late_dependents(syntax.first_conjunct(node), "obl")
+    for word in found:
+        markers = syntax.markers(node_of(word), "case")
+        if markers and all(slot.node != node_of(word) for slot in slots):
+            yield Slot("obl", node_of(word), markers, inferred=True)
+
+
+def _modified_noun(syntax: Syntax, node: NodeId, slots: list[Slot], passive: bool) -> list[Slot]:
+    """The part that a noun plays in the clause that modifies it."""
+    clause = _top_of_chain(syntax, node)
+    word = syntax.words[clause[0] - 1]
+    noun = (word.head, 0)
+    is_relative = word.deprel.endswith(":relcl")
+    if not word.head or not (is_relative or syntax.relation(clause) in ("acl", "amod")):
+        return []
+    if any(slot.node == noun for slot in slots):
+        return []
+    if stranded := _stranded_adposition(syntax, node):
+        return [Slot("obl", noun, [stranded], inferred=True)]
+    if _has_relativiser(syntax, clause, noun):
+        return []
+    relations = {slot.relation for slot in slots}
+    nouns = [noun, *(node_of(w) for w in syntax.children(noun, "conj") if w.id < word.id)]
+    subject = [
+        Slot("nsubj" + ":pass" * passive, each, inferred=True) for each in nouns[:_MOST_SUBJECTS]
+    ]
+    is_top = syntax.first_conjunct(node) == clause
+    is_marked = bool(syntax.marker_phrase(clause)) and syntax.nodes[node].upos == "VERB"
+    if is_top and relations.isdisjoint(SUBJECTS):
+        is_infinitive = feature(syntax.nodes[node], "VerbForm") == "Inf"
+        is_participle = syntax.is_nonfinite(node) and not (is_marked or is_infinitive)
+        if is_participle or is_relative or (passive and syntax.nodes[noun].upos != "VERB"):
+            return subject
+    takes_object = syntax.nodes[node].upos == "VERB" and not passive
+    if not takes_object or relations & {"obj", "ccomp"} or _passes_gap_on(syntax, node):
+        return []
+    head, vocabulary = syntax.nodes[noun], syntax.vocabulary
+    if is_relative:
+        is_object = not is_listed(head, vocabulary.circumstances)
+    else:
+        is_object = syntax.marker_phrase(clause) != "" and is_listed(head, vocabulary.things)
+    is_taken = any((node_of(w), noun) in syntax.pairs for w in syntax.subtree(word))
+    return [Slot("obj", noun, inferred=True)] if is_object and not is_taken else []
+
+
+def _top_of_chain(syntax: Syntax, node: NodeId) -> NodeId:
+    """For "read" in "the book I want to read", this is "want"."""
+    for _ in range(_LONGEST_CHAIN):
+        node = syntax.first_conjunct(node)
+        if syntax.relation(node) != "xcomp" or not syntax.words[node[0] - 1].head:
+            break
+        node = syntax.words[node[0] - 1].head, 0
+    return node
+
+
+def _passes_gap_on(syntax: Syntax, node: NodeId) -> bool:
+    return any(word.upos == "VERB" for word in syntax.children(node, "xcomp"))
+
+
+def _has_relativiser(syntax: Syntax, clause: NodeId, noun: NodeId) -> bool:
+    edges = syntax.graph.outgoing(noun)
+    if any(edge.label == "ref" and syntax.is_within(edge.dependent, clause) for edge in edges):
+        return True
+    words = syntax.children(clause, *SUBJECTS, "obj", "iobj", "obl", "advmod")
+    return any(feature(word, "PronType") in ("Rel", "Int", "Int,Rel") for word in words)
+
+
+def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Slot]:
+    word = syntax.words[node[0] - 1]
+    relation, above = syntax.relation(node), known.get((word.head, 0), [])
+    subjects = [slot for slot in above if slot.relation in SUBJECTS]
+    objects = [slot for slot in above if slot.relation in ("obj", "iobj")]
+    if relation == "conj":
+        return [] if _is_apart(syntax, node) else subjects
+    if relation == "xcomp":
+        return [slot for slot in objects if not _is_fronted(syntax, slot, word.head)] or subjects
+    if relation != "advcl" or not _shares_subject(syntax, node):
+        return []
+    governor = syntax.words[word.head - 1]
+    pattern = f"{lemma(governor).lower()} {syntax.marker_phrase(node)}"
+    if pattern in syntax.vocabulary.object_control and word.id > governor.id:
+        return objects or subjects
+    if syntax.children(node_of(governor), "expl"):
+        return []
+    return [slot for slot in subjects if slot.relation == "nsubj"]
+
+
+def _is_fronted(syntax: Syntax, slot: Slot, governor: int) -> bool:
+    """An antecedent seldom controls: "the book that Ann wants to read"."""
+    return syntax.is_within((governor, 0), slot.node)
+
+
+def _is_apart(syntax: Syntax, node: NodeId) -> bool:
+    """Whether a conjunct shows that it does not share the first one's subject."""
+    verbs = [
+        [syntax.nodes[conjunct], *syntax.children(conjunct, "aux", "cop")]
+        for conjunct in (node, syntax.first_conjunct(node))
+    ]
+    for name in ("Person", "Number"):
+        ours, theirs = (
+            {feature(w, name) for w in group if feature(w, "VerbForm") == "Fin"} - {""}
+            for group in verbs
+        )
+        if ours and theirs and ours != theirs:
+            return True
+    return feature(verbs[0][0], "Mood") == "Imp" or bool(syntax.children(node, "expl", "orphan"))
+
+
+def _shares_subject(syntax: Syntax, node: NodeId) -> bool:
+    """Whether an adverbial clause has no subject but that of the clause above."""
+    word = syntax.nodes[node]
+    # The Slavic past tense is such a participle, and may have dropped another subject.
+    is_past_tense = {"Voice=Act", "Tense=Past", "VerbForm=Part"} <= set(word.feats.split("|"))
+    is_comment = is_listed(word, syntax.vocabulary.impersonal) and not syntax.marker_phrase(node)
+    return syntax.is_nonfinite(node) and not (
+        is_past_tense or is_comment or syntax.children(node, "expl")
+    )

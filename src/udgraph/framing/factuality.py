@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from udgraph.conllu import NodeId, Word, universal
-from udgraph.framing.arguments import Slot, clause_markers
+from udgraph.framing.arguments import clause_markers
 from udgraph.framing.syntax import (
     SUBJECTS,
+    Slot,
     Syntax,
     SyntaxNode,
     feature,
@@ -30,15 +31,17 @@ class Factuality:
         words = [syntax.nodes[node], *syntax.dependents(node, *_CARRIERS)]
         lender = syntax.lender(node)
         # "did not sing or dance" denies both; "is not rich but poor" only the first.
-        is_contrast = any(is_listed(w, self._vocabulary.contrasts) for w in syntax.own(node, "cc"))
+        is_contrast = any(
+            is_listed(w, self._vocabulary.contrasts) for w in syntax.children(node, "cc")
+        )
         if lender != node and not node[1] and syntax.auxiliaries(node) and not is_contrast:
             words += syntax.dependents(lender, "advmod", "aux", "cop")
         if modal := self._modal_verb(node):
-            words += [modal, *syntax.own(node_of(modal), "advmod", "aux")]
+            words += [modal, *syntax.children(node_of(modal), "advmod", "aux")]
         is_excluded = syntax.relation(syntax.first_conjunct(node)) == "advcl" and (
             syntax.marker_phrase(node) in self._vocabulary.denying_markers
         )
-        is_negative_noun = bool(syntax.own(node, "cop")) and self._is_negative_noun(node)
+        is_negative_noun = bool(syntax.children(node, "cop")) and self._is_negative_noun(node)
         return (
             any(map(self._negates, words))
             or is_excluded
@@ -72,11 +75,11 @@ class Factuality:
     def conditions(self, node: NodeId) -> list[Slot]:
         """Its own, and one before the first conjunct if this shares that one's subject."""
         syntax, first = self._syntax, self._syntax.first_conjunct(node)
-        clauses = syntax.own(node, "advcl")
-        if first != node and not syntax.own(node, *SUBJECTS):
-            clauses += [word for word in syntax.own(first, "advcl") if word.id < first[0]]
+        clauses = syntax.children(node, "advcl")
+        if first != node and not syntax.children(node, *SUBJECTS):
+            clauses += [word for word in syntax.children(first, "advcl") if word.id < first[0]]
         if modal := self._modal_verb(node):
-            clauses += syntax.own(node_of(modal), "advcl")
+            clauses += syntax.children(node_of(modal), "advcl")
         return [
             Slot(word.deprel, node_of(word), clause_markers(syntax, node_of(word)))
             for word in sorted(clauses, key=lambda word: word.id)
@@ -90,8 +93,8 @@ class Factuality:
         if marker := syntax.marker_phrase(node):
             conditionals = self._vocabulary.conditionals
             return marker in conditionals or marker.partition(" ")[0] in conditionals
-        opening = syntax.own(first, "aux", "cop", *SUBJECTS)
-        return bool(syntax.own(first, *SUBJECTS)) and (
+        opening = syntax.children(first, "aux", "cop", *SUBJECTS)
+        return bool(syntax.children(first, *SUBJECTS)) and (
             universal(opening[0].deprel) not in SUBJECTS
             and opening[0].form.lower() in self._vocabulary.inverting
         )
@@ -131,7 +134,7 @@ class Factuality:
         return any(map(all, roles.values()))
 
     def _is_negative_noun(self, node: NodeId) -> bool:
-        words = (self._syntax.nodes[node], *self._syntax.own(node, "det", "cc"))
+        words = (self._syntax.nodes[node], *self._syntax.children(node, "det", "cc"))
         return any(
             node_of(word) not in self._harmless
             and (
@@ -181,4 +184,6 @@ class Factuality:
         if feature(word, "PronType") == "Rel":
             return True
         head = (word.head, 0)
-        return universal(word.deprel) == "mark" and bool(self._syntax.own(head, *SUBJECTS, "expl"))
+        return universal(word.deprel) == "mark" and bool(
+            self._syntax.children(head, *SUBJECTS, "expl")
+        )

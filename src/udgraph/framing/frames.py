@@ -7,16 +7,14 @@ from udgraph.conllu.ranges import word_ranges
 from udgraph.enhancement.enhancer import enhance
 from udgraph.enhancement.profile import UNIVERSAL
 from udgraph.files import StrPath
-from udgraph.framing.arguments import Slot, graph_slots, outer_subjects
+from udgraph.framing.arguments import graph_slots, outer_subjects, understood_slots
 from udgraph.framing.factuality import Factuality
 from udgraph.framing.phrases import ATTRIBUTE_LABEL, Speller, phrase_words, short_form
 from udgraph.framing.quotations import Quotations
 from udgraph.framing.records import Argument, Frame, Origin
-from udgraph.framing.roles import COMPLEMENT, SUBJECT
-from udgraph.framing.syntax import SUBJECTS, Syntax, conjunctions, lemma, node_of
-from udgraph.framing.understood import understood
+from udgraph.framing.roles import COMPLEMENT, SUBJECT, is_passive, with_roles
+from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, conjunctions, lemma, node_of
 from udgraph.framing.vocabulary import vocabulary_for
-from udgraph.framing.voice import is_passive, with_roles
 
 __all__ = ["Argument", "Frame", "frames", "origin_of"]
 
@@ -59,13 +57,15 @@ class _FrameReader:
                 self._supposed.add(node)
             if self._is_predicate(node):
                 slots = quotations.completed(node, graph_slots(syntax, node))
-                slots += understood(syntax, node, slots, is_passive(syntax, node), self._slots)
+                slots += understood_slots(
+                    syntax, node, slots, is_passive(syntax, node), self._slots
+                )
                 self._slots[node] = slots
 
     def frames(self) -> list[Frame]:
         found = {node: self._frame(node) for node in self._slots}
         for node in self._slots:
-            copulas = self._syntax.own(node, "cop")
+            copulas = self._syntax.children(node, "cop")
             if copulas and outer_subjects(self._syntax, node):
                 found[node_of(copulas[0])] = self._copulas_frame(node_of(copulas[0]), node)
         return [found[node] for node in sorted(found)]
@@ -139,10 +139,10 @@ class _FrameReader:
         syntax, node = self._syntax, slot.node
         words = phrase_words(syntax, predicate, slot, peers)
         if slot.relation not in _CLAUSES:
-            words = self._quotations.without_asides(node, words)
+            words = self._quotations.without_reporting(node, words)
         text, span, start, end = self._speller.spell(words, node[0])
         first = syntax.first_conjunct(node)
-        partners = [first] if first != node else map(node_of, syntax.own(node, "conj"))
+        partners = [first] if first != node else map(node_of, syntax.children(node, "conj"))
         return Argument(
             role,
             slot.label,

@@ -1,7 +1,4 @@
-"""The words of an argument, as its predicate sees them.
-
-Some words of a sentence as text, with their places.
-"""
+"""The words of an argument as its predicate sees them, and their text and offsets."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,81 +6,13 @@ from typing import NamedTuple
 from udgraph.conllu import NodeId, Sentence, Word, universal
 from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
-from udgraph.framing.arguments import Slot, is_clause, is_measure
-from udgraph.framing.syntax import Syntax, feature, is_listed, is_possessive, node_of
+from udgraph.framing.arguments import is_clause, is_measure
+from udgraph.framing.syntax import Slot, Syntax, feature, is_listed, is_possessive, node_of
 from udgraph.framing.vocabulary import GAP
-
-_PAIRS = ("()", "[]", "“”", "‘’", "«»", '""', "''")
-
-
-class Spelled(NamedTuple):
-    text: str
-    span: tuple[int, int]
-    start: int | None
-    end: int | None
-
-
-class Speller:
-    def __init__(self, sentence: Sentence) -> None:
-        self._words, self._ranges = sentence.words, word_ranges(sentence)
-        self._tokens = {w.id: (token, words) for token, words in sentence.tokens() for w in words}
-
-    def spell(self, words: Iterable[Word], near: int = 1) -> Spelled:
-        """Without the punctuation at its edges. An elided phrase is the word `near`."""
-        ids = sorted({word.id for word in words}) or [max(near, 1)]
-        content = [n for n in ids if not self._is_punctuation(n)] or ids
-        ids = [n for n in ids if content[0] <= n <= content[-1]]
-        ids = self._closed(self._without_strays(ids))
-        ranges = [own for number in (ids[0], ids[-1]) if (own := self._ranges[number - 1])]
-        start, end = (ranges[0][0], ranges[1][1]) if len(ranges) == 2 else (None, None)
-        return Spelled(self._text(ids), (ids[0], ids[-1]), start, end)
-
-    def _is_punctuation(self, number: int) -> bool:
-        return universal(self._words[number - 1].deprel) == "punct"
-
-    def _without_strays(self, ids: list[int]) -> list[int]:
-        """Marks go with the words beside them, wherever the tree hangs them."""
-        chosen, kept, marks = set(ids), [ids[0]], []
-        for number in range(ids[0] + 1, ids[-1] + 1):
-            if self._is_punctuation(number) and number < ids[-1]:
-                marks.append(number)
-                continue
-            if number in chosen:
-                kept += [*marks, number] if kept[-1] == number - len(marks) - 1 else [number]
-            marks = []
-        return kept
-
-    def _closed(self, ids: list[int]) -> list[int]:
-        """With a mark at either edge that is one of a pair, whose other half lies within."""
-        inside = [self._words[number - 1].form for number in ids]
-        for number in (ids[0] - 1, ids[-1] + 1):
-            form = self._words[number - 1].form if 0 < number <= len(self._words) else ""
-            pair = next((p for p in _PAIRS if form == p[number > ids[0]]), None)
-            if (
-                pair
-                and self._is_punctuation(number)
-                and sum(own in tuple(pair) for own in inside) % 2
-            ):
-                ids = sorted([*ids, number])
-                inside.append(form)
-        return ids
-
-    def _text(self, ids: list[int]) -> str:
-        chosen, text, previous = set(ids), [], ids[0] - 1
-        for number in ids:
-            token, words = self._tokens[number]
-            if number != previous + 1:
-                text.append(f" {GAP} ")
-            previous = number
-            if not all(word.id in chosen for word in words):
-                text.append(self._words[number - 1].form + " ")
-            elif number == words[-1].id:
-                text.append(token.form + " " * has_space_after(token))
-        return " ".join("".join(text).split())
-
 
 ATTRIBUTE_LABEL = "cop"
 
+_PAIRS = ("()", "[]", "“”", "‘’", "«»", '""', "''")
 _NEVER_WITHIN = frozenset({"cc", "orphan", "parataxis"})
 _OF_THE_CLAUSE = frozenset(
     """nsubj csubj cop aux mark advcl obl expl discourse ccomp xcomp conj vocative dislocated
@@ -122,7 +51,7 @@ def short_form(syntax: Syntax, slot: Slot, words: list[Word]) -> list[Word]:
         return words
     allowed, kept = {word.id for word in words}, [head]
     for word in kept:
-        for child in syntax.children[word.id]:
+        for child in syntax.all_children[word.id]:
             if child.id in allowed and not _is_trimming(syntax, child, word, head):
                 kept.append(child)
     return kept
@@ -132,10 +61,10 @@ def _is_trimming(syntax: Syntax, word: Word, above: Word, head: Word) -> bool:
     relation = universal(word.deprel)
     if relation == "nmod":
         is_whole = above.upos in _QUANTITIES  # "Some of the caddies" would shrink to "Some".
-        is_adposed = any(case.id < word.id for case in syntax.own(node_of(word), "case"))
+        is_adposed = any(case.id < word.id for case in syntax.children(node_of(word), "case"))
         return not is_whole and is_adposed
     if relation == "acl" and word.id < above.id:
-        return bool(syntax.children[word.id])
+        return bool(syntax.all_children[word.id])
     return relation in _TRIMMINGS and not is_measure(syntax, word)
 
 
@@ -150,7 +79,7 @@ def _of_clause(syntax: Syntax, head: Word, predicate: NodeId) -> Iterator[Word]:
     is_conjunct = universal(head.deprel) == "conj"
     # What follows a clause that stands before its verb can only be a part of the quotation.
     is_fronted = head.id < predicate[0]
-    children = syntax.children[head.id]
+    children = syntax.all_children[head.id]
     last = max(w.id for w in (head, *children) if w is head or not _is_loose(w))
     for part in children:
         relation = universal(part.deprel)
@@ -170,12 +99,12 @@ def _of_phrase(
     syntax: Syntax, head: Word, predicate: NodeId, slot: Slot, peers: frozenset[NodeId]
 ) -> Iterator[Word]:
     is_attribute = slot.label == ATTRIBUTE_LABEL
-    is_predicate = is_attribute or (slot.relation != "csubj" and syntax.own(slot.node, "cop"))
+    is_predicate = is_attribute or (slot.relation != "csubj" and syntax.children(slot.node, "cop"))
     is_antecedent = not is_attribute and syntax.is_within(predicate, slot.node)
-    first, parts = syntax.first_conjunct(slot.node), syntax.children[head.id]
+    first, parts = syntax.first_conjunct(slot.node), syntax.all_children[head.id]
     if (is_attribute or first in peers) and syntax.is_last_conjunct(slot.node):
         parts = [*parts, *syntax.late_dependents(first, *_SHARED)]
-    elif is_attribute or peers.intersection(map(node_of, syntax.own(slot.node, "conj"))):
+    elif is_attribute or peers.intersection(map(node_of, syntax.children(slot.node, "conj"))):
         late = syntax.late_dependents(slot.node, *_SHARED)
         parts = [part for part in parts if part not in late]
     for part in parts:
@@ -209,7 +138,73 @@ def _is_of_clause(syntax: Syntax, part: Word, head: Word) -> bool:
         ids = [word.id for word in syntax.subtree(part)]
         if head.id in (min(ids) - 1, max(ids) + 1):
             return False
-        openers = (*syntax.own(node_of(head), "det", "case"), head)
+        openers = (*syntax.children(node_of(head), "det", "case"), head)
         return not min(word.id for word in openers) < part.id < head.id
     is_relative = part.deprel.endswith(":relcl") and head.upos == "ADV"  # "is why she left"
     return relation in _OF_THE_CLAUSE and not (is_relative or is_measure(syntax, part))
+
+
+class Spelled(NamedTuple):
+    text: str
+    span: tuple[int, int]
+    start: int | None
+    end: int | None
+
+
+class Speller:
+    def __init__(self, sentence: Sentence) -> None:
+        self._words, self._ranges = sentence.words, word_ranges(sentence)
+        self._tokens = {w.id: (token, words) for token, words in sentence.tokens() for w in words}
+
+    def spell(self, words: Iterable[Word], near: int = 1) -> Spelled:
+        """Without the punctuation at its edges. An elided phrase is the word `near`."""
+        ids = sorted({word.id for word in words}) or [max(near, 1)]
+        content = [n for n in ids if not self._is_punctuation(n)] or ids
+        ids = [n for n in ids if content[0] <= n <= content[-1]]
+        ids = self._closed(self._without_strays(ids))
+        ranges = [place for number in (ids[0], ids[-1]) if (place := self._ranges[number - 1])]
+        start, end = (ranges[0][0], ranges[1][1]) if len(ranges) == 2 else (None, None)
+        return Spelled(self._text(ids), (ids[0], ids[-1]), start, end)
+
+    def _is_punctuation(self, number: int) -> bool:
+        return universal(self._words[number - 1].deprel) == "punct"
+
+    def _without_strays(self, ids: list[int]) -> list[int]:
+        """Marks go with the words beside them, wherever the tree hangs them."""
+        chosen, kept, marks = set(ids), [ids[0]], []
+        for number in range(ids[0] + 1, ids[-1] + 1):
+            if self._is_punctuation(number) and number < ids[-1]:
+                marks.append(number)
+                continue
+            if number in chosen:
+                kept += [*marks, number] if kept[-1] == number - len(marks) - 1 else [number]
+            marks = []
+        return kept
+
+    def _closed(self, ids: list[int]) -> list[int]:
+        """With a mark at either edge that is one of a pair, whose other half lies within."""
+        inside = [self._words[number - 1].form for number in ids]
+        for number in (ids[0] - 1, ids[-1] + 1):
+            form = self._words[number - 1].form if 0 < number <= len(self._words) else ""
+            pair = next((p for p in _PAIRS if form == p[number > ids[0]]), None)
+            if (
+                pair
+                and self._is_punctuation(number)
+                and sum(mark in tuple(pair) for mark in inside) % 2
+            ):
+                ids = sorted([*ids, number])
+                inside.append(form)
+        return ids
+
+    def _text(self, ids: list[int]) -> str:
+        chosen, text, previous = set(ids), [], ids[0] - 1
+        for number in ids:
+            token, words = self._tokens[number]
+            if number != previous + 1:
+                text.append(f" {GAP} ")
+            previous = number
+            if not all(word.id in chosen for word in words):
+                text.append(self._words[number - 1].form + " ")
+            elif number == words[-1].id:
+                text.append(token.form + " " * has_space_after(token))
+        return " ".join("".join(text).split())

@@ -1,11 +1,10 @@
-"""The word that joins each conjunct to the others, which tells "and" from "or".
-
-A sentence's tree and graph, with the questions that every step of framing asks.
-"""
+"""A sentence's tree and graph, with the questions that every step of framing asks of them."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from udgraph.conllu import EmptyNode, Graph, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import feature_map
@@ -20,11 +19,26 @@ _LONGEST_CITATION = 30
 _CITATION = re.compile(r"\(\t[^()]+\t,\t[12][0-9]{3}[a-z]?\t\)(\t\.)?$")
 
 
+class Slot(NamedTuple):
+    """An argument before it has a role or a text."""
+
+    label: str
+    node: NodeId
+    markers: Sequence[Word] = ()
+    inferred: bool = False
+    words: Sequence[Word] = ()
+    """Those of a quotation, which no subtree gives."""
+
+    @property
+    def relation(self) -> str:
+        return universal(self.label)
+
+
 class Syntax:
     def __init__(self, sentence: Sentence, vocabulary: Vocabulary) -> None:
         self.words, self.vocabulary = sentence.words, vocabulary
         self.graph, self.nodes = Graph.of(sentence), dict(sentence.nodes())
-        self.children = children_of(sentence)
+        self.all_children = children_of(sentence)
         self._by_relation: dict[tuple[NodeId, str], list[Word]] = {}
         for word in self.words:
             self._by_relation.setdefault(((word.head, 0), universal(word.deprel)), []).append(word)
@@ -32,12 +46,12 @@ class Syntax:
         self.pairs = {edge[:2] for edge in self.graph.edges}
         self.top_down: list[Word] = []
         """Each word, then all below it, so that a subtree is a slice."""
-        waiting = list(self.children[0])
+        waiting = list(self.all_children[0])
         while waiting:
             self.top_down.append(word := waiting.pop())
-            waiting += reversed(self.children[word.id])
+            waiting += reversed(self.all_children[word.id])
         self._ranks = {word.id: rank for rank, word in enumerate(self.top_down)}
-        self._sizes = [1] * len(self.children)
+        self._sizes = [1] * len(self.all_children)
         for word in reversed(self.top_down):
             self._sizes[word.head] += self._sizes[word.id]
 
@@ -65,9 +79,9 @@ class Syntax:
         """In the tree, and without subtypes."""
         return universal(self.nodes[node].deprel)
 
-    def own(self, node: NodeId, *relations: str) -> list[Word]:
+    def children(self, node: NodeId, *relations: str) -> list[Word]:
         """Dependents in the tree, which leaves out those that a conjunct shares."""
-        found = [own for name in relations if (own := self._by_relation.get((node, name)))]
+        found = [words for name in relations if (words := self._by_relation.get((node, name)))]
         return sorted(chain(*found), key=lambda word: word.id) if found[1:] else list(*found)
 
     def dependents(self, node: NodeId, *relations: str) -> list[SyntaxNode]:
@@ -86,23 +100,24 @@ class Syntax:
 
     def late_dependents(self, node: NodeId, *relations: str) -> list[Word]:
         """Those of a first conjunct that stand after the last: "stops and searches of cars"."""
-        last = max((word.id for word in self.own(node, "conj")[-1:]), default=len(self.words))
-        return [word for word in self.own(node, *relations) if word.id > last]
+        last = max((word.id for word in self.children(node, "conj")[-1:]), default=len(self.words))
+        return [word for word in self.children(node, *relations) if word.id > last]
 
     def is_last_conjunct(self, node: NodeId) -> bool:
         first = self.first_conjunct(node)
-        return first != node and [node] == [node_of(w) for w in self.own(first, "conj")[-1:]]
+        return first != node and [node] == [node_of(w) for w in self.children(first, "conj")[-1:]]
 
     def lender(self, node: NodeId) -> NodeId:
         """The conjunct whose auxiliaries this one shares, having none and no tense of its own."""
         is_finite = not node[1] and feature(self.nodes[node], "VerbForm") == "Fin"
-        if is_finite or self.own(node, "aux", "cop", *SUBJECTS):
+        if is_finite or self.children(node, "aux", "cop", *SUBJECTS):
             return node
         return self.first_conjunct(node)
 
     def auxiliaries(self, node: NodeId) -> list[SyntaxNode]:
-        own = self.own(node, "aux", "cop")
-        return [*own] or self.dependents(self.lender(node), "aux", "cop")
+        return [*self.children(node, "aux", "cop")] or self.dependents(
+            self.lender(node), "aux", "cop"
+        )
 
     def is_nonfinite(self, node: NodeId) -> bool:
         forms = {feature(word, "VerbForm") for word in (self.nodes[node], *self.auxiliaries(node))}
@@ -110,7 +125,7 @@ class Syntax:
 
     def markers(self, node: NodeId, *relations: str) -> list[Word]:
         """Its adpositions or subordinators, with the words that are fixed to them."""
-        parts = (part for part in self.own(node, *relations) if not is_possessive(part))
+        parts = (part for part in self.children(node, *relations) if not is_possessive(part))
         words = (word for part in parts for word in self.subtree(part))
         return sorted((w for w in words if universal(w.deprel) != "punct"), key=lambda w: w.id)
 
@@ -151,10 +166,10 @@ def conjunctions(syntax: Syntax) -> dict[NodeId, str]:
     """A conjunct without one of its own has the next: "or" for all of "A, B or C"."""
     found = {}
     for first in syntax.words:
-        later, latest = syntax.own(node_of(first), "conj"), ""
+        later, latest = syntax.children(node_of(first), "conj"), ""
         for word in reversed(later):
             node = node_of(word)
-            latest = " ".join(own.form.lower() for own in syntax.markers(node, "cc")) or latest
+            latest = " ".join(cc.form.lower() for cc in syntax.markers(node, "cc")) or latest
             found[node] = " ".join([latest, *_negators(syntax, node)]).strip()
         if later:
             found.setdefault(node_of(first), latest)
@@ -167,6 +182,6 @@ def _negators(syntax: Syntax, node: NodeId) -> list[str]:
         return []
     return [
         word.form.lower()
-        for word in syntax.own(node, "advmod")
+        for word in syntax.children(node, "advmod")
         if feature(word, "Polarity") == "Neg" or is_listed(word, syntax.vocabulary.negators)
     ]

@@ -61,8 +61,8 @@ _NONE = Vocabulary()
 
 def vocabulary_for(sentence: Sentence, profile: StrPath) -> Vocabulary:
     """The profile's or, if that is for no language, the sentence's."""
-    if profile != UNIVERSAL and (own := _of_profile(profile_folder(profile).resolve())):
-        return own
+    if profile != UNIVERSAL and (found := _of_profile(profile_folder(profile).resolve())):
+        return found
     return _bundled().get(language_of(sentence) or "", _NONE)
 
 
