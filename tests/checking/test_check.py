@@ -1,10 +1,10 @@
 import json
 
-import checking as benchmark
 import pytest
 from hypothesis import given, settings, strategies
 
 import udgraph
+from support import planting
 from support.corpora import sentences_of
 from tests.notation import CONTROL, GAPPING, conllu, from_conllu, random_trees, tree
 from udgraph.report.pages.findings import findings_page
@@ -106,6 +106,6 @@ def test_any_treebank_can_be_checked_and_drawn(trees, other):
 
 
 def test_most_planted_errors_are_found(data):
-    sentences = sentences_of("sk_snk", "test")[: benchmark.SENTENCES]
-    found, _ = benchmark.found_kinds(sentences, benchmark.plant(sentences), "sk")
+    sentences = sentences_of("sk_snk", "test")[: planting.SENTENCES]
+    found, _ = planting.found_kinds(sentences, planting.plant(sentences), "sk")
     assert found.total() >= 70

@@ -1,13 +1,12 @@
-"""Checks a treebank: gathers every kind of doubt, and ranks them."""
+"""Checks a treebank: gathers every kind of candidate, and ranks them."""
 
 from collections.abc import Iterable
 
-from udgraph.checking.attachments import odd_heads
 from udgraph.checking.columns import Columns
 from udgraph.checking.findings import Finding, ranked
-from udgraph.checking.graphs import graph_doubts
+from udgraph.checking.graphs import graph_candidates
 from udgraph.checking.second_opinion import Opinion
-from udgraph.checking.variation import odd_values, varied_repeats
+from udgraph.checking.variation import odd_heads, odd_values, varied_repeats
 from udgraph.conllu import Sentence, check_tree
 from udgraph.conllu.reader import sentences_in
 from udgraph.conllu.treebanks import treebank_and_split
@@ -45,11 +44,11 @@ def check(
     if not trees:
         return []
     columns = Columns(trees)
-    doubts = [*odd_values(columns), *odd_heads(columns), *varied_repeats(columns)]
+    candidates = [*odd_values(columns), *odd_heads(columns), *varied_repeats(columns)]
     if opinion:
-        doubts = opinion.weigh(doubts, trees)
-    doubts += graph_doubts(trees, chosen or load_profile(name))
-    return ranked(doubts, trees)
+        candidates = opinion.weigh(candidates, trees)
+    candidates += graph_candidates(trees, chosen or load_profile(name))
+    return ranked(candidates, trees)
 
 
 def _treebank_of(sentences: list[Sentence]) -> str:

@@ -1,7 +1,4 @@
-"""Tells slips from habits: a treebank that often departs in one way means to.
-
-A finding, and how the doubts about one word add up to it.
-"""
+"""A finding, and how the candidate corrections of one word add up to it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -13,10 +10,19 @@ from udgraph.conllu.nodes import format_id
 
 LEAST_SCORE = 0.05
 LEAST_ODDS = 0.01
-"""A weaker doubt is not worth weighing with others."""
+"""A weaker candidate is not worth weighing with others."""
 
 _AGREEMENT = 5
 """How much likelier an error is if a second kind of evidence suggests the same correction."""
+
+Pattern = tuple[Hashable, Hashable]
+"""A kind of departure, and the key under which the occasions for it are counted."""
+
+_ERROR_RATE = 0.02
+"""Departures that are this rare are as likely to be errors as not."""
+_PRESUMED = 3
+"""How many cases a presumption counts for, against the treebank's own."""
+_MOST_ODDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Finding:
         return {name: value for name, value in vars(self).items() if name != "sentence"}
 
 
-class Doubt(NamedTuple):
+class Candidate(NamedTuple):
     sentence: int
     """Its place among all that are checked."""
     node: NodeId
@@ -56,65 +62,61 @@ class Doubt(NamedTuple):
     odds: float
 
 
-def ranked(doubts: Iterable[Doubt], sentences: list[Sentence]) -> list[Finding]:
+def ranked(candidates: Iterable[Candidate], sentences: list[Sentence]) -> list[Finding]:
     """One finding for each doubtful word, the likeliest first."""
-    by_word: dict[tuple[int, NodeId], list[Doubt]] = defaultdict(list)
-    for doubt in doubts:
-        by_word[doubt.sentence, doubt.node].append(doubt)
+    by_word: dict[tuple[int, NodeId], list[Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        by_word[candidate.sentence, candidate.node].append(candidate)
     weighed = []
     for _, own in sorted(by_word.items()):
-        best = max(own, key=lambda doubt: doubt.odds)
+        best = max(own, key=lambda candidate: candidate.odds)
         alike = [d for d in own if (d.column, d.suggested) == (best.column, best.suggested)]
-        kinds = {doubt.kind for doubt in alike}
-        odds = sum(doubt.odds for doubt in own) * _AGREEMENT ** (len(kinds) - 1)
+        kinds = {candidate.kind for candidate in alike}
+        odds = sum(candidate.odds for candidate in own) * _AGREEMENT ** (len(kinds) - 1)
         if (score := odds / (1 + odds)) >= LEAST_SCORE:
             others = {d.kind: d.why for d in alike if d.kind != best.kind}
             weighed.append((score, best._replace(why=" ".join([best.why, *others.values()]))))
     weighed.sort(key=lambda pair: -pair[0])
-    return [_finding(doubt, score, sentences[doubt.sentence]) for score, doubt in weighed]
+    return [_finding(c, score, sentences[c.sentence]) for score, c in weighed]
 
 
-def _finding(doubt: Doubt, score: float, sentence: Sentence) -> Finding:
-    place, index = doubt.node
+def _finding(candidate: Candidate, score: float, sentence: Sentence) -> Finding:
+    place, index = candidate.node
     line = sentence.line_of(place)
     if index:
-        node = next(node for node in sentence.empty_nodes if node.id == doubt.node)
+        node = next(node for node in sentence.empty_nodes if node.id == candidate.node)
         line += line and index + (0 if place else len(sentence.comments) - 1)
     word = node if index else sentence.words[place - 1]
     return Finding(
-        *(sentence.source, sentence.sent_id, line, format_id(doubt.node) if index else place),
-        *(word.form, doubt.kind, doubt.column, str(getattr(word, doubt.column.lower()))),
-        *(doubt.suggested, doubt.why, round(score, 4), sentence),
+        *(sentence.source, sentence.sent_id, line, format_id(candidate.node) if index else place),
+        *(
+            word.form,
+            candidate.kind,
+            candidate.column,
+            str(getattr(word, candidate.column.lower())),
+        ),
+        *(candidate.suggested, candidate.why, round(score, 4), sentence),
     )
 
 
-Way = tuple[Hashable, Hashable]
-"""A kind of departure, and the key under which the occasions for it are counted."""
-
-_ERROR_RATE = 0.02
-"""Departures that are this rare are as likely to be errors as not."""
-_PRESUMED = 3
-"""How many cases a presumption counts for, against the treebank's own."""
-_MOST_ODDS = 5.0
-
-
-class Habits:
+class Deviations:
     def __init__(self) -> None:
         self.occasions: Counter[Hashable] = Counter()
-        self._departures: list[tuple[Doubt, float, tuple[Way, ...]]] = []
+        self._departures: list[tuple[Candidate, float, tuple[Pattern, ...]]] = []
 
-    def depart(self, doubt: Doubt, presumed: float, *ways: Way) -> None:
+    def depart(self, candidate: Candidate, presumed: float, *patterns: Pattern) -> None:
         """`presumed` is how often such a departure is right, before this treebank is seen."""
-        self._departures.append((doubt, presumed, ways))
+        self._departures.append((candidate, presumed, patterns))
 
-    def doubts(self) -> Iterator[Doubt]:
-        """Each with its odds scaled by how rare its commonest way is."""
-        counts = Counter(way for _, _, ways in self._departures for way in ways)
-        for doubt, presumed, ways in self._departures:
+    def candidates(self) -> Iterator[Candidate]:
+        """Each with its odds scaled by how rare its commonest pattern is."""
+        counts = Counter(pattern for _, _, patterns in self._departures for pattern in patterns)
+        for candidate, presumed, patterns in self._departures:
             rates = (
-                (counts[way] - 1 + _PRESUMED * presumed) / (self.occasions[way[1]] + _PRESUMED)
-                for way in ways
+                (counts[pattern] - 1 + _PRESUMED * presumed)
+                / (self.occasions[pattern[1]] + _PRESUMED)
+                for pattern in patterns
             )
             rate = max(*rates, presumed / 3, _ERROR_RATE / _MOST_ODDS)
-            if (odds := doubt.odds * _ERROR_RATE / rate) >= LEAST_ODDS:
-                yield doubt._replace(odds=odds)
+            if (odds := candidate.odds * _ERROR_RATE / rate) >= LEAST_ODDS:
+                yield candidate._replace(odds=odds)

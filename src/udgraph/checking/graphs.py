@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from udgraph.checking.findings import Doubt, Habits
+from udgraph.checking.findings import Candidate, Deviations
 from udgraph.conllu import NodeId, Sentence, universal
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.nodes import format_id
@@ -26,32 +26,34 @@ _NAMES = {
 }
 
 
-def graph_doubts(sentences: Sequence[Sentence], profile: Profile) -> Iterator[Doubt]:
+def graph_candidates(sentences: Sequence[Sentence], profile: Profile) -> Iterator[Candidate]:
     graphs = [(index, s) for index, s in enumerate(sentences) if has_graph(s)]
     if 2 * len(graphs) > len(sentences):
         why = "This sentence has no graph, and most have one. Run `udgraph enhance --keep`."
         for index, word in ((i, s.words[0]) for i, s in enumerate(sentences) if not has_graph(s)):
-            yield Doubt(index, (1, 0), "misfit", "DEPS", f"{word.head}:{word.deprel}", why, 3.0)
-    habits, enhancer = Habits(), Enhancer(profile)
+            yield Candidate(index, (1, 0), "misfit", "DEPS", f"{word.head}:{word.deprel}", why, 3.0)
+    deviations, enhancer = Deviations(), Enhancer(profile)
     for batch in batched(graphs, lambda pair: len(pair[1].words), BATCH_WORDS):
         for (index, _), draft in zip(batch, enhancer.drafts([s for _, s in batch]), strict=True):
-            _Comparison(index, draft, habits).run(misfits(draft.sentence, profile.conventions))
+            _GraphComparison(index, draft, deviations).run(
+                misfits(draft.sentence, profile.conventions)
+            )
             draft.release()
-    yield from habits.doubts()
+    yield from deviations.candidates()
 
 
-class _Comparison:
+class _GraphComparison:
     """Of one sentence's graph with the enhancer's. Words of gaps are left out."""
 
-    def __init__(self, index: int, draft: Draft, habits: Habits) -> None:
-        self._index, self._draft, self._habits = index, draft, habits
+    def __init__(self, index: int, draft: Draft, deviations: Deviations) -> None:
+        self._index, self._draft, self._deviations = index, draft, deviations
         self._expected: dict[NodeId, list[Link]] = defaultdict(list)
         for link in draft.links:
             self._expected[link.dependent.id].append(link)
         self._rejected = {(link.head.id, link.dependent.id): link for link in draft.rejected}
 
     def run(self, found: list[Misfit]) -> None:
-        settled, occasions = set(self._misfits(found)), self._habits.occasions
+        settled, occasions = set(self._misfits(found)), self._deviations.occasions
         for word in self._draft.sentence.words:
             links = self._expected[word.id, 0]
             for link in links:
@@ -73,9 +75,9 @@ class _Comparison:
             edges = (_edge(link) for link in self._expected[node])
             edge = next((edge for edge in edges if edge.startswith(f"{missing}:")), missing)
             cell, why = _changed(nodes[node].deps, wrong, edge), reason[0].upper() + reason[1:]
-            doubt = Doubt(self._index, node, "misfit", "DEPS", cell, why, _MISFIT_ODDS)
+            candidate = Candidate(self._index, node, "misfit", "DEPS", cell, why, _MISFIT_ODDS)
             label, due = wrong.partition(":")[2], edge.partition(":")[2]
-            self._habits.depart(doubt, 0.0, (("misfit", label), due))
+            self._deviations.depart(candidate, 0.0, (("misfit", label), due))
             yield node
 
     def _compare(self, links: list[Link]) -> None:
@@ -100,16 +102,16 @@ class _Comparison:
         why = f"The enhancer labels this edge {link.label}, not {label}."
         shape = universal(label), label.count(":"), link.label.count(":"), link.rule == TREE
         among = "any" if link.rule == TREE else "added", universal(link.label)
-        doubt = self._doubt(link, "edge-label", wrong, _edge(link), why)
-        self._habits.depart(doubt, _SLIP, (label, link.label), (shape, among))
+        candidate = self._candidate(link, "edge-label", wrong, _edge(link), why)
+        self._deviations.depart(candidate, _SLIP, (label, link.label), (shape, among))
 
     def _missing(self, link: Link, spare: list[str]) -> None:
         edge, name = _edge(link), _NAMES[ENHANCEMENT_OF[link.rule]]
         why = f"The enhancer adds {edge}, {name}, with probability {link.probability:.2f}."
         basic = f"{link.dependent.word.head}:"
         wrong = next((e for e in spare if link.label == "ref" and e.startswith(basic)), "")
-        doubt = self._doubt(link, "missing-edge", wrong, edge, why)
-        self._habits.depart(doubt, 1.01 - link.probability, ("missing", _class_of(link)))
+        candidate = self._candidate(link, "missing-edge", wrong, edge, why)
+        self._deviations.depart(candidate, 1.01 - link.probability, ("missing", _class_of(link)))
 
     def _extra(self, beside: Link, edge: str, rejected: Link | None) -> None:
         why, presumed = f"No rule gives the edge {edge}.", _SLIP
@@ -117,14 +119,14 @@ class _Comparison:
             why = f"The enhancer gives the edge {edge} a probability of {rejected.probability:.2f}."
             presumed += rejected.probability
         among = "added", universal(edge.partition(":")[2])
-        self._habits.occasions[among] += 1
-        doubt = self._doubt(beside, "extra-edge", edge, "", why)
-        self._habits.depart(doubt, presumed, (("extra", rejected and rejected.rule), among))
+        self._deviations.occasions[among] += 1
+        candidate = self._candidate(beside, "extra-edge", edge, "", why)
+        self._deviations.depart(candidate, presumed, (("extra", rejected and rejected.rule), among))
 
-    def _doubt(self, link: Link, kind: str, wrong: str, missing: str, why: str) -> Doubt:
+    def _candidate(self, link: Link, kind: str, wrong: str, missing: str, why: str) -> Candidate:
         node = link.dependent
         cell = _changed(node.word.deps, wrong, missing)
-        return Doubt(self._index, node.id, kind, "DEPS", cell, why, 1.0)
+        return Candidate(self._index, node.id, kind, "DEPS", cell, why, 1.0)
 
 
 def _class_of(link: Link) -> Hashable:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udgraph.checking.attachments import is_below
-from udgraph.checking.findings import Doubt, Habits
+from udgraph.checking.findings import Candidate, Deviations
+from udgraph.checking.variation import is_below
 from udgraph.conllu import Sentence, Word, universal
 from udgraph.errors import ModelError, warn
 from udgraph.files import StrPath
@@ -21,16 +21,16 @@ PARSER = "parser"
 _LONGEST_SENTENCE = 300
 _BATCH_WORDS = 5000
 _CONFIRMED = 0.1
-"""What is left of a doubt's odds if the parser agrees with the file."""
+"""What is left of a candidate's odds if the parser agrees with the file."""
 _USUAL_LEAD = 12.0
 """In log-odds: the even lead, at which the parser is as often right as the file."""
-_LEAST_DISSENTS = 100
+_LEAST_DISAGREEMENTS = 100
 _SUREST = 95
 """Networks are overconfident, each in its own measure: the even lead is this percentile."""
 _UNSCORED_ODDS = 0.15
 
 
-class _Dissent(NamedTuple):
+class _Disagreement(NamedTuple):
     sentence: int
     word: Word
     column: str
@@ -51,13 +51,13 @@ class Opinion:
         self._convention = choice._replace(treebank=treebank).convention
         self._model = open_model(choice.path, choice.manifest)
         self._model.prepare(self._convention)
-        self._dissents: list[_Dissent] = []
-        self._habits = Habits()
+        self._disagreements: list[_Disagreement] = []
+        self._deviations = Deviations()
         # The network's columns have no names, so each is known by what it is chosen for.
         self._places: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
 
-    def weigh(self, doubts: list[Doubt], sentences: Sequence[Sentence]) -> list[Doubt]:
-        """The doubts, lessened where the parser agrees with the file, and the parser's own."""
+    def weigh(self, candidates: list[Candidate], sentences: Sequence[Sentence]) -> list[Candidate]:
+        """The candidates, lessened where the parser agrees with the file, and the parser's own."""
         short = [pair for pair in enumerate(sentences) if len(pair[1].words) <= _LONGEST_SENTENCE]
         if left := len(sentences) - len(short):
             warn(
@@ -66,19 +66,19 @@ class Opinion:
         for batch in batched(short, lambda pair: len(pair[1].words), _BATCH_WORDS):
             self._parse(batch)
         parsed = {index for index, _ in short}
-        disputed = {(d.sentence, d.word.id, d.column) for d in self._dissents}
+        disputed = {(d.sentence, d.word.id, d.column) for d in self._disagreements}
         disputed |= {
-            (d.sentence, d.word.id, "DEPREL") for d in self._dissents if d.column == "HEAD"
+            (d.sentence, d.word.id, "DEPREL") for d in self._disagreements if d.column == "HEAD"
         }
         weighed = [
-            doubt._replace(odds=doubt.odds * _CONFIRMED)
-            if doubt.column in ("HEAD", "DEPREL", "UPOS")
-            and doubt.sentence in parsed
-            and (doubt.sentence, doubt.node[0], doubt.column) not in disputed
-            else doubt
-            for doubt in doubts
+            candidate._replace(odds=candidate.odds * _CONFIRMED)
+            if candidate.column in ("HEAD", "DEPREL", "UPOS")
+            and candidate.sentence in parsed
+            and (candidate.sentence, candidate.node[0], candidate.column) not in disputed
+            else candidate
+            for candidate in candidates
         ]
-        return [*weighed, *self._doubts(sentences)]
+        return [*weighed, *self._candidates(sentences)]
 
     def _parse(self, batch: list[tuple[int, Sentence]]) -> None:
         copies = [[Word(word.id, word.form) for word in s.words] for _, s in batch]
@@ -103,41 +103,47 @@ class Opinion:
         self._places["DEPREL", parsed.deprel][int(labels.argmax())] += bool(parsed.head)
         if tags is not None:
             self._places["UPOS", parsed.upos][int(tags.argmax())] += 1
-        self._habits.occasions.update(
+        self._deviations.occasions.update(
             [("HEAD", parsed.deprel), ("DEPREL", parsed.deprel), ("UPOS", parsed.upos)]
         )
         if parsed.head != word.head:
             scores = heads[[parsed.head, word.head]]
-            self._dissents.append(_Dissent(index, word, "HEAD", str(parsed.head), scores))
+            self._disagreements.append(_Disagreement(index, word, "HEAD", str(parsed.head), scores))
         elif universal(parsed.deprel) != universal(word.deprel) and word.head:
-            self._dissents.append(_Dissent(index, word, "DEPREL", parsed.deprel, labels.copy()))
+            self._disagreements.append(
+                _Disagreement(index, word, "DEPREL", parsed.deprel, labels.copy())
+            )
         if word.upos not in (parsed.upos, "_"):
-            self._dissents.append(
-                _Dissent(index, word, "UPOS", parsed.upos, None if tags is None else tags.copy())
+            self._disagreements.append(
+                _Disagreement(
+                    index, word, "UPOS", parsed.upos, None if tags is None else tags.copy()
+                )
             )
 
-    def _doubts(self, sentences: Sequence[Sentence]) -> Iterator[Doubt]:
-        leads = [self._lead(dissent) for dissent in self._dissents]
+    def _candidates(self, sentences: Sequence[Sentence]) -> Iterator[Candidate]:
+        leads = [self._lead(disagreement) for disagreement in self._disagreements]
         known = [lead for lead in leads if lead is not None]
-        even = np.percentile(known, _SUREST) if len(known) >= _LEAST_DISSENTS else _USUAL_LEAD
-        for (index, word, column, suggested, _), lead in zip(self._dissents, leads, strict=True):
+        even = np.percentile(known, _SUREST) if len(known) >= _LEAST_DISAGREEMENTS else _USUAL_LEAD
+        for (index, word, column, suggested, _), lead in zip(
+            self._disagreements, leads, strict=True
+        ):
             found = str(getattr(word, column.lower()))
             why, odds = f"The parser prefers {suggested}.", _UNSCORED_ODDS
             if lead is not None:
                 why = f"The parser prefers {suggested}, by {lead:.0f} in log-odds."
                 odds = float(np.exp(min(5 * (lead / max(even, 1) - 1) - 0.7, 1.5)))
-            doubt = Doubt(index, (word.id, 0), PARSER, column, suggested, why, odds)
+            candidate = Candidate(index, (word.id, 0), PARSER, column, suggested, why, odds)
             if column != "HEAD":
-                self._habits.depart(doubt, 0.06, (found, (column, suggested)))
+                self._deviations.depart(candidate, 0.06, (found, (column, suggested)))
             elif not is_below(int(suggested), word.id, sentences[index]):
-                yield doubt._replace(odds=odds / 3) if word.deprel == "punct" else doubt
+                yield candidate._replace(odds=odds / 3) if word.deprel == "punct" else candidate
             else:  # Several heads would change, which is more often another analysis than a slip.
-                yield doubt._replace(odds=odds / 4)
-        yield from self._habits.doubts()
+                yield candidate._replace(odds=odds / 4)
+        yield from self._deviations.candidates()
 
-    def _lead(self, dissent: _Dissent) -> float | None:
+    def _lead(self, disagreement: _Disagreement) -> float | None:
         """By how much the parser's choice leads the file's."""
-        _, word, column, _, scores = dissent
+        _, word, column, _, scores = disagreement
         if scores is None:
             return None
         if column == "HEAD":
