@@ -44,36 +44,63 @@ def plain_name(path: StrPath) -> str:
     return file.stem if file.suffix.lower() in COMPRESSORS else file.name
 
 
-def read_lines(
-    path: StrPath, longest: int, check: bool = True, newline: str | None = None
-) -> Iterator[str]:
-    """The lines of a UTF-8 file, with their ends. One past `longest` characters comes in parts.
-
-    Without `check`, a byte that is not UTF-8 comes through as a lone surrogate. `newline` is as
-    for `open`.
-    """
+@contextmanager
+def open_input(path: StrPath) -> Iterator[IO[bytes]]:
+    """The bytes of a file or of standard input, unpacked if its name says that they are packed."""
     name = display_name(path)
     try:
         with ExitStack() as stack:
-            raw = (
-                sys.stdin.buffer
-                if path == STANDARD_STREAM
-                else stack.enter_context(open(path, "rb"))
-            )
-            text = {"encoding": "utf-8-sig", "errors": "surrogateescape", "newline": newline}
-            stream = _wrap(raw, path, "rb", stack, **text)
-            number = 1
-            while line := stream.readline(longest):
-                if check and ("\0" in line or not line.isascii()) and _UNDECODED.search(line):
-                    raise error_at(name, number, "this is not UTF-8 text. Save the file as UTF-8.")
-                number += line[-1] == "\n"
-                yield line
+            if path == STANDARD_STREAM:
+                yield sys.stdin.buffer
+            else:
+                yield _compressed(stack.enter_context(open(path, "rb")), path, "rb", stack)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         if system_reason := getattr(error, "strerror", None):
             raise InputError(f"{name}: {system_reason}. Check the path.") from error
         raise InputError(
             f"{name}: cannot be unpacked ({error}). Fetch it again, or correct its extension."
         ) from error
+
+
+def read_lines(
+    path: StrPath,
+    longest: int,
+    check: bool = True,
+    newline: str | None = None,
+    encoding: str | None = None,
+) -> Iterator[str]:
+    """The lines of a text file, with their ends. One past `longest` characters comes in parts.
+
+    Without `check`, a byte that cannot be decoded comes through as a lone surrogate. `newline` is
+    as for `open`. `encoding` is None for a command that reads only UTF-8.
+    """
+    codec = "utf-8-sig" if encoding in (None, "utf-8") else encoding
+    with open_input(path) as raw, ExitStack() as stack:
+        stream = _as_text(raw, stack, encoding=codec, errors="surrogateescape", newline=newline)
+        number = 1
+        try:
+            while line := stream.readline(longest):
+                if check and ("\0" in line or not line.isascii()) and is_undecoded(line):
+                    raise UnicodeError
+                number += line[-1] == "\n"
+                yield line
+        except UnicodeError:
+            raise error_at(display_name(path), number, undecodable(encoding)) from None
+
+
+def is_undecoded(text: str) -> bool:
+    """Whether text that was read with `surrogateescape` holds bytes that are not text."""
+    return _UNDECODED.search(text) is not None
+
+
+def undecodable(encoding: str | None) -> str:
+    """The message for bytes that are not text in an encoding."""
+    if encoding is None:
+        return "this is not UTF-8 text. Save the file as UTF-8."
+    return (
+        f"this is not {encoding.upper()} text. Name its encoding with --encoding, "
+        "such as cp1252 or utf-16, or save it as UTF-8."
+    )
 
 
 def files_within(folder: Path) -> list[Path]:
@@ -114,7 +141,7 @@ def open_output(path: StrPath) -> Iterator[IO[str]]:
             raw: IO[bytes] = sys.stdout.buffer
         else:
             raw = stack.enter_context(open(stack.enter_context(replacing(path)), "wb"))
-        yield _wrap(raw, path, "wb", stack, encoding="utf-8", newline="\n")
+        yield _as_text(_compressed(raw, path, "wb", stack), stack, encoding="utf-8", newline="\n")
 
 
 @contextmanager
@@ -164,9 +191,12 @@ def _scratch_stem(target: Path) -> str:
     return target.name if len(name) <= _LONGEST_STEM else hashlib.sha256(name).hexdigest()
 
 
-def _wrap(raw: IO[bytes], path: StrPath, mode: str, stack: ExitStack, **text: Any) -> IO[str]:
-    if compressor := COMPRESSORS.get(Path(path).suffix.lower()):
-        raw = stack.enter_context(compressor(raw, mode))
-    stream = io.TextIOWrapper(raw, **text)
+def _compressed(raw: IO[bytes], path: StrPath, mode: str, stack: ExitStack) -> IO[bytes]:
+    compressor = COMPRESSORS.get(Path(path).suffix.lower())
+    return stack.enter_context(compressor(raw, mode)) if compressor else raw
+
+
+def _as_text(raw: IO[bytes], stack: ExitStack, **settings: Any) -> IO[str]:
+    stream = io.TextIOWrapper(raw, **settings)
     stack.callback(stream.detach)  # Flushes, and leaves a standard stream open.
     return stream

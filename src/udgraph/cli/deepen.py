@@ -3,12 +3,12 @@ from typing import Annotated
 
 from typer import Option
 
-from udgraph.cli.console import read_trees, say
+from udgraph.cli.console import inputs, read_trees, say
 from udgraph.cli.licences import note_profile
-from udgraph.cli.options import Files, OutputOption, ProfileOption, Seed, SkipInvalid
-from udgraph.errors import InputError, UdgraphError
+from udgraph.cli.options import Files, OutputOption, ProfileOption, Seed, SkipInvalid, destination
+from udgraph.errors import InputError
 from udgraph.files import STANDARD_STREAM
-from udgraph.outputs import Format, is_among, prepare_file
+from udgraph.outputs import Format
 
 
 def deepen(
@@ -28,14 +28,12 @@ def deepen(
     from udgraph.deepening import nesting
     from udgraph.enhancement.enhancer import with_graphs
 
-    if is_among(output, files or ()):
-        raise UdgraphError(f"{output}: this is the input, and would be lost. Give -o another name.")
-    prepare_file(output, Format.CONLLU)
+    checked = destination(output, Format.CONLLU, inputs=inputs(files))
     note_profile(profile)
     sentences = list(with_graphs(read_trees(files, skip_invalid, with_graphs=True), profile))
     made = list(islice(nesting.deepen(sentences, depth, seed), count))
     if not made:
         raise InputError(f"these clauses cannot be nested {depth} deep. Give a larger treebank.")
-    write(made, output)
+    write(made, checked.path)
     if len(made) < count:
         say(f"too few clauses for --count {count}: only {len(made)} distinct sentences were made.")

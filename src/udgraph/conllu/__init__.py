@@ -1,8 +1,7 @@
 """The data model, and CoNLL-U in and out."""
 
 from udgraph.conllu.graph import ROOT, Edge, Graph
-from udgraph.conllu.navigation import Dependency
-from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, NodeId, Word
+from udgraph.conllu.nodes import NO_HEAD, Dependency, EmptyNode, MultiwordToken, NodeId, Word
 from udgraph.conllu.reader import read
 from udgraph.conllu.sentence import Sentence
 from udgraph.conllu.tree import check_tree, universal

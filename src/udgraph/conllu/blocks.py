@@ -1,16 +1,24 @@
 """Cuts CoNLL-U into the lines of each sentence, within the limits on their size."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from udgraph.conllu import dialects
 from udgraph.errors import LimitError, UdgraphError, error_at
 from udgraph.files import StrPath, display_name, read_lines
+from udgraph.parallel import batched
 
 MAX_LINE_LENGTH = 1_000_000
 MAX_SENTENCE_LINES = 20_000
 MAX_SENTENCE_LENGTH = 10_000_000
+COMMENT_OPENINGS = ("#", '"#')
+"""A spreadsheet quotes a comment that has a comma."""
+CUT_SHORT = "# udgraph stopped here with an error."
+"""Ends a failed command's output in a pipe, so that the next one does not take it for whole."""
 
+_BATCH_LINES = 8000
+_LONG_LINE = 250
+_DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _LIMITS = (
     f"a line may have {MAX_LINE_LENGTH:,} characters, and a sentence {MAX_SENTENCE_LINES:,} lines "
     f"and {MAX_SENTENCE_LENGTH:,} characters. Put empty lines between sentences."
@@ -32,11 +40,24 @@ def read_blocks(path: StrPath) -> Iterator[Block]:
     return split_blocks(read_lines(path, MAX_LINE_LENGTH + 1), display_name(path))
 
 
-def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
-    """Comments that stand alone belong to the next sentence. Too long a line may come in parts."""
+def block_batches(paths: Iterable[StrPath]) -> Iterator[list[Block]]:
+    """The sentences of several files, in batches of the right size for one worker."""
+    return batched((block for path in paths for block in read_blocks(path)), _weight, _BATCH_LINES)
+
+
+def split_blocks(
+    lines: Iterable[str],
+    source: str = "",
+    first_line: int = 1,
+    columns: tuple[str, ...] | None = None,
+) -> Iterator[Block]:
+    """Comments that stand alone belong to the next sentence. Too long a line may come in parts.
+
+    For a stretch from the middle of a file, give its `first_line` and the `columns` in force.
+    """
     pending: list[str] = []
-    columns = None
-    number = start = size = 0
+    number = first_line - 1
+    start = size = 0
     has_rows = False
     remaining = iter(lines)
     for whole in remaining:
@@ -51,10 +72,10 @@ def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
                     yield Block(pending, source, start, columns)
                     pending, size, has_rows = [], 0, False
                 continue
-            if declared := dialects.declared_columns(line, source, number):
+            if declared := declared_columns(line, source, number):
                 columns = declared
                 continue
-            has_rows = has_rows or not line.startswith(dialects.COMMENT_OPENINGS)
+            has_rows = has_rows or not line.startswith(COMMENT_OPENINGS)
         if not pending:
             start = number
         pending.append(line)
@@ -69,8 +90,22 @@ def split_blocks(lines: Iterable[str], source: str = "") -> Iterator[Block]:
             pending, size, has_rows = [], 0, False
     if has_rows:
         yield Block(pending, source, start, columns)
+    elif CUT_SHORT in pending:
+        message = "the command before this one failed, so its output is incomplete. Run it again."
+        raise error_at(source, start, message)
     elif pending:
         raise error_at(source, start, "no sentence follows this comment. Add one, or remove it.")
+
+
+def declared_columns(line: str, source: str, number: int) -> tuple[str, ...] | None:
+    """The columns that a CoNLL-U Plus header names, if this line is one."""
+    match = _DECLARATION.match(line)
+    if match is None:
+        return None
+    columns = tuple(match[1].split())
+    if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
+        raise error_at(source, number, "global.columns must name ID and FORM, and no column twice.")
+    return columns
 
 
 def _pass_sentence(latest: str, remaining: Iterator[str]) -> int:
@@ -83,3 +118,10 @@ def _pass_sentence(latest: str, remaining: Iterator[str]) -> int:
             break
         latest = part
     return count
+
+
+def _weight(block: Block) -> int:
+    """Its lines, of which a long one counts as many. A fault ends its batch, to be heard soon."""
+    if block.fault:
+        return _BATCH_LINES
+    return max(len(block.lines), sum(map(len, block.lines)) // _LONG_LINE)

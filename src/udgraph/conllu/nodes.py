@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-from udgraph.conllu.navigation import GraphNode
-from udgraph.errors import expect
+from udgraph.errors import UdgraphError, expect
+
+if TYPE_CHECKING:
+    from udgraph.conllu.sentence import Sentence
 
 NodeId = tuple[int, int]
 """`(5, 0)` is word 5, and `(5, 1)` is the empty node 5.1."""
@@ -16,7 +19,50 @@ NO_HEAD = -1
 """The head of a word that has not been parsed."""
 
 
-class _Placed(GraphNode):
+class Dependency(NamedTuple):
+    """An edge of the enhanced graph. Its `head` is None if it comes from the root."""
+
+    head: "Word | EmptyNode | None"
+    dependent: "Word | EmptyNode"
+    label: str
+
+
+class _GraphNode:
+    """The link to the sentence is no field, so it plays no part in equality or in `asdict`."""
+
+    __slots__ = ("_sentence",)
+    _sentence: "Sentence"
+
+    @property
+    def incoming(self) -> list[Dependency]:
+        """The enhanced edges to this node. There are none where DEPS is blank."""
+        return [edge for edge in self._dependencies() if edge.dependent is self]
+
+    @property
+    def outgoing(self) -> list[Dependency]:
+        """The enhanced edges from this node, in the order of their dependents."""
+        return [edge for edge in self._dependencies() if edge.head is self]
+
+    def _dependencies(self) -> list[Dependency]:
+        from udgraph.conllu.graph import enhanced_edges
+
+        sentence = self._linked_sentence()
+        nodes = dict(sentence.nodes())
+        return [
+            Dependency(nodes.get(head), nodes[dependent], label)
+            for head, dependent, label in enhanced_edges(sentence)
+        ]
+
+    def _linked_sentence(self) -> "Sentence":
+        if not hasattr(self, "_sentence"):
+            raise UdgraphError(
+                "this word knows no sentence. Give it to Sentence(...), or, if you added it to "
+                "one later, call that sentence's linked()."
+            )
+        return self._sentence
+
+
+class _Placed(_GraphNode):
     """A parser sets the range. It is no field, so it plays no part in equality or in `asdict`."""
 
     __slots__ = ("_range",)
@@ -28,7 +74,7 @@ class _Placed(GraphNode):
 
 @dataclass(slots=True)
 class Word(_Placed):
-    """A syntactic word. `extra` holds the cells of a CoNLL-U Plus file's own columns."""
+    """A syntactic word. `extra` holds the cells of a CoNLL-U Plus file's further columns."""
 
     id: int
     form: str
@@ -73,24 +119,24 @@ class Word(_Placed):
     @property
     def parent(self) -> "Word | None":
         """The word above this one in the tree. The root has none, nor has an unparsed word."""
-        words = self._home().words
+        words = self._linked_sentence().words
         return words[self.head - 1] if self.head > 0 else None
 
     @property
     def children(self) -> list["Word"]:
         """The words that hang from this one in the tree, in the order of the sentence."""
-        return [word for word in self._home().words if word.head == self.id]
+        return [word for word in self._linked_sentence().words if word.head == self.id]
 
     @property
     def subtree(self) -> list["Word"]:
         """This word and all below it in the tree, in the order of the sentence."""
         from udgraph.conllu.tree import children_of, subtree
 
-        return sorted(subtree(self, children_of(self._home())), key=lambda word: word.id)
+        return sorted(subtree(self, children_of(self._linked_sentence())), key=lambda word: word.id)
 
 
 @dataclass(slots=True)
-class EmptyNode(GraphNode):
+class EmptyNode(_GraphNode):
     """An elided word, which exists only in the enhanced graph."""
 
     id: NodeId
@@ -122,6 +168,11 @@ class MultiwordToken:
     deps: str = "_"
     misc: str = "_"
     extra: tuple[str, ...] = ()
+
+
+def link(nodes: list[_GraphNode], sentence: "Sentence") -> None:
+    for node in nodes:
+        node._sentence = sentence
 
 
 def format_id(node: NodeId) -> str:

@@ -13,7 +13,7 @@ _RANGE = re.compile(r"([0-9]{1,18}):([0-9]{1,18})")
 
 def word_ranges(sentence: Sentence) -> list[Range | None]:
     """Each word's range: the parser's or, failing that, what its token's MISC says."""
-    return [own for token, words in sentence.tokens() for own in token_ranges(token, words)]
+    return [span for token, words in sentence.tokens() for span in token_ranges(token, words)]
 
 
 def token_ranges(token: Word | MultiwordToken, words: Sequence[Word]) -> Sequence[Range | None]:

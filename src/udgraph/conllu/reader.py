@@ -1,18 +1,19 @@
-"""Reads CoNLL-U, one sentence at a time."""
+"""Reads CoNLL-U and its relatives: CoNLL-U Plus, CoNLL-X, and what a spreadsheet saves."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from udgraph.conllu import dialects
-from udgraph.conllu.blocks import MAX_SENTENCE_LINES, Block, read_blocks
+from udgraph.conllu.blocks import COMMENT_OPENINGS, MAX_SENTENCE_LINES, Block, read_blocks
 from udgraph.conllu.graph import enhanced_edges
 from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, Word
 from udgraph.conllu.sentence import COLUMNS, Sentence, in_documents
 from udgraph.conllu.tree import check_tree
-from udgraph.errors import OnInvalid, error_at, expect, quote, skipping, wrong_type
+from udgraph.errors import OnInvalid, accepted, attempts, error_at, expect, quote, wrong_type
 from udgraph.files import PATH_TYPES, StrPath
 
 _COMPOUND_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")+)"')
+_CONLL_X_WIDTH = 8  # Without the optional PHEAD and PDEPREL.
 _HEADS = {"_": NO_HEAD} | {str(head): head for head in range(MAX_SENTENCE_LINES + 1)}
 
 
@@ -25,7 +26,7 @@ def read(path: StrPath, *, on_invalid: OnInvalid | None = None) -> Iterator[Sent
     expect(path, PATH_TYPES, "path", "a path")
     if on_invalid is not None and not callable(on_invalid):
         raise wrong_type(on_invalid, "on_invalid", "a function")
-    sentences = in_documents(skipping(parse_block, read_blocks(path), on_invalid))
+    sentences = in_documents(accepted(attempts(parse_block, read_blocks(path)), on_invalid))
     return (sentence.linked() for sentence in sentences)
 
 
@@ -48,7 +49,7 @@ def sentences_in(source: StrPath | Iterable[Sentence], name: str) -> Iterator[Se
 def parse_block(block: Block) -> Sentence:
     if block.fault:
         raise block.fault
-    lines = dialects.undo_spreadsheet(block.lines)
+    lines = _undo_spreadsheet(block.lines)
     sentence = Sentence([], columns=block.columns, source=block.source, line=block.line)
     words = sentence.words
     for number, line in enumerate(lines, block.line):
@@ -59,11 +60,11 @@ def parse_block(block: Block) -> Sentence:
             cells = line.split("\t")
             extra: tuple[str, ...] = ()
             if block.columns or len(cells) != len(COLUMNS) or "" in cells:
-                cells, extra = dialects.standard_cells(line, block.columns, lines)
+                cells, extra = _standard_cells(line, block.columns, lines)
             node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
             if _HEADS.get(node_id) == (due := len(words) + 1):
                 if deps.isdigit():
-                    deps, misc = "_", dialects.projective_columns(head, deprel, deps, misc)
+                    deps, misc = "_", _projective_columns(head, deprel, deps, misc)
                 parent = _HEADS[head] if head in _HEADS else _unusual_head(head)
                 words.append(
                     Word(due, form, lemma, upos, xpos, feats, parent, deprel, deps, misc, extra)
@@ -134,3 +135,66 @@ def _check_ranges(sentence: Sentence) -> None:
                 f"the head of word {word.id}, {word.head}, is out of range. Use 0 to {count}.",
                 word.id,
             )
+
+
+def _undo_spreadsheet(lines: list[str]) -> list[str]:
+    """A sentence's lines without the padding and the quoting that a spreadsheet adds.
+
+    A word may itself be wrapped in quotation marks, so quoting is only undone in a sentence that
+    shows another sign of a spreadsheet: a padded or quoted comment, or the quoted mark `\"\"\"\"`.
+    """
+    first = lines[0]
+    if first[0] == "#" and first[-1] != "\t":
+        return lines
+    if not first.startswith(COMMENT_OPENINGS) and not any('\t""""\t' in line for line in lines):
+        return lines
+    cleaned = ("\t".join(map(_unquote, line.split("\t"))) for line in lines)
+    return [line.rstrip("\t") if line[0] == "#" else line for line in cleaned]
+
+
+def _standard_cells(
+    line: str, columns: tuple[str, ...] | None, lines: list[str]
+) -> tuple[list[str], tuple[str, ...]]:
+    """The ten standard cells of an irregular row, and those of its further columns.
+
+    `lines` is the row's whole sentence. Raises `ValueError` with the cause if it is not a row.
+    """
+    names = columns or COLUMNS
+    cells = line.split("\t")
+    if not any(cell.strip() for cell in cells[len(names) :]):
+        del cells[len(names) :]
+    if not columns and len(cells) == _CONLL_X_WIDTH == lines[-1].count("\t") + 1:
+        cells += ["_", "_"]
+    if len(cells) != len(names):
+        raise ValueError(_describe_fault(line, len(cells), len(names)))
+    by_name = {name: cell or "_" for name, cell in zip(names, cells, strict=True)}
+    standard = [by_name.pop(name, "_") for name in COLUMNS]
+    return standard, tuple(by_name.values())
+
+
+def _projective_columns(head: str, deprel: str, phead: str, pdeprel: str) -> str:
+    """The MISC cell that keeps CoNLL-X's last two columns, where they say something new."""
+    if phead == head and pdeprel in (deprel, "_"):
+        return "_"
+    return f"PHead={phead}|PDeprel={pdeprel}"
+
+
+def _unquote(cell: str) -> str:
+    match = _QUOTED_CELL.fullmatch(cell)
+    return match[1].replace('""', '"') if match else cell
+
+
+def _describe_fault(line: str, found: int, due: int) -> str:
+    if line.startswith("#"):
+        return "a comment stands among the words. Put an empty line before it, or move it up."
+    if line.lstrip()[:1].isdigit() and found < due:
+        for name, separator in (("spaces", None), ("commas", ","), ("semicolons", ";")):
+            cells = line.split(separator)
+            if len(cells) >= due and ("_" in cells or "root" in cells):
+                return f"the columns are separated by {name}. Separate them with tabs."
+    if found == 1:
+        return (
+            f"{quote(line)} is not a line of CoNLL-U. "
+            "If this is plain text, parse it first: udgraph parse"
+        )
+    return f"this line has {found} columns, not {due}. Separate them by one tab; write _ for none."

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
-from typing import Any
 
-from udgraph.conllu.navigation import link
-from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute
+from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute, link
 from udgraph.errors import InputError, UdgraphError, error_at, expect, quote
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+FIELD_PREFIX = "# field::"
+"""Opens the comment for a column that `parse --keep-fields` carried over."""
 
 _WORD_FIELDS = attrgetter(*(column.name for column in fields(Word)))
 
@@ -38,11 +38,6 @@ class Sentence:
             expect(word, Word, "each of words", "a Word")
         self.linked()
 
-    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        """A pickle from the first release lacks the later fields."""
-        for name, value in {"doc_id": None, "language": None, **state[1]}.items():
-            setattr(self, name, value)
-
     @property
     def sent_id(self) -> str | None:
         """The value of `# sent_id`, if there is one."""
@@ -62,6 +57,13 @@ class Sentence:
     def end(self) -> int | None:
         """The offset after its last word, so that `text[start:end]` is the sentence."""
         return self.words[-1].end if self.words else None
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The columns that `parse --keep-fields` carried over from its document, by name."""
+        kept = (line for line in self.comments if line.startswith(FIELD_PREFIX))
+        pairs = (line.removeprefix(FIELD_PREFIX).partition("=") for line in kept)
+        return {name.strip(): value.strip() for name, _, value in pairs}
 
     @property
     def starts_paragraph(self) -> bool:
