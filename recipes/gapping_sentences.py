@@ -50,14 +50,14 @@ def _sentence(line):
 def _shared(arguments, restored, verbs):
     """A copy has the subject and the object that no remnant replaces, and controls its xcomp."""
     for copy in (edge.dependent for edge in restored if edge.label == "conj"):
-        own = {universal(edge.label): edge for edge in restored if edge.head == copy}
+        by_role = {universal(edge.label): edge for edge in restored if edge.head == copy}
         for word in arguments:
-            if word.head == verbs[0].id and universal(word.deprel) not in own:
-                own[universal(word.deprel)] = Edge(copy, (word.id, 0), word.deprel)
-        yield from own.values()
+            if word.head == verbs[0].id and universal(word.deprel) not in by_role:
+                by_role[universal(word.deprel)] = Edge(copy, (word.id, 0), word.deprel)
+        yield from by_role.values()
         for _, node, label in restored:
             if label == "xcomp" and node[1] and node[0] == copy[0]:
-                yield Edge(node, own["nsubj"].dependent, "nsubj:xsubj")
+                yield Edge(node, by_role["nsubj"].dependent, "nsubj:xsubj")
 
 
 def _full_clause(sentence, text):

@@ -222,8 +222,8 @@ def train_universal():
 def train_language(language, universal):
     source = BY_THE_GUIDELINES[language]
     rows = read_tsv(DATA / "manifest.tsv")
-    own = next(row["licence"] for row in rows if f"{source}-ud-dev" in row["file"])
-    licence = "; ".join(dict.fromkeys([COMMERCIAL_LICENCE, own]))
+    licence_of_data = next(row["licence"] for row in rows if f"{source}-ud-dev" in row["file"])
+    licence = "; ".join(dict.fromkeys([COMMERCIAL_LICENCE, licence_of_data]))
     profile = with_own_words(universal, data_of(source), language)
     save(profile, language, language, files_of(source), licence, {})
 
@@ -237,7 +237,7 @@ def train_treebank(name, universal):
         profile = treebank_profile(name, sentences, universal)
     sources = [name, *KIN.get(name, ()), *filter(None, [GAP_KIN.get(name)])]
     files = [*(file for source in sources for file in files_of(source)), *files_of(name, True)]
-    own = next(licences()[file] for file in files if "-dev." in file.name)
+    licence_of_data = next(licences()[file] for file in files if "-dev." in file.name)
     language = name.split("_")[0]
     serves = [] if name in SECOND_TREEBANKS else [language]
     save(
@@ -245,7 +245,7 @@ def train_treebank(name, universal):
         name,
         language,
         files,
-        COMMERCIAL_LICENCE if name in COMMERCIAL else own,
+        COMMERCIAL_LICENCE if name in COMMERCIAL else licence_of_data,
         scores,
         serves,
     )

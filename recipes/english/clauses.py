@@ -38,10 +38,10 @@ def bare_clauses(sentences, seed=1):
         after = [p for p in short if p.words[0].id == verb.id + 1 and p.relation in ("obj", "obl")]
         if not after or choices.random() * len(after[0].words) > 1.3:
             continue
-        own = [p.words for p in short if p.head is subject and subject.upos == "NOUN"]
+        phrases = [p.words for p in short if p.head is subject and subject.upos == "NOUN"]
         draft = Draft()
-        copies = draft.copies(sentence, [*(own[0] if own else ()), verb, *after[0].words])
-        if not own:
+        copies = draft.copies(sentence, [*(phrases[0] if phrases else ()), verb, *after[0].words])
+        if not phrases:
             name = choices.choice(names)
             word = Word(0, name, name, "PROPN", "NNP", "Number=Sing")
             draft.words.append(draft.attach(word, copies[verb.id], "nsubj"))

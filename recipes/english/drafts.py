@@ -1,4 +1,4 @@
-"""A new sentence, put together from other sentences' words and from words of its own."""
+"""A new sentence, put together from other sentences' words and from new words."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -24,11 +24,11 @@ class Draft:
             if word.head in new:
                 self._heads[id(word)] = new[word.head]
         for token, parts in sentence.tokens():
-            own = [new[part.id] for part in parts if part.id in new]
-            if len(own) == len(parts) > 1:
-                self._tokens.append((own, token.form))
-            if own and parts[-1].id + 1 in new and not has_space_after(token):
-                own[-1].misc = _NO_SPACE
+            kept = [new[part.id] for part in parts if part.id in new]
+            if len(kept) == len(parts) > 1:
+                self._tokens.append((kept, token.form))
+            if kept and parts[-1].id + 1 in new and not has_space_after(token):
+                kept[-1].misc = _NO_SPACE
         return new
 
     def attach(self, word: Word, head: Word, relation: str) -> Word:

@@ -128,12 +128,12 @@ class Gapper:
         has_commas = (
             link[0] == ";" and self.choices.random() < 0.6
         ) or self.choices.random() < 0.06
-        for own in links:
+        for joint in links:
             remnants = [self.remnant(correlate, used) for correlate in correlates]
             if None in remnants:
                 return None
             used.update(remnant.text for remnant in remnants)
-            add_conjunct(draft, copies[verb.id], own, remnants, has_commas)
+            add_conjunct(draft, copies[verb.id], joint, remnants, has_commas)
         root = next(word for word in copies.values() if not word.head)
         if self.choices.random() < 0.97:
             draft.insert(len(draft.words), [draft.attach(punctuation("."), root, "punct")], False)
@@ -142,7 +142,7 @@ class Gapper:
 
 def add_conjunct(draft, verb, link, remnants, has_comma):
     copies = [draft.copies(remnant.sentence, remnant.words) for remnant in remnants]
-    heads = [own[remnant.head.id] for own, remnant in zip(copies, remnants, strict=True)]
+    heads = [copy[remnant.head.id] for copy, remnant in zip(copies, remnants, strict=True)]
     promoted = min(heads, key=lambda head: PROMOTION.index(universal(head.deprel)))
     for head in heads:
         draft.attach(head, promoted, "orphan")
@@ -152,13 +152,13 @@ def add_conjunct(draft, verb, link, remnants, has_comma):
             draft.words.append(draft.attach(Word(0, form, form, "CCONJ", "CC"), promoted, "cc"))
         else:
             add_mark(draft, form, promoted)
-    for place, own in enumerate(copies):
+    for place, copy in enumerate(copies):
         if place == 1 and has_comma:
             add_mark(draft, ",", promoted)
-        first = next(iter(own.values()))
+        first = next(iter(copy.values()))
         if first.lemma.islower() and first.form.istitle() and first.upos != "PROPN":
             first.form = first.form.lower()
-        draft.words += own.values()
+        draft.words += copy.values()
 
 
 def add_mark(draft, form, head):

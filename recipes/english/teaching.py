@@ -48,7 +48,7 @@ def label(teacher, path, verbs, output):
     ]
     with open(output, "w", encoding="utf-8") as stream:
         for batch in batched(chosen, len, BATCH_WORDS):
-            for sentence in (s for own in backend.parse_stretches(batch) for s in own):
+            for sentence in (s for stretch in backend.parse_stretches(batch) for s in stretch):
                 sentence.comments = ["# synthetic = yes"]
                 stream.write(to_conllu(spaced(sentence)))
 

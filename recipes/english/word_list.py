@@ -53,7 +53,7 @@ def rows():
         for form, *bases in map(str.split, (WORDNET / f"{name}.exc").read_text().splitlines()):
             if form.isalpha() and form not in bases:
                 irregular.setdefault(form, []).extend(filter(str.isalpha, bases))
-        strong = {own[0] for form, own in irregular.items() if own and is_strong(form, upos)}
+        strong = {bases[0] for form, bases in irregular.items() if bases and is_strong(form, upos)}
         for lemma in ranks:
             bases = [ranks.get(base, (0, 0)) for base in irregular.get(lemma, ())]
             if upos != "NOUN" or all(base[:2] <= ranks[lemma][:2] for base in bases):  # Not "oxen".
@@ -61,12 +61,16 @@ def rows():
             for form in regular_forms(lemma, upos):
                 if lemma not in strong or not form.endswith("ed"):
                     regular[form].append(lemma)
-        shared = {f: own for f, own in regular.items() if len(own) > 1 or own[0].endswith("ie")}
-        for own in shared.values():
-            own.sort(key=ranks.get, reverse=True)
+        shared = {
+            f: lemmas
+            for f, lemmas in regular.items()
+            if len(lemmas) > 1 or lemmas[0].endswith("ie")
+        }
+        for lemmas in shared.values():
+            lemmas.sort(key=ranks.get, reverse=True)
         for form, lemmas in (shared | irregular).items():
             if lemmas:
-                lemma = next((own for own in lemmas if own in ranks), lemmas[0])
+                lemma = next((base for base in lemmas if base in ranks), lemmas[0])
                 yield form, lemma, upos, feats_of(form, upos)
 
 

@@ -11,8 +11,7 @@ from recipes.english.variety import varied
 from support.corpora import raw_text, sentences_of, udeval, valid_share
 from tests.notation import added, tree
 from udgraph.conllu.tree import check_tree
-from udgraph.train.segmenter.passages import SENTENCE_END, one_by_one
-from udgraph.train.segmenter.typesetting import Typesetter
+from udgraph.train.segmenter.passages import SENTENCE_END, Typesetter, one_by_one
 
 PROSE = """The harbour master, who had served under Captain Reyes in Valparaiso, told the Board of
 Trade in London that the Santa Clara would sail in March. Nobody in Parliament believed him. By then

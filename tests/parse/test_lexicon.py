@@ -10,8 +10,7 @@ from udgraph.parse.convention import Convention
 from udgraph.parse.lemma.analogy import edit_trees, edited
 from udgraph.parse.segment.multiword import BREAK, edit_of, outputs
 from udgraph.train.data.corpus import Corpus, Listed, TrainingTreebank, read_word_lists
-from udgraph.train.data.lexicons import learn_lexicons
-from udgraph.train.data.tables import collect_classes
+from udgraph.train.data.lexicons import collect_classes, learn_lexicons
 
 LETTERS = strategies.text("abAİß-", min_size=1)
 

@@ -11,7 +11,7 @@ import pytest
 from tests.notation import CONTROL, conllu, tree
 from udgraph.conllu import universal
 from udgraph.parse.tag.tagger import Agreement
-from udgraph.parse.tree.validity import MOST_LOSS, Repair, faults, repair, tags_fit
+from udgraph.parse.tree.validity import MOST_LOSS, Repair, repair, tags_fit, violations
 from udgraph.train.data.lexicons import learn_clashes
 
 TREES = {
@@ -40,7 +40,9 @@ SOUND = [
 
 
 def is_valid(words):
-    return not faults(words) and all(tags_fit(universal(w.deprel), w.upos, w.feats) for w in words)
+    return not violations(words) and all(
+        tags_fit(universal(w.deprel), w.upos, w.feats) for w in words
+    )
 
 
 def test_we_and_the_official_validator_reject_the_same_trees():

@@ -130,7 +130,7 @@ def parser(
     recipe = parent.recipe if parent else PRESETS[preset or Preset.ACCURATE]
     recipe = replace(recipe, **{k: v for k, v in changes.items() if v is not None})
     if parent and licence == _UNKNOWN_LICENCE:
-        licence = f"{parent.manifest.licence}, and as its own training data"
+        licence = f"{parent.manifest.licence}, and as its further training data"
     elif parent and parent.manifest.non_commercial and "NC" not in licence:
         licence += f", and {parent.manifest.licence}"
     manifest = train_parser(

@@ -34,9 +34,9 @@ class Convention:
     @cached_property
     def is_auxiliary(self) -> Callable[[str, str], tuple[bool, bool]]:
         """For a form and FEATS: whether its lemma is known as an auxiliary's, and as a copula's."""
-        own = with_kin(self.lexicons, self.treebank, "lemmas")
-        copulas = {lemma for lexicon in own for lemma in lexicon.copulas}
-        auxiliaries = {entry.lemma for lexicon in own for entry in lexicon.tagged(["AUX"])}
+        related = with_kin(self.lexicons, self.treebank, "lemmas")
+        copulas = {lemma for lexicon in related for lemma in lexicon.copulas}
+        auxiliaries = {entry.lemma for lexicon in related for entry in lexicon.tagged(["AUX"])}
 
         @lru_cache(maxsize=10_000)
         def is_known(form: str, feats: str) -> tuple[bool, bool]:

@@ -1,7 +1,4 @@
-"""The words that a model knows from a list, not from a treebank. All are in lower case.
-
-What a model remembers of each treebank: its words with their tags and lemmas, and its tokens.
-"""
+"""What a model remembers of each treebank: its words, their tags and lemmas, and its tokens."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -56,8 +53,8 @@ class Lexicon:
         return self.entries(self._by_key.get(key, ()))
 
     def tagged(self, kinds: Collection[str]) -> Iterator[Entry]:
-        own = {place for place, tags in enumerate(self.tags) if tags[0] in kinds}
-        return self.entries([row for row in self.words if row[2] in own])
+        wanted = {place for place, tags in enumerate(self.tags) if tags[0] in kinds}
+        return self.entries([row for row in self.words if row[2] in wanted])
 
     @cached_property
     def _by_key(self) -> dict[str, list[list[Any]]]:
@@ -84,9 +81,11 @@ def with_kin(lexicons: Lexicons, treebank: str, aspect: str) -> list[Lexicon]:
 class WordList:
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
         self._lexicons = lexicons
-        self._kinds = sorted({upos for own in lexicons for upos in own.listed_lemmas})
+        self._kinds = sorted({upos for lexicon in lexicons for upos in lexicon.listed_lemmas})
         self._forms: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
-        for form, lemma, upos, feats in (row for own in lexicons for row in own.listed_forms):
+        for form, lemma, upos, feats in (
+            row for lexicon in lexicons for row in lexicon.listed_forms
+        ):
             self._forms[form, upos].append((lemma, feats))
         self.lemmas = cache(self._lemmas)
 
@@ -105,9 +104,11 @@ class WordList:
     def places(self, form: str, bundles: Sequence[tuple[str, str]]) -> list[int]:
         """Those of the bundles of UPOS and FEATS that fit a listed form, and no listed lemma."""
         kinds = [upos for upos in self._kinds if (form, upos) in self._forms]
+        if not kinds:
+            return []
         return [
             place
-            for place, (upos, feats) in (enumerate(bundles) if kinds else ())
+            for place, (upos, feats) in enumerate(bundles)
             if upos in kinds and form not in self.lemmas(upos)
             if any(_holds(feats, listed) for _, listed in self._forms[form, upos])
         ]
@@ -121,7 +122,11 @@ class WordList:
         }
 
     def _lemmas(self, upos: str) -> frozenset[str]:
-        joined = (own.listed_lemmas[upos] for own in self._lexicons if upos in own.listed_lemmas)
+        joined = (
+            lexicon.listed_lemmas[upos]
+            for lexicon in self._lexicons
+            if upos in lexicon.listed_lemmas
+        )
         return frozenset(lemma for lemmas in joined for lemma in lemmas.split("\t"))
 
 

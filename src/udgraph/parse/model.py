@@ -42,7 +42,7 @@ class Format2Model:
 
     def graph_labels(self, treebank: str) -> list[str]:
         lexicons = self._convention(treebank).lexicons
-        every = [label for own in lexicons.values() for label in own.graph_labels]
+        every = [label for lexicon in lexicons.values() for label in lexicon.graph_labels]
         return every if lexicons[treebank].graph_labels else []
 
     def mend(self, text: str, treebank: str) -> Dehyphenated:

@@ -62,8 +62,8 @@ def fit(task: TrainingTask, epochs: int, seed: int, folder: Path) -> Scores:
     if latest.exists():
         saved = torch.load(latest, DEVICE, weights_only=True)
         network.load_state_dict(saved["network"])
-        for optimizer, own in zip(optimizers, saved["optimizers"], strict=True):
-            optimizer.load_state_dict(own)
+        for optimizer, moments in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(moments)
         groups = [group for optimizer in optimizers for group in optimizer.param_groups]
         state = saved["state"]
         console.print(f"{task.name}: resuming after {state['epoch']} of {epochs} epochs")

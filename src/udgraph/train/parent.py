@@ -39,7 +39,7 @@ class Parent:
 
     def teach_parser(self, network: nn.Module, spellings: Array) -> None:
         weights = self._weights(NETWORK)
-        weights |= {f"labeller.{name}": own for name, own in self._weights(LABELLER).items()}
+        weights |= {f"labeller.{name}": array for name, array in self._weights(LABELLER).items()}
         name = "spellings.weight"
         self._teach(network, weights | {name: _rows(weights[name], self.spellings, spellings)})
 
@@ -51,7 +51,7 @@ class Parent:
     def relate(self, network: nn.Module, classes: Classes, treebanks: dict[str, str]) -> None:
         """Start a new treebank as its language's main one, and a new language as the mean."""
         old = self.manifest.treebanks
-        mains = {own["language"]: name for name, own in reversed(old.items())}
+        mains = {entry["language"]: name for name, entry in reversed(old.items())}
         for origins in (part for part in network.modules() if isinstance(part, Origins)):
             rows, languages = origins.treebanks.weight, origins.languages.weight
             known = len(self.classes["languages"])
@@ -74,7 +74,9 @@ class Parent:
                 if name in weights:
                     parameter[: len(weights[name])] = torch.tensor(weights[name])
                     untaught.discard(parameter)
-            if missing := [name for name, own in network.named_parameters() if own in untaught]:
+            if missing := [
+                name for name, parameter in network.named_parameters() if parameter in untaught
+            ]:
                 raise KeyError(missing[0])
 
 

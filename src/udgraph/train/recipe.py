@@ -20,7 +20,7 @@ class Recipe:
     lstm_layers: int = 1
     lstm_size: int = 256
     lstm_input: int | None = None
-    """The width to which words are narrowed for the LSTM; their own by default."""
+    """The width to which words are narrowed for the LSTM. By default they keep their width."""
     view_size: int = 256
     """The width of a word as the tagger sees it. Arcs and their labels get narrower views."""
     segmenter_size: int = 64
@@ -68,7 +68,7 @@ PRESETS = {
     ),
 }
 
-SHAPE = (
+_SHAPE = (
     *("encoder", "layers", "neurons", "frozen", "shared", "lstm_layers", "lstm_size"),
     *("lstm_input", "view_size", "segmenter_size"),
 )
@@ -77,4 +77,4 @@ SHAPE = (
 
 def continuation(settings: dict[str, Any]) -> Recipe:
     """The recipe for training further a model that has these settings, with smaller steps."""
-    return Recipe(**{name: settings[name] for name in SHAPE}, epochs=10, rate=1e-3)
+    return Recipe(**{name: settings[name] for name in _SHAPE}, epochs=10, rate=1e-3)

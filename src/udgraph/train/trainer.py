@@ -1,29 +1,55 @@
-"""A whole training run: from treebanks to a model folder."""
+"""Trains a parser: reads the treebanks, sets up and fits the networks, and writes the model."""
 
 import gc
 import hashlib
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from rich.console import Console
+from rich.progress import track
+from torch import nn
 
 from udgraph.conllu import to_conllu
+from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, is_synthetic
 from udgraph.errors import UdgraphError
-from udgraph.files import file_digest, remove_scratch
+from udgraph.files import file_digest, open_output, remove_scratch
+from udgraph.models import folder as files
 from udgraph.models.folder import Folder
 from udgraph.models.manifest import FORMATS, Manifest, file_names, prepare_folder
+from udgraph.models.networks.frozen import FrozenEncoder
+from udgraph.models.networks.runtime import Inputs, batches_by_size
+from udgraph.models.networks.word_pieces import InputEncoder
 from udgraph.outputs import check_model_folder
+from udgraph.parse.convention import Convention
+from udgraph.parse.lexicon import Lexicon
 from udgraph.parse.model import Format2Model
-from udgraph.train.data.corpus import Corpus
+from udgraph.parse.segment.characters import CHARACTER_FEATURES
+from udgraph.parse.segment.segmenter import SegmenterInput, row_batch
+from udgraph.parse.tag.annotator import Reader, VectorReader, WordInputs
+from udgraph.parse.text.language import learn_costs
+from udgraph.train.data.corpus import Corpus, choose_blocks, forms, samples
+from udgraph.train.data.lexicons import collect_classes, common_spellings, learn_lexicons, united
+from udgraph.train.export import export
 from udgraph.train.loop import fit
 from udgraph.train.parent import Parent
-from udgraph.train.parser.task import mean_of, score_languages
+from udgraph.train.parser.encoders import blank_encoder, load_encoder, trim
+from udgraph.train.parser.freezing import VectorStore, freeze
+from udgraph.train.parser.network import ParserNetwork, VectorMixer
+from udgraph.train.parser.task import ParserTask, mean_of, score_languages
 from udgraph.train.recipe import Recipe
-from udgraph.train.run import TrainingRun
-from udgraph.train.saving import model_card, save
+from udgraph.train.segmenter.task import SegmenterTask
 
 _STAMP = "run.sha256"
+
+
+_SAMPLE_BATCH_PIECES = 512
+_IDENTIFIER_SENTENCES = 4000
 
 
 def train_parser(
@@ -32,7 +58,6 @@ def train_parser(
     folder: Path,
     recipe: Recipe,
     licence: str,
-    keep_checkpoints: bool = False,
     parent: Parent | None = None,
     vectors: Path | None = None,
     word_lists: Sequence[str] = (),
@@ -46,7 +71,7 @@ def train_parser(
     checkpoints, stamp = _checkpoint_folder(folder, corpus, recipe, parent)
     remove_scratch(folder)
     remove_scratch(checkpoints)
-    run = TrainingRun(corpus, recipe, parent, vectors or checkpoints)
+    run = _TrainingRun(corpus, recipe, parent, vectors or checkpoints)
     (checkpoints / _STAMP).write_text(stamp)
     run.encode()
     gc.freeze()  # The collector would walk through the whole corpus again and again.
@@ -62,17 +87,122 @@ def train_parser(
     scores["LAS before export"] = network_scores["LAS"]
     scores |= {name: segmenter_scores[name] for name in ("Word ends", "Sentence ends")}
     manifest.scores = {name: round(score, 4) for name, score in scores.items()}
-    manifest.language_scores = {code: round(own["LAS"], 4) for code, own in by_language.items()}
-    (folder / "README.md").write_text(model_card(manifest), "utf-8")
+    manifest.language_scores = {code: round(found["LAS"], 4) for code, found in by_language.items()}
+    (folder / "README.md").write_text(_model_card(manifest), "utf-8")
     manifest.write(folder)
-    if not keep_checkpoints:
-        shutil.rmtree(checkpoints)
+    shutil.rmtree(checkpoints)
     return manifest
 
 
-def _manifest(run: TrainingRun, licence: str, folder: Path, word_lists: Sequence[str]) -> Manifest:
+def _checkpoint_folder(
+    folder: Path, corpus: Corpus, recipe: Recipe, parent: Parent | None
+) -> tuple[Path, str]:
+    """With the run's stamp. It lies beside the model, so that it is not uploaded with it."""
+    checkpoints = folder.resolve().with_name(f"{folder.resolve().name}.checkpoints")
+    prepare_folder(checkpoints)
+    # The vocabulary is trimmed after training, so its size may change between runs.
+    settings = [asdict(replace(recipe, pieces=None)), parent and parent.manifest.checksums]
+    digest = hashlib.sha256(json.dumps(settings).encode())
+    for part in (*corpus.train, *corpus.dev):
+        digest.update("".join([part.treebank, *map(to_conllu, part.sentences)]).encode())
+    stamp = checkpoints / _STAMP
+    if stamp.exists() and stamp.read_text() != digest.hexdigest():
+        raise UdgraphError(
+            f"{checkpoints} holds a run with other data or options. "
+            "Repeat that run's command to finish it, or delete the folder to start afresh."
+        )
+    return checkpoints, digest.hexdigest()
+
+
+class _TrainingRun:
+    """The tables, the networks and their tasks, which are new or come from a parent model."""
+
+    def __init__(
+        self, corpus: Corpus, recipe: Recipe, parent: Parent | None, vectors: Path
+    ) -> None:
+        """A shared encoder's output is kept in the folder `vectors`."""
+        self.corpus, self.recipe, self.parent = corpus, recipe, parent
+        self.lexicons = {
+            code: learn_lexicons(corpus, code, parent.lexicons(code) if parent else {})
+            for code in corpus.languages
+        }
+        self.classes = collect_classes(self.lexicons, parent.classes if parent else {})
+        self.conventions = {
+            name: Convention(name, language, self.classes, self.lexicons[language])
+            for name, language in corpus.treebanks.items()
+        }
+        self.store = VectorStore(self._frozen_encoder(), vectors) if recipe.shared else None
+        self._familiar = list(parent.manifest.treebanks) if parent else []
+        torch.manual_seed(recipe.seed)
+        self.parser, self.segmenter = self._parser_task(), self._segmenter_task()
+
+    def encode(self) -> None:
+        """Run a shared encoder over all that the parser will read."""
+        if not self.store:
+            return
+        chosen = choose_blocks(self.corpus, self.recipe.most_words).values()
+        blocks = [
+            [forms(stretch) for stretch in block] for treebank in chosen for block in treebank
+        ]
+        blocks += [[forms([s]) for s in part.sentences] for part in self.corpus.dev]
+        console = Console(stderr=True)
+        console.print(
+            f"encoding {sum(len(stretch) for block in blocks for stretch in block):,} words"
+        )
+        is_quiet = not console.is_terminal
+        for block in track(blocks, "encoding", console=console, transient=True, disable=is_quiet):
+            self.store.add(block)
+
+    def _frozen_encoder(self) -> FrozenEncoder:
+        if self.parent and (frozen := self.parent.folder.frozen_encoder()):
+            return frozen
+        sentences = [sentence for _, sentence in samples(self.corpus)]
+        return freeze(self.recipe.encoder, self.recipe.layers, sentences)
+
+    def _parser_task(self) -> ParserTask:
+        parent = self.parent
+        reader: Reader
+        encoder: torch.nn.Module
+        if self.store:
+            count, width = self.store.frozen.means.shape
+            encoder, reader = VectorMixer(count, width), VectorReader(self.store.words)
+        else:
+            encoder, reader, width = self._tuned_encoder()
+        spellings = united(
+            [common_spellings(self.lexicons), *([parent.spellings] if parent else [])]
+        )
+        network = ParserNetwork(encoder, width, self.classes, len(spellings), self.recipe)
+        if parent:
+            parent.teach_parser(network, spellings)
+            parent.relate(network, self.classes, self.corpus.treebanks)
+        inputs = WordInputs(reader, spellings)
+        return ParserTask(
+            network, inputs, self.conventions, self.corpus, self.recipe, self._familiar
+        )
+
+    def _tuned_encoder(self) -> tuple[torch.nn.Module, InputEncoder, int]:
+        if self.parent:
+            pieces, config = self.parent.folder.pieces(), self.parent.folder.tables["transformer"]
+            encoder = blank_encoder(self.recipe, config, self.parent.folder.tables["piece_count"])
+        else:
+            encoder, pieces = load_encoder(self.recipe, forms(self.corpus.sentences()))
+        return encoder, pieces, encoder.width
+
+    def _segmenter_task(self) -> SegmenterTask:
+        parent = self.parent
+        inherited = [parent.characters] if parent else []
+        task = SegmenterTask(
+            self.corpus, self.conventions, self.recipe, self.store, inherited, self._familiar
+        )
+        if parent:
+            parent.teach_segmenter(task.network, task.known_features)
+            parent.relate(task.network, self.classes, self.corpus.treebanks)
+        return task
+
+
+def _manifest(run: _TrainingRun, licence: str, folder: Path, word_lists: Sequence[str]) -> Manifest:
     """Save the run, and describe it, as yet without scores."""
-    names, encoder = save(run, folder)
+    names, encoder = _save(run, folder)
     corpus, parent = run.corpus, run.parent
     data = file_names([*(part.path for part in corpus.train), *word_lists])
     settings = asdict(_portable(run.recipe))
@@ -102,21 +232,122 @@ def _portable(recipe: Recipe) -> Recipe:
     return replace(recipe, encoder=encoder.resolve().name) if encoder.is_dir() else recipe
 
 
-def _checkpoint_folder(
-    folder: Path, corpus: Corpus, recipe: Recipe, parent: Parent | None
-) -> tuple[Path, str]:
-    """With the run's stamp. It lies beside the model, so that it is not uploaded with it."""
-    checkpoints = folder.resolve().with_name(f"{folder.resolve().name}.checkpoints")
-    prepare_folder(checkpoints)
-    # The vocabulary is trimmed after training, so its size may change between runs.
-    settings = [asdict(replace(recipe, pieces=None)), parent and parent.manifest.checksums]
-    digest = hashlib.sha256(json.dumps(settings).encode())
-    for part in (*corpus.train, *corpus.dev):
-        digest.update("".join([part.treebank, *map(to_conllu, part.sentences)]).encode())
-    stamp = checkpoints / _STAMP
-    if stamp.exists() and stamp.read_text() != digest.hexdigest():
-        raise UdgraphError(
-            f"{checkpoints} holds a run with other data or options. "
-            "Repeat that run's command to finish it, or delete the folder to start afresh."
+def _model_card(manifest: Manifest) -> str:
+    """With this README, the folder can go to the Hugging Face hub as it is."""
+    languages = [language for language in manifest.languages if language != UNKNOWN_LANGUAGE]
+    scores = "\n".join(f"| {name} | {100 * score:.2f} |" for name, score in manifest.scores.items())
+    fetched = ", frozen, and fetched on first use" if manifest.encoder else ""
+    return f"""---
+library_name: udgraph
+pipeline_tag: token-classification
+language: {json.dumps(languages)}
+tags: [universal-dependencies, dependency-parsing, onnx]
+---
+
+# A udgraph parser
+
+It segments, tags, lemmatises and parses text into Universal Dependencies:
+
+    udgraph parse -m THIS_FOLDER_OR_REPOSITORY text.txt
+
+- Encoder: {manifest.settings["encoder"]}{fetched}
+- Training data: {", ".join(manifest.data)}
+- Licence: {manifest.licence}
+
+| On development data, with gold words, as the mean over its languages | % |
+| --- | --- |
+{scores}
+"""
+
+
+def _save(run: _TrainingRun, folder: Path) -> tuple[list[str], dict[str, Any]]:
+    """Returns the names of the files, and the manifest's description of a shared encoder."""
+    hard = run.segmenter.hard if run.store else []
+    tables: dict[str, Any] = {"classes": run.classes, "segmented_with_encoder": hard}
+    texts, encoder, inputs = {}, {}, run.parser.inputs
+    if run.store:
+        encoder = run.store.frozen.save(folder / files.SCALES)
+        _export_parser(
+            run, replace(inputs, reader=VectorReader(run.store.frozen.words)), folder, []
         )
-    return checkpoints, digest.hexdigest()
+    else:
+        pieces = _trim(run)
+        inputs = replace(inputs, reader=pieces)
+        _export_parser(run, inputs, folder, _sample_batches(run, inputs))
+        texts[files.TOKENIZER] = pieces.tokenizer.to_str()
+        tables |= {"pieces": asdict(pieces.settings)} | _encoder_shape(run.parser.network.encoder)
+    _export_segmenter(run, folder)
+    texts[files.TABLES] = _compact(tables)
+    for language, lexicons in run.lexicons.items():
+        texts[files.LEXICON.format(language)] = _compact(
+            {name: _stored(lexicon) for name, lexicon in lexicons.items()}
+        )
+    for name, text in texts.items():
+        with open_output(folder / name) as stream:
+            stream.write(text)
+    arrays = {
+        files.SPELLINGS: inputs.known_spellings,
+        files.CHARACTERS: run.segmenter.known_features,
+    }
+    if len(run.corpus.languages) > 1:
+        arrays[files.LANGUAGES] = learn_costs([_text(run, code) for code in run.corpus.languages])
+    for name, array in arrays.items():
+        np.save(folder / name, array)
+    networks = [files.NETWORK, files.LABELLER, files.SEGMENTER, *[files.SCALES] * bool(encoder)]
+    return sorted([*networks, *texts, *arrays]), encoder
+
+
+def _export_parser(
+    run: _TrainingRun, inputs: WordInputs, folder: Path, batches: list[Inputs]
+) -> None:
+    network, convention = run.parser.network, next(iter(run.conventions.values()))
+    example = inputs.batch([["a"] * 5, ["a"] * 3], [convention] * 2)
+    export(network, example, folder / files.NETWORK, batches)
+    states = np.zeros((3, network.view_sizes[-1]), np.float32)
+    export(network.labeller, {"dependents": states, "heads": states + 1}, folder / files.LABELLER)
+
+
+def _export_segmenter(run: _TrainingRun, folder: Path) -> None:
+    rows = [SegmenterInput(np.zeros((size, CHARACTER_FEATURES)), None, 0, 0) for size in (5, 3)]
+    export(run.segmenter.network, row_batch(rows, run.segmenter.width), folder / files.SEGMENTER)
+
+
+def _trim(run: _TrainingRun) -> InputEncoder:
+    pieces, encoder = run.parser.inputs.reader, run.parser.network.encoder
+    assert isinstance(pieces, InputEncoder) and isinstance(encoder.embeddings, nn.Embedding)
+    if run.recipe.pieces:
+        sentences = run.corpus.sentences()
+        natural = [sentence for sentence in sentences if not is_synthetic(sentence)]
+        pieces, kept = trim(pieces, forms(natural), run.recipe.pieces, forms(sentences))
+        encoder.embeddings = nn.Embedding.from_pretrained(encoder.embeddings.weight[kept])
+    return pieces
+
+
+def _encoder_shape(encoder: Any) -> dict[str, Any]:
+    """What `--from` needs to build the encoder again without the hub."""
+    config = encoder.transformer and encoder.transformer.config.to_diff_dict()
+    return {"transformer": config, "piece_count": encoder.embeddings.num_embeddings}
+
+
+def _sample_batches(run: _TrainingRun, inputs: WordInputs) -> list[Inputs]:
+    chosen = samples(run.corpus)
+    sizes = [inputs.reader.size(sentence) for _, sentence in chosen]
+    return [
+        inputs.batch([chosen[i][1] for i in batch], [run.conventions[chosen[i][0]] for i in batch])
+        for batch in batches_by_size(sizes, _SAMPLE_BATCH_PIECES)
+    ]
+
+
+def _text(run: _TrainingRun, language: str) -> str:
+    parts = [run.corpus.sentences(name) for name in run.corpus.of_language(language)]
+    return " ".join(
+        s.text for part in parts for s in part[:: len(part) // _IDENTIFIER_SENTENCES + 1]
+    )
+
+
+def _stored(lexicon: Lexicon) -> dict[str, Any]:
+    return {column.name: getattr(lexicon, column.name) for column in fields(lexicon)}
+
+
+def _compact(content: object) -> str:
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))

@@ -1,6 +1,7 @@
-"""A frozen encoder as a model's small networks see it: standardised vectors of bytes.
+"""The frozen encoder that the large models share, and which training leaves unchanged.
 
-The user's one 8-bit copy of a frozen encoder: made on first use, and checked on each.
+A user has one 8-bit copy of it, which is made on first use and checked on each later one. A
+model's networks read its vectors standardised and rounded to bytes.
 """
 
 import hashlib
@@ -26,6 +27,10 @@ from udgraph.models.networks.runtime import Array
 _CHECKSUMS = "checksums.json"
 _CONVERTED_SHARE = 0.3
 """The 8-bit copy's size, at most, beside that of the original weights."""
+
+
+STEPS = 24
+"""How many of a byte's steps make one standard deviation."""
 
 
 @dataclass(frozen=True)
@@ -111,10 +116,6 @@ def _read_checksum(path: Path, size: int, changed: int) -> int:
         while block := stream.read(1 << 20):
             checksum = zlib.crc32(block, checksum)
     return checksum
-
-
-STEPS = 24
-"""How many of a byte's steps make one standard deviation."""
 
 
 @dataclass

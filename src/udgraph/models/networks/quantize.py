@@ -1,9 +1,7 @@
 """Rewrites an ONNX graph to hold its weights as 8-bit integers, and to multiply in integers.
 
-The activations' scales are fixed here, from samples. Scales that are found while parsing cost a
-fifth of the time, and ONNX Runtime's own would make a sentence's parse depend on its batch.
-
-Measures the values that pass through an ONNX graph, to choose their scales as integers.
+The scales of the activations are measured on samples and then fixed. Finding them while parsing
+would cost a fifth of the time, and would make a sentence's parse depend on its batch.
 """
 
 from collections.abc import Sequence
@@ -15,6 +13,17 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 from udgraph.models.networks.runtime import Array, Inputs
+
+CONTRIBUTED = "com.microsoft"
+"""The domain of the operators that ONNX Runtime adds."""
+
+_SMALLEST = 4096
+_SMALLEST_FOR_KERNELS = 16_000
+_LARGE_TABLE = 2_000_000
+_MULTIPLIED_LEVELS = 63  # Without VNNI, sums of products of full 8-bit values overflow.
+_STORED_LEVELS = 127
+_SMOOTHING = 0.6
+"""How much of a channel's excess size moves into the weights (SmoothQuant, Xiao et al. 2023)."""
 
 
 class Spread(NamedTuple):
@@ -51,18 +60,6 @@ def measure(
 def _pooled(spreads: list[Spread]) -> Spread:
     lows, means, highs = zip(*spreads, strict=True)
     return Spread(np.min(lows, 0), np.mean(means, 0), np.max(highs, 0))
-
-
-CONTRIBUTED = "com.microsoft"
-"""The domain of ONNX Runtime's own operators."""
-
-_SMALLEST = 4096
-_SMALLEST_FOR_KERNELS = 16_000
-_LARGE_TABLE = 2_000_000
-_MULTIPLIED_LEVELS = 63  # Without VNNI, sums of products of full 8-bit values overflow.
-_STORED_LEVELS = 127
-_SMOOTHING = 0.6
-"""How much of a channel's excess size moves into the weights (SmoothQuant, Xiao et al. 2023)."""
 
 
 def multiplied(model: onnx.ModelProto) -> list[str]:

@@ -1,7 +1,4 @@
-"""Opens an ONNX file as a function of arrays.
-
-What goes into a network: named arrays, in padded batches and overlapping windows.
-"""
+"""Opens an ONNX file as a function of named arrays, and cuts input into batches and windows."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -19,10 +16,17 @@ Inputs = dict[str, Array]
 Runner = Callable[[Inputs], Sequence[Array]]
 """A network: ONNX Runtime's when parsing, PyTorch's when training."""
 
+_MARGINS_IN_A_WINDOW = 6
+
+
+def window_stride(size: int) -> int:
+    """The distance between the starts of two `windows` of this size."""
+    return size - 2 * (size // _MARGINS_IN_A_WINDOW)
+
 
 def windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
     """Overlapping stretches of at most `size` to read, each with the part of it to keep."""
-    margin = size // 6
+    margin = size // _MARGINS_IN_A_WINDOW
     kept_from = 0
     while kept_from < length:
         start = max(kept_from - margin, 0)

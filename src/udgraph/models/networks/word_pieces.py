@@ -76,7 +76,7 @@ class InputEncoder:
         `pieces`, `casings` and `piece_mask` are [W, L]. `first_pieces` and `last_pieces`,
         [B, N + 1], point into the flattened windows; position 0 stands for the root.
         """
-        settings, sentences = self.settings, [self.words(own) for own in forms]
+        settings, sentences = self.settings, [self.words(sentence) for sentence in forms]
         width = min(max(map(_size, sentences)), settings.window)
         shape = (len(sentences), max(map(len, sentences)) + 1)
         first, last = np.zeros(shape, np.int64), np.zeros(shape, np.int64)

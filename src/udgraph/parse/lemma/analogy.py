@@ -1,9 +1,8 @@
 """Guesses an unseen word's lemma from the known words that end as it does.
 
-How a form becomes its lemma, in a way that carries over to other words (Chrupała 2008).
-
-"getrunken" to "trinken" drops "ge", keeps "tr", swaps "u" for "i", and keeps "nken". The same tree
-makes "gesunken" into "sinken".
+Each known word lends its edit tree (Chrupała 2008), which says how its form becomes its lemma. The
+tree from "getrunken" to "trinken" drops "ge", keeps "tr", swaps "u" for "i", and keeps "nken". The
+same tree makes "gesunken" into "sinken".
 """
 
 from bisect import bisect
@@ -15,6 +14,96 @@ from math import exp
 from typing import NamedTuple
 
 from udgraph.conllu.nodes import feature_map
+
+# Tuned on development data.
+_NEIGHBOURS = 12
+_LETTER_WEIGHT = 1.0
+_FEATURES_WEIGHT = 5.0
+_KNOWN_LEMMA_FACTOR, _LISTED_LEMMA_FACTOR = 100.0, 3000.0
+_LEMMA_ENDING, _RARE_ENDING, _ENDING_POWER = 3, 0.2, 0.5
+_LONGEST_ENDING = 8
+_LONGEST_WORD = 40
+_FEWEST_UNINFLECTED, _MOST_CHANGED_SHARE = 200, 0.025
+_MOST_MIXED_SHARE = 0.15
+
+_Pair = tuple[str, str, str]
+"""A form spelled backwards, its lemma, and its FEATS."""
+
+
+class Analogies:
+    """For the words of one part of speech, in lower case."""
+
+    def __init__(self, words: Sequence[tuple[str, str, str]], listed: Collection[str] = ()) -> None:
+        """Each word is a form, a lemma and FEATS. More lemmas may be `listed`."""
+        self._listed = listed
+        self._lemmas = {lemma for _, lemma, _ in words}
+        self._aspects = _lexical_aspects(words)
+        self._endings = Counter(lemma[-_LEMMA_ENDING:] for lemma in self._lemmas)
+        self._all = sorted(
+            {
+                (form[::-1], lemma, feats)
+                for form, lemma, feats in words
+                if len(form) <= _LONGEST_WORD
+            }
+        )
+        self._by_feats: dict[str, list[_Pair]] = defaultdict(list)
+        for pair in self._all:
+            self._by_feats[pair[2]].append(pair)
+        self._uninflected = {feats for feats, pairs in self._by_feats.items() if _are_lemmas(pairs)}
+
+    def guess(self, form: str, feats: str) -> str:
+        if feats in self._uninflected:
+            return form
+        backwards = form[::-1]
+        votes: dict[str, float] = defaultdict(float)
+        near = [*_around(self._by_feats.get(feats, []), backwards), *_around(self._all, backwards)]
+        for other, lemma, other_feats in dict.fromkeys(near):
+            guesses = (edited(form, tree) for tree in edit_trees(other[::-1], lemma))
+            for guess in filter(None, dict.fromkeys(guesses)):
+                shared = min(shared_start(backwards, other), _LONGEST_ENDING)
+                weight = _LETTER_WEIGHT * shared + _FEATURES_WEIGHT * likeness(feats, other_feats)
+                votes[guess] += exp(weight)
+        aspect = feature_map(feats).get("Aspect") if self._aspects else None
+        return max(
+            votes, key=lambda guess: votes[guess] * self._appeal(guess, aspect), default=form
+        )
+
+    def _appeal(self, lemma: str, aspect: str | None) -> float:
+        """A guess is likelier if it is a known lemma, or at least ends as they do."""
+        usual: float = (self._endings[lemma[-_LEMMA_ENDING:]] + _RARE_ENDING) ** _ENDING_POWER
+        if aspect and aspect not in self._aspects.get(lemma, [aspect]):
+            return usual  # It is known, but as the other verb of a pair.
+        if lemma in self._listed:
+            return usual * _LISTED_LEMMA_FACTOR
+        return usual * (_KNOWN_LEMMA_FACTOR if lemma in self._lemmas else 1)
+
+
+@lru_cache(maxsize=50_000)
+def likeness(feats: str, other: str) -> float:
+    """The share of two FEATS cells' features on which they agree."""
+    one, two = feature_map(feats), feature_map(other)
+    return len(one.items() & two.items()) / len(one.keys() | two.keys()) if one or two else 1.0
+
+
+def _lexical_aspects(words: Sequence[tuple[str, str, str]]) -> dict[str, list[str]]:
+    """Each lemma's aspects where, as in Russian, they belong to a verb and not to its forms."""
+    aspects: dict[str, list[str]] = defaultdict(list)
+    for _, lemma, feats in words:
+        if "Aspect=" in feats and (aspect := feature_map(feats).get("Aspect")):
+            aspects[lemma].append(aspect)
+    is_mixed = [len(set(seen)) > 1 for seen in aspects.values() if len(seen) > 1]
+    return aspects if sum(is_mixed) < _MOST_MIXED_SHARE * len(is_mixed) else {}
+
+
+def _are_lemmas(pairs: list[_Pair]) -> bool:
+    """Whether words with these features equal their lemmas, as singular names are in English."""
+    changed = sum(backwards[::-1] != lemma for backwards, lemma, _ in pairs)
+    return len(pairs) >= _FEWEST_UNINFLECTED and changed < _MOST_CHANGED_SHARE * len(pairs)
+
+
+def _around(pairs: list[_Pair], backwards: str) -> list[_Pair]:
+    place = bisect(pairs, (backwards,))
+    return pairs[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]
 
 
 class Swap(NamedTuple):
@@ -70,92 +159,3 @@ def edited(form: str, tree: Keep | Swap) -> str | None:
         return None
     left, right = edited(form[: tree.before], tree.left), edited(form[stop:], tree.right)
     return None if left is None or right is None else left + form[tree.before : stop] + right
-
-
-# Tuned on development data.
-_NEIGHBOURS = 12
-_LETTER_WEIGHT = 1.0
-_FEATURES_WEIGHT = 5.0
-_KNOWN_LEMMA_FACTOR, _LISTED_LEMMA_FACTOR = 100.0, 3000.0
-_LEMMA_ENDING, _RARE_ENDING, _ENDING_POWER = 3, 0.2, 0.5
-_LONGEST_ENDING = 8
-_LONGEST_WORD = 40
-_FEWEST_UNINFLECTED, _MOST_CHANGED_SHARE = 200, 0.025
-_MOST_MIXED_SHARE = 0.15
-
-_Pair = tuple[str, str, str]
-"""A form spelled backwards, its lemma, and its FEATS."""
-
-
-class Analogies:
-    """For the words of one part of speech, in lower case."""
-
-    def __init__(self, words: Sequence[tuple[str, str, str]], listed: Collection[str] = ()) -> None:
-        """Each word is a form, a lemma and FEATS. More lemmas may be `listed`."""
-        self._listed = listed
-        self._lemmas = {lemma for _, lemma, _ in words}
-        self._aspects = _lexical_aspects(words)
-        self._endings = Counter(lemma[-_LEMMA_ENDING:] for lemma in self._lemmas)
-        self._all = sorted(
-            {
-                (form[::-1], lemma, feats)
-                for form, lemma, feats in words
-                if len(form) <= _LONGEST_WORD
-            }
-        )
-        self._by_feats: dict[str, list[_Pair]] = defaultdict(list)
-        for pair in self._all:
-            self._by_feats[pair[2]].append(pair)
-        self._uninflected = {feats for feats, own in self._by_feats.items() if _are_lemmas(own)}
-
-    def guess(self, form: str, feats: str) -> str:
-        if feats in self._uninflected:
-            return form
-        backwards = form[::-1]
-        votes: dict[str, float] = defaultdict(float)
-        near = [*_around(self._by_feats.get(feats, []), backwards), *_around(self._all, backwards)]
-        for other, lemma, other_feats in dict.fromkeys(near):
-            guesses = (edited(form, tree) for tree in edit_trees(other[::-1], lemma))
-            for guess in filter(None, dict.fromkeys(guesses)):
-                shared = min(shared_start(backwards, other), _LONGEST_ENDING)
-                weight = _LETTER_WEIGHT * shared + _FEATURES_WEIGHT * likeness(feats, other_feats)
-                votes[guess] += exp(weight)
-        aspect = feature_map(feats).get("Aspect") if self._aspects else None
-        return max(votes, key=lambda own: votes[own] * self._appeal(own, aspect), default=form)
-
-    def _appeal(self, lemma: str, aspect: str | None) -> float:
-        """A guess is likelier if it is a known lemma, or at least ends as they do."""
-        usual: float = (self._endings[lemma[-_LEMMA_ENDING:]] + _RARE_ENDING) ** _ENDING_POWER
-        if aspect and aspect not in self._aspects.get(lemma, [aspect]):
-            return usual  # It is known, but as the other verb of a pair.
-        if lemma in self._listed:
-            return usual * _LISTED_LEMMA_FACTOR
-        return usual * (_KNOWN_LEMMA_FACTOR if lemma in self._lemmas else 1)
-
-
-@lru_cache(maxsize=50_000)
-def likeness(feats: str, other: str) -> float:
-    """The share of two FEATS cells' features on which they agree."""
-    one, two = feature_map(feats), feature_map(other)
-    return len(one.items() & two.items()) / len(one.keys() | two.keys()) if one or two else 1.0
-
-
-def _lexical_aspects(words: Sequence[tuple[str, str, str]]) -> dict[str, list[str]]:
-    """Each lemma's aspects where, as in Russian, they belong to a verb and not to its forms."""
-    aspects: dict[str, list[str]] = defaultdict(list)
-    for _, lemma, feats in words:
-        if "Aspect=" in feats and (aspect := feature_map(feats).get("Aspect")):
-            aspects[lemma].append(aspect)
-    is_mixed = [len(set(own)) > 1 for own in aspects.values() if len(own) > 1]
-    return aspects if sum(is_mixed) < _MOST_MIXED_SHARE * len(is_mixed) else {}
-
-
-def _are_lemmas(pairs: list[_Pair]) -> bool:
-    """Whether words with these features are their own lemmas, as singular names are in English."""
-    changed = sum(backwards[::-1] != lemma for backwards, lemma, _ in pairs)
-    return len(pairs) >= _FEWEST_UNINFLECTED and changed < _MOST_CHANGED_SHARE * len(pairs)
-
-
-def _around(pairs: list[_Pair], backwards: str) -> list[_Pair]:
-    place = bisect(pairs, (backwards,))
-    return pairs[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS]

@@ -14,6 +14,7 @@ from udgraph.models.networks.runtime import (
     Runner,
     batches_by_size,
     padded_stack,
+    window_stride,
     windows,
 )
 from udgraph.models.networks.word_pieces import fold_typography
@@ -21,6 +22,8 @@ from udgraph.models.networks.word_pieces import fold_typography
 CHARACTER_FEATURES = 6
 
 _WINDOW = 360
+WINDOW_STRIDE = window_stride(_WINDOW)
+"""The number of characters from the start of one of the segmenter's windows to the next."""
 _BATCH = 8000
 _RUNS = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
 _CHUNKS = re.compile(r"[^ ]+| ")
@@ -115,4 +118,6 @@ def _shape_hash(column: int, shape: str) -> int:
 
 _SHAPES = _Translation(_shape)
 _SHAPE_HASHES = [lru_cache(maxsize=5000)(partial(_shape_hash, column)) for column in (0, 1)]
-_CATEGORIES = _Translation(lambda own: chr(_CATEGORY_NAMES.index(unicodedata.category(own))))
+_CATEGORIES = _Translation(
+    lambda character: chr(_CATEGORY_NAMES.index(unicodedata.category(character)))
+)

@@ -38,7 +38,7 @@ def outputs(token: str, expansion: str) -> list[str]:
     """What each character of a token becomes in its expansion. Both are in lower case."""
     if expansion.replace(BREAK, "") == token:
         pairs = zip(expansion, expansion[1:] + " ", strict=True)
-        return [own + BREAK * (after == BREAK) for own, after in pairs if own != BREAK]
+        return [letter + BREAK * (after == BREAK) for letter, after in pairs if letter != BREAK]
     parts = list(token)
     edits = SequenceMatcher(None, token, expansion, False).get_opcodes()
     for kind, start, stop, new_start, new_stop in reversed(edits):
@@ -65,15 +65,18 @@ def contexts(token: str, place: int) -> list[str]:
 
 class Splitter:
     def __init__(self, lexicons: Lexicons, treebank: str) -> None:
-        self._own = lexicons[treebank]
-        self._all = [self._own, *(own for name, own in lexicons.items() if name != treebank)]
-        self.spaces_in_tokens = self._own.spaces_in_tokens
+        self._main = lexicons[treebank]
+        self._all = [
+            self._main,
+            *(lexicon for name, lexicon in lexicons.items() if name != treebank),
+        ]
+        self.spaces_in_tokens = self._main.spaces_in_tokens
         self.unedited = lru_cache(maxsize=30_000)(lambda token: self.words(token, [0] * len(token)))
 
     def words(self, token: str, edits: Sequence[int]) -> list[str]:
         """The words of a token: as the network edits it, unless the treebank knows better."""
         lower = lower_case(token)
-        options = self._own.expansions.get(lower)
+        options = self._main.expansions.get(lower)
         chain = "" if options else self._chain(lower)
         if not (options or chain or any(edits)) and (prefixed := self._prefixed(lower)):
             chain = "" if lower in self._all_words else prefixed
@@ -82,7 +85,9 @@ class Splitter:
         guess = chain or "".join(self._output(lower, at, edit) for at, edit in enumerate(edits))
         if not options and lower in self._plain_words:
             return [token]
-        options = options or next((o for own in self._all if (o := own.expansions.get(lower))), [])
+        options = options or next(
+            (o for other in self._all if (o := other.expansions.get(lower))), []
+        )
         if options and guess not in options:
             guess = max(options, key=lambda option: (BREAK in option) == any(edits))
         words = [normalize("NFC", word.strip()) for word in _recased(guess, token).split(BREAK)]
@@ -92,7 +97,7 @@ class Splitter:
     def is_whole_word(self, run: str) -> bool:
         """Whether these letters are a word of the treebank, and never several."""
         lower = lower_case(run)
-        return lower in self._plain_words and lower not in self._own.expansions
+        return lower in self._plain_words and lower not in self._main.expansions
 
     def _chain(self, token: str) -> str:
         """A word that is known to take clitics, with two of them: too rare for the network."""
@@ -130,7 +135,9 @@ class Splitter:
 
     @cached_property
     def _prefixes(self) -> set[str]:
-        firsts = Counter(own[0].partition(BREAK)[0] for own in self._own.expansions.values())
+        firsts = Counter(
+            readings[0].partition(BREAK)[0] for readings in self._main.expansions.values()
+        )
         return {first for first, hosts in firsts.items() if hosts >= _FEWEST_HOSTS}
 
     @cached_property
@@ -147,7 +154,7 @@ class Splitter:
 
     @cached_property
     def _plain_words(self) -> set[str]:
-        return {lower_case(form) for form, _, _, count in self._own.words if count > 1}
+        return {lower_case(form) for form, _, _, count in self._main.words if count > 1}
 
 
 def _bare(word: str) -> str:
@@ -159,10 +166,10 @@ def _recased(expansion: str, token: str) -> str:
     if token == lower:
         return expansion
     recased = []
-    for own, plain, output in zip(token, lower, outputs(lower, expansion), strict=True):
+    for letter, plain, output in zip(token, lower, outputs(lower, expansion), strict=True):
         if output.startswith(plain):
-            output = own + output[1:]
-        elif own != plain:
+            output = letter + output[1:]
+        elif letter != plain:
             output = output[:1].upper() + output[1:]
         recased.append(output.upper() if len(token) > 1 and token.isupper() else output)
     return "".join(recased)

@@ -1,7 +1,4 @@
-"""Cuts text into tokens and words, and says where its sentences may end.
-
-What no token ends within, whatever the network says. `ends` has a flag for each character.
-"""
+"""Runs the segmenter, which cuts text into tokens and words and says where sentences may end."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -31,37 +28,6 @@ _ADDRESS = re.compile(
 )
 _CASED_LETTER = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]")
 _LONGEST_WORD = 30
-
-
-def keep_characters(text: str, ends: Array) -> None:
-    """Each emoji is one token, and no letter loses its marks."""
-    if text.isascii():
-        return
-    import regex
-
-    for match in regex.finditer(_BOUND, text):
-        ends[match.start() - 1] = False
-    for match in regex.finditer(_EMOJI, text):
-        start, end = match.span()
-        ends[start:end] = False
-        ends[end - 1] = True
-        if start and text[start - 1] != " ":
-            ends[start - 1] = True
-
-
-def keep_addresses(text: str, ends: Array) -> None:
-    """Those of the web and of e-mail."""
-    for match in _ADDRESS.finditer(text) if "@" in text or "://" in text else ():
-        ends[match.start() : match.end() - 1] = False
-
-
-def keep_words(text: str, ends: Array, is_word: Callable[[str], bool]) -> None:
-    """From slips such as "alot", the network learns to cut between letters; but not in "apart"."""
-    for place in np.flatnonzero(ends[:-1]).tolist():
-        if text[place + 1] != " " and all(map(_CASED_LETTER.match, text[place : place + 2])):
-            before = re.split(r"\W", text[max(place - _LONGEST_WORD, 0) : place])[-1]
-            if is_word(before + re.split(r"\W", text[place : place + _LONGEST_WORD])[0]):
-                ends[place] = False
 
 
 SURE_END = 4.0
@@ -94,6 +60,44 @@ class SegmenterInput(NamedTuple):
         return self._replace(features=self.features[span], pieces=pieces)
 
 
+@dataclass
+class Segmenter:
+    known_features: Array
+    network: Runner
+    width: int
+    """Of the encoder's vectors."""
+
+    def tokenize(
+        self,
+        texts: Sequence[Dehyphenated],
+        ids: tuple[int, int],
+        splitter: Splitter,
+        encode: Callable[[Sequence[str]], Iterable[PieceVectors]] | None,
+    ) -> list[list[Token]]:
+        """The tokens of each text. `ids` are those of the treebank and of its language."""
+        rows, flat = [], [text.replace("\n", " ") for text, _, _ in texts]
+        for source, pieces in zip(texts, encode(flat) if encode else repeat(None), strict=False):
+            # Training rows start anywhere, so only a space tells the network that a word starts.
+            features = features_of(" " + source.text, self.known_features, source.breaks)
+            rows.append(
+                SegmenterInput(
+                    features, pieces and (pieces[0], np.insert(pieces[1], 0, pieces[1][0])), *ids
+                )
+            )
+        outputs = ([output[1:] for output in scores] for scores in self.read(rows))
+        return [
+            _tokens(text, splitter, *scores) for text, scores in zip(texts, outputs, strict=True)
+        ]
+
+    def read(self, rows: Sequence[SegmenterInput]) -> list[list[Array]]:
+        """For each character: the odds of a token's end, edits' scores, and a sentence's odds."""
+        return read_windows(
+            self.network,
+            [len(row.features) for row in rows],
+            lambda parts: row_batch([rows[index].part(seen) for index, seen in parts], self.width),
+        )
+
+
 def features_of(text: str, known: Array, breaks: Array | None = None) -> Array:
     """[characters, CHARACTER_FEATURES] for a tidy text: rows of the network's table."""
     flat = text.replace("\n", " ")
@@ -114,10 +118,10 @@ def row_batch(rows: Sequence[SegmenterInput], width: int) -> Inputs:
     vectors, holders, places, count = [np.zeros((1, width), np.int8)], [], [], 1
     for row in rows:
         if row.pieces:
-            states, own = row.pieces
-            edges = np.diff(own, prepend=-1, append=-1) != 0
-            vectors.append(states[own[0] : own[-1] + 1])
-            holders.append(own - own[0] + count)
+            states, piece_of = row.pieces
+            edges = np.diff(piece_of, prepend=-1, append=-1) != 0
+            vectors.append(states[piece_of[0] : piece_of[-1] + 1])
+            holders.append(piece_of - piece_of[0] + count)
             places.append(1 + 2 * edges[:-1] + edges[1:])
             count += len(vectors[-1])
         else:
@@ -132,55 +136,21 @@ def row_batch(rows: Sequence[SegmenterInput], width: int) -> Inputs:
     }
 
 
-@dataclass
-class Segmenter:
-    known_features: Array
-    network: Runner
-    width: int
-    """Of the encoder's vectors."""
-
-    def tokenize(
-        self,
-        texts: Sequence[Dehyphenated],
-        ids: tuple[int, int],
-        splitter: Splitter,
-        encode: Callable[[Sequence[str]], Iterable[PieceVectors]] | None,
-    ) -> list[list[Token]]:
-        """The tokens of each text. `ids` are those of the treebank and of its language."""
-        rows, flat = [], [text.replace("\n", " ") for text, _, _ in texts]
-        for mended, own in zip(texts, encode(flat) if encode else repeat(None), strict=False):
-            # Training rows start anywhere, so only a space tells the network that a word starts.
-            features = features_of(" " + mended.text, self.known_features, mended.breaks)
-            rows.append(
-                SegmenterInput(features, own and (own[0], np.insert(own[1], 0, own[1][0])), *ids)
-            )
-        outputs = ([output[1:] for output in own] for own in self.read(rows))
-        return [_tokens(text, splitter, *own) for text, own in zip(texts, outputs, strict=True)]
-
-    def read(self, rows: Sequence[SegmenterInput]) -> list[list[Array]]:
-        """For each character: the odds of a token's end, edits' scores, and a sentence's odds."""
-        return read_windows(
-            self.network,
-            [len(row.features) for row in rows],
-            lambda parts: row_batch([rows[index].part(seen) for index, seen in parts], self.width),
-        )
-
-
 def _tokens(
-    mended: Dehyphenated,
+    source: Dehyphenated,
     splitter: Splitter,
     token_odds: Array,
     edit_scores: Array,
     sentence_odds: Array,
 ) -> list[Token]:
-    text = mended.text.replace("\n", " ")
+    text = source.text.replace("\n", " ")
     spaces, ends = spaces_of(text), token_odds > 0
     if not splitter.spaces_in_tokens:
         ends |= spaces[1:]
     ends &= ~spaces[:-1]
     ends[-1] = True
-    keep_addresses(text, ends)
-    keep_words(text, ends, splitter.is_whole_word)
+    _keep_addresses(text, ends)
+    _keep_words(text, ends, splitter.is_whole_word)
     keep_characters(text, ends)
     places, edits = np.flatnonzero(ends), edit_scores.argmax(1).astype(np.uint8).tobytes()
     tokens: list[Token] = []
@@ -188,10 +158,42 @@ def _tokens(
     for end, odds in zip((places + 1).tolist(), sentence_odds[places].tolist(), strict=True):
         start += text[start] == " "
         form = text[start:end]
-        if odds > 0 and mended.text.startswith("\n", end):
+        if odds > 0 and source.text.startswith("\n", end):
             odds += SURE_END  # The parser cannot see the line break, so it gets no veto.
-        own = edits[start:end]
-        words = splitter.words(form, own) if any(own) else splitter.unedited(form)
-        tokens.append(Token(mended.written(start, end) if mended.hyphens else form, words, odds))
+        token_edits = edits[start:end]
+        words = splitter.words(form, token_edits) if any(token_edits) else splitter.unedited(form)
+        tokens.append(Token(source.written(start, end) if source.hyphens else form, words, odds))
         start = end
     return tokens
+
+
+def keep_characters(text: str, ends: Array) -> None:
+    """Make each emoji one token, and leave each letter its marks. `ends` flags each character."""
+    if text.isascii():
+        return
+    import regex
+
+    for match in regex.finditer(_BOUND, text):
+        ends[match.start() - 1] = False
+    for match in regex.finditer(_EMOJI, text):
+        start, end = match.span()
+        ends[start:end] = False
+        ends[end - 1] = True
+        if start and text[start - 1] != " ":
+            ends[start - 1] = True
+
+
+def _keep_addresses(text: str, ends: Array) -> None:
+    """No token ends within a web address or an e-mail address."""
+    if "@" in text or "://" in text:
+        for match in _ADDRESS.finditer(text):
+            ends[match.start() : match.end() - 1] = False
+
+
+def _keep_words(text: str, ends: Array, is_word: Callable[[str], bool]) -> None:
+    """From slips such as "alot", the network learns to cut between letters; but not in "apart"."""
+    for place in np.flatnonzero(ends[:-1]).tolist():
+        if text[place + 1] != " " and all(map(_CASED_LETTER.match, text[place : place + 2])):
+            before = re.split(r"\W", text[max(place - _LONGEST_WORD, 0) : place])[-1]
+            if is_word(before + re.split(r"\W", text[place : place + _LONGEST_WORD])[0]):
+                ends[place] = False

@@ -1,6 +1,7 @@
-"""Chooses tags that fit together from the network's scores, in one treebank's convention.
+"""Chooses a word's tags from the network's scores, in one treebank's convention.
 
-How well each bundle of tags agrees with a word's place in the tree.
+A bundle is a UPOS together with its FEATS. The tagger prefers the bundles that the treebank has,
+and among them those that agree with the word's place in the tree.
 """
 
 from collections import defaultdict
@@ -24,53 +25,6 @@ Bundle = tuple[str, str]
 """UPOS and FEATS."""
 
 
-class Agreement:
-    """Its tables are [relations + 1, bundles], in log-odds. The last row is the root's."""
-
-    def __init__(
-        self, bundles: Sequence[Bundle], relations: list[str], clashes: dict[str, dict[str, float]]
-    ) -> None:
-        relations = [*relations, "root"]
-        kinds = {universal(relation) for relation in relations}
-        fits = {kind: [tags_fit(kind, *bundle) for bundle in bundles] for kind in kinds}
-        self.barred = np.float32(BARRED) * ~np.array([fits[universal(r)] for r in relations])
-        self._above, self._below = self.barred.copy(), np.zeros_like(self.barred)
-        holders, names = defaultdict(list), feature_names(bundles)
-        for column, (upos, feats) in enumerate(bundles if clashes else ()):
-            for trait in traits(upos, feats, names[upos]):
-                holders[trait].append(column)
-        for row, relation in enumerate(relations):
-            for side, table in ((ABOVE, self._above), (BELOW, self._below)):
-                own = np.zeros(len(bundles), np.float32)
-                for trait, odds in clashes.get(side + relation, {}).items():
-                    # A bundle's traits go together, so only the worst of them counts.
-                    own[holders[trait]] = own[holders[trait]].clip(max=odds)
-                table[row] += own
-            if relation == "goeswith":
-                self._below[row] = [BARRED * ("Typo=Yes" not in feats) for _, feats in bundles]
-
-    def odds(self, relations: Array, heads: Array) -> Array:
-        """[words, bundles], from each word's relation and its head's row, or -1 for the root."""
-        below = np.zeros((len(heads) + 1, len(self._below)), np.float32)
-        below[heads, relations] = 1
-        odds: Array = self._above[relations] + below[:-1] @ self._below
-        return odds
-
-
-def feature_names(bundles: Iterable[Bundle]) -> dict[str, set[str]]:
-    """By UPOS."""
-    names: dict[str, set[str]] = defaultdict(set)
-    for upos, feats in bundles:
-        names[upos] |= feature_map(feats).keys()
-    return names
-
-
-def traits(upos: str, feats: str, names: Iterable[str]) -> list[str]:
-    """`VERB Voice=Pass`, or `VERB Voice=` for a verb that lacks the feature."""
-    values = feature_map(feats)
-    return [f"{upos} {name}={values.get(name, '')}" for name in names]
-
-
 Classes = dict[str, list[str]]
 """The rows of the networks' tables: `tags` (each UPOS, and each `Feature=Value`), `xpos`,
 `deprel`, `treebanks` and `languages`."""
@@ -87,12 +41,12 @@ class Tagger:
         self._tagged = with_kin(lexicons, treebank, "tags")
         self._xpos_tagged = with_kin(lexicons, treebank, "xpos")
         self.bundles = sorted(
-            {(upos, feats) for own in self._tagged for upos, feats, _ in own.tags}
+            {(upos, feats) for lexicon in self._tagged for upos, feats, _ in lexicon.tags}
         )
         self.tags = sorted({tag for bundle in self.bundles for tag in tags_of(*bundle)})
-        self.xpos = sorted({xpos for own in self._xpos_tagged for _, _, xpos in own.tags})
-        # A small treebank may lack a rare relation, but its subtypes are its own.
-        plain = (r for own in lexicons.values() for r in own.relations if ":" not in r)
+        self.xpos = sorted({xpos for lexicon in self._xpos_tagged for _, _, xpos in lexicon.tags})
+        # A small treebank may lack a rare relation, so it borrows those without a subtype.
+        plain = (r for lexicon in lexicons.values() for r in lexicon.relations if ":" not in r)
         self.relations = sorted({*lexicons[treebank].relations, *plain})
         self.tag_ids = _ids(classes["tags"], self.tags)
         self.upos_ids = _ids(classes["tags"], sorted({upos for upos, _ in self.bundles}))
@@ -105,7 +59,7 @@ class Tagger:
         self._clashes = lexicons[treebank].clashes
 
     @cached_property
-    def agreement(self) -> Agreement:
+    def agreement(self) -> "Agreement":
         return Agreement(self.bundles, self.relations, self._clashes)
 
     def bundle_scores(self, words: list[Word], scores: Array) -> Array:
@@ -115,25 +69,25 @@ class Tagger:
         """
         bundle_scores: Array = scores @ self._parts
         seen = [self._bundles_of(word.form) for word in words]
-        rows = np.repeat(np.arange(len(words)), [len(own) for own in seen])
+        rows = np.repeat(np.arange(len(words)), [len(places) for places in seen])
         bundle_scores[rows, np.fromiter(chain.from_iterable(seen), np.intp)] += _SEEN_WITH_FORM
         return bundle_scores
 
     def tag(self, words: list[Word], best: Array, xpos_scores: Array) -> None:
         """Give each word the bundle at its place in `best`. The scores are [words, `xpos`]."""
         xpos = (xpos_scores + self._xpos_bonus[best]).argmax(1).tolist()
-        for word, bundle, own in zip(words, best.tolist(), xpos, strict=True):
+        for word, bundle, column in zip(words, best.tolist(), xpos, strict=True):
             word.upos, word.feats = self.bundles[bundle]
-            word.xpos = self.xpos[own]
+            word.xpos = self.xpos[column]
 
     def compose(self, words: list[Word], scores: Array, bundle_scores: Array) -> None:
         """Where no bundle of the treebank comes near, take the best value of each feature."""
         peaks = np.maximum.reduceat(scores[:, self._order], self._group_starts, axis=1)
         free = peaks[:, 0] + peaks[:, 1:].clip(0).sum(1)
         for place in np.flatnonzero(free > bundle_scores.max(1) + _SEEN_TOGETHER):
-            word, own = words[place], scores[place]
-            _, *values = (max(group, key=own.__getitem__) for group in self._groups)
-            chosen = {self.tags[at] for at in values if own[at] > 0} & self._tags_with[word.upos]
+            word, row = words[place], scores[place]
+            _, *values = (max(group, key=row.__getitem__) for group in self._groups)
+            chosen = {self.tags[at] for at in values if row[at] > 0} & self._tags_with[word.upos]
             feats = "|".join(sorted(chosen, key=str.lower)) or "_"
             is_free_choice = self.bundles[bundle_scores[place].argmax()] == (word.upos, word.feats)
             if is_free_choice and tags_fit(universal(word.deprel), word.upos, feats):
@@ -173,7 +127,7 @@ class Tagger:
         return parts
 
     def _find_bundles(self, form: str) -> list[int]:
-        entries = (entry for own in self._tagged for entry in own.spelled(form_key(form)))
+        entries = (entry for lexicon in self._tagged for entry in lexicon.spelled(form_key(form)))
         seen = [self._places[entry.upos, entry.feats] for entry in entries]
         return seen or self._listed.places(form_key(form), self.bundles)
 
@@ -183,16 +137,66 @@ class Tagger:
         rows = self._places
         columns = {xpos: place for place, xpos in enumerate(self.xpos)}
         bonus = np.zeros((len(rows), len(columns)), np.float32)
-        for upos, feats, xpos in (tags for own in self._xpos_tagged for tags in own.tags):
+        for upos, feats, xpos in (tags for lexicon in self._xpos_tagged for tags in lexicon.tags):
             if (upos, feats) in rows:
                 bonus[rows[upos, feats], columns[xpos]] = _XPOS_SEEN_WITH_TAGS
         # Where only some of a treebank's files have XPOS, its absence is no tag to choose.
-        own = self._xpos_tagged[0]
-        tagged = [own.tags[tags][2] != "_" for _, _, tags, _ in own.words]
+        main = self._xpos_tagged[0]
+        tagged = [main.tags[tags][2] != "_" for _, _, tags, _ in main.words]
         if "_" in columns and sum(tagged) > _LEAST_TAGGED_SHARE * len(tagged):
             bonus[:, columns["_"]] = 0
             bonus[bonus.any(1), columns["_"]] = -np.inf
         return bonus
+
+
+class Agreement:
+    """How well each bundle agrees with a word's relation, and with those of its dependents.
+
+    The tables are [relations + 1, bundles], in log-odds. The last row is the root's.
+    """
+
+    def __init__(
+        self, bundles: Sequence[Bundle], relations: list[str], clashes: dict[str, dict[str, float]]
+    ) -> None:
+        relations = [*relations, "root"]
+        kinds = {universal(relation) for relation in relations}
+        fits = {kind: [tags_fit(kind, *bundle) for bundle in bundles] for kind in kinds}
+        self.barred = np.float32(BARRED) * ~np.array([fits[universal(r)] for r in relations])
+        self._above, self._below = self.barred.copy(), np.zeros_like(self.barred)
+        holders, names = defaultdict(list), feature_names(bundles)
+        for column, (upos, feats) in enumerate(bundles):
+            for trait in traits(upos, feats, names[upos]):
+                holders[trait].append(column)
+        for row, relation in enumerate(relations):
+            for side, table in ((ABOVE, self._above), (BELOW, self._below)):
+                worst = np.zeros(len(bundles), np.float32)
+                for trait, odds in clashes.get(side + relation, {}).items():
+                    # A bundle's traits go together, so only the worst of them counts.
+                    worst[holders[trait]] = worst[holders[trait]].clip(max=odds)
+                table[row] += worst
+            if relation == "goeswith":
+                self._below[row] = [BARRED * ("Typo=Yes" not in feats) for _, feats in bundles]
+
+    def odds(self, relations: Array, heads: Array) -> Array:
+        """[words, bundles], from each word's relation and its head's row, or -1 for the root."""
+        below = np.zeros((len(heads) + 1, len(self._below)), np.float32)
+        below[heads, relations] = 1
+        odds: Array = self._above[relations] + below[:-1] @ self._below
+        return odds
+
+
+def feature_names(bundles: Iterable[Bundle]) -> dict[str, set[str]]:
+    """By UPOS."""
+    names: dict[str, set[str]] = defaultdict(set)
+    for upos, feats in bundles:
+        names[upos] |= feature_map(feats).keys()
+    return names
+
+
+def traits(upos: str, feats: str, names: Iterable[str]) -> list[str]:
+    """`VERB Voice=Pass`, or `VERB Voice=` for a verb that lacks the feature."""
+    values = feature_map(feats)
+    return [f"{upos} {name}={values.get(name, '')}" for name in names]
 
 
 def tags_of(upos: str, feats: str) -> list[str]:

@@ -1,8 +1,8 @@
-"""Mends words that a hyphen broke, so that the networks read them whole.
+"""Prepares text with line breaks for the segmenter.
 
-What the segmenter is told of a line break: how well it fits prose that was hard-wrapped.
-
-A wrapped line ends because the next word has no room. A headline or a list item ends sooner.
+A word that a hyphen broke is joined again, so that the networks read it whole. Each other break
+gets features that say how well it fits hard-wrapped prose: a wrapped line ends because the next
+word has no room, while a headline or a list item ends sooner.
 """
 
 import re
@@ -24,41 +24,6 @@ _NEARLY_FULL = 0.85
 _OPENING = re.compile(
     r"(?P<heading>#{1,6} )|(?P<bullet>[-*+•◦▪‣–] )|(?P<number>\(?(\d{1,2}|[a-z])[.)] )|(?P<none>)"
 )
-
-
-def tidy(text: str) -> str:
-    """The text with one space between its words, or one `\\n` between its lines."""
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
-
-
-def break_hashes(text: str) -> Array:
-    """The features of a tidy text's line breaks: [breaks, 3]."""
-    hashes = [zlib.crc32(repr(feature).encode()) for feature in _features(text.split("\n"))]
-    return np.array(hashes, np.uint32).reshape(-1, len(_COLUMNS))
-
-
-def mark_breaks(features: Array, text: str, hashes: Array, known: Array) -> None:
-    """Change the text's features in place. To a model that knows no breaks, they stay spaces."""
-    cells = np.ix_([match.start() for match in re.finditer("\n", text)], _COLUMNS)
-    found = places_among(known, hashes)
-    features[cells] = np.where(found > 0, found, features[cells])
-
-
-def _features(lines: list[str]) -> Iterator[tuple[object, ...]]:
-    width = max(map(len, lines))
-    fullness = [
-        (len(line) + 1 + len(following.partition(" ")[0])) / (width + 1)
-        for line, following in pairwise(lines)
-    ]
-    full = sum(share >= _NEARLY_FULL for share in fullness)
-    openings = [(match := _OPENING.match(line.lstrip())) and match.lastgroup for line in lines]
-    for place, share in enumerate(fullness):
-        # The longest line is always full, so only the others tell whether the text is wrapped.
-        others = full - (share >= _NEARLY_FULL)
-        evidence = min(others, 2), 2 * others >= len(fullness) - 1
-        yield "fullness", bisect(_FULLNESS, share), evidence
-        yield "openings", openings[place], openings[place + 1]
-        yield "width", bisect(_WIDTHS, width), share >= _NEARLY_FULL
 
 
 SOFT_HYPHEN = "\N{SOFT HYPHEN}"
@@ -83,6 +48,11 @@ class Dehyphenated(NamedTuple):
         """A token of the text with its hyphens back, that at its end too."""
         letters = enumerate(self.text[start:end].replace("\n", " "), start + 1)
         return "".join(letter + self.hyphens.get(after, "") for after, letter in letters)
+
+
+def tidy(text: str) -> str:
+    """The text with one space between its words, or one `\\n` between its lines."""
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
 
 
 def mend(text: str, kinds: WordClasses) -> Dehyphenated:
@@ -118,3 +88,33 @@ def _is_one_word(left: str, right: str, kinds: WordClasses) -> bool:
     if "CCONJ" in kinds(right) or min(len(left), len(right)) < _SHORTEST_PART:
         return False
     return not (kinds(left) and kinds(right))
+
+
+def break_hashes(text: str) -> Array:
+    """The features of a tidy text's line breaks: [breaks, 3]."""
+    hashes = [zlib.crc32(repr(feature).encode()) for feature in _features(text.split("\n"))]
+    return np.array(hashes, np.uint32).reshape(-1, len(_COLUMNS))
+
+
+def mark_breaks(features: Array, text: str, hashes: Array, known: Array) -> None:
+    """Change the text's features in place. To a model that knows no breaks, they stay spaces."""
+    cells = np.ix_([match.start() for match in re.finditer("\n", text)], _COLUMNS)
+    found = places_among(known, hashes)
+    features[cells] = np.where(found > 0, found, features[cells])
+
+
+def _features(lines: list[str]) -> Iterator[tuple[object, ...]]:
+    width = max(map(len, lines))
+    fullness = [
+        (len(line) + 1 + len(following.partition(" ")[0])) / (width + 1)
+        for line, following in pairwise(lines)
+    ]
+    full = sum(share >= _NEARLY_FULL for share in fullness)
+    openings = [(match := _OPENING.match(line.lstrip())) and match.lastgroup for line in lines]
+    for place, share in enumerate(fullness):
+        # The longest line is always full, so only the others tell whether the text is wrapped.
+        others = full - (share >= _NEARLY_FULL)
+        evidence = min(others, 2), 2 * others >= len(fullness) - 1
+        yield "fullness", bisect(_FULLNESS, share), evidence
+        yield "openings", openings[place], openings[place + 1]
+        yield "width", bisect(_WIDTHS, width), share >= _NEARLY_FULL

@@ -1,7 +1,4 @@
-"""Gives a batch of words their heads, and parts the sentences that were read as one.
-
-Finds the best tree for a matrix of arc scores.
-"""
+"""Finds the best trees for the network's arc scores, and parts sentences that it read as one."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -13,72 +10,6 @@ from numpy.typing import NDArray
 from udgraph.conllu import Word
 from udgraph.conllu.tree import find_cycle
 from udgraph.models.networks.runtime import Array
-
-
-class _Contraction(NamedTuple):
-    """A cycle whose first node now stands for all of it."""
-
-    cycle: list[int]
-    heads: NDArray[np.intp]
-    """Of the cycle's nodes, within the cycle."""
-    entries: NDArray[np.unsignedinteger[Any]]
-    """For each head outside, the place in the cycle of the node that it would take."""
-    exits: NDArray[np.unsignedinteger[Any]]
-    """For each dependent outside, the place in the cycle of its best head."""
-
-
-def best_tree(scores: NDArray[Any]) -> list[int]:
-    """The heads of words 1 to N in the maximum spanning tree with one root.
-
-    `scores[d, h]`, [N + 1, N + 1], is the score of the arc from `h` to `d`; 0 is the root.
-    """
-    heads: list[int] = scores[1:].argmax(axis=1).tolist()
-    if heads.count(0) == 1 and not find_cycle(heads):
-        return heads
-    matrix = scores.astype(np.float64)
-    # Every tree pays this toll once; no gain elsewhere could make up for paying it twice.
-    matrix[:, 0] -= len(matrix) * (np.ptp(matrix) + 1)
-    np.fill_diagonal(matrix, -np.inf)
-    return _chu_liu_edmonds(matrix)
-
-
-def _chu_liu_edmonds(matrix: NDArray[np.float64]) -> list[int]:
-    """Follows best heads toward the root and contracts each cycle met, in quadratic time."""
-    heads = np.zeros(len(matrix), np.intp)
-    contractions = []
-    settled = {0}
-    for start in range(1, len(matrix)):
-        path: dict[int, None] = {}  # An ordered set.
-        node = start
-        while node not in settled:
-            if node in path:
-                cycle: list[int] = []
-                while node in path:
-                    cycle.insert(0, path.popitem()[0])
-                contractions.append(_contract(matrix, cycle, heads[cycle]))
-                settled.update(cycle[1:])
-            path[node] = None
-            heads[node] = node = int(matrix[node].argmax())
-        settled.update(path)
-    for cycle, inner_heads, entries, exits in reversed(contractions):
-        above, below = heads[cycle[0]], np.flatnonzero(heads == cycle[0])
-        heads[below] = np.array(cycle)[exits[below]]
-        heads[cycle] = inner_heads
-        heads[cycle[entries[above]]] = above
-    return list(heads[1:].tolist())
-
-
-def _contract(
-    matrix: NDArray[np.float64], cycle: list[int], heads: NDArray[np.intp]
-) -> _Contraction:
-    gains, outward = matrix[cycle] - matrix[cycle, heads][:, None], matrix[:, cycle]
-    small = np.min_scalar_type(len(cycle))
-    entries, exits = gains.argmax(axis=0).astype(small), outward.argmax(axis=1).astype(small)
-    matrix[:, cycle[1:]] = -np.inf
-    matrix[cycle[0]], matrix[:, cycle[0]] = gains.max(axis=0), outward.max(axis=1)
-    matrix[cycle[0], cycle] = -np.inf
-    return _Contraction(cycle, heads, entries, exits)
-
 
 StartOdds = Sequence[list[float]] | None
 """For each word of each stretch, prior log-odds that a new sentence starts there."""
@@ -134,3 +65,68 @@ def _tree(words: list[Word], start: int, stop: int, arcs: Array) -> list[int]:
     for number, (word, head) in enumerate(zip(words[start:stop], heads, strict=True), 1):
         word.id, word.head = number, head
     return [head and head + start for head in heads] if start else heads
+
+
+def best_tree(scores: NDArray[Any]) -> list[int]:
+    """The heads of words 1 to N in the maximum spanning tree with one root.
+
+    `scores[d, h]`, [N + 1, N + 1], is the score of the arc from `h` to `d`; 0 is the root.
+    """
+    heads: list[int] = scores[1:].argmax(axis=1).tolist()
+    if heads.count(0) == 1 and not find_cycle(heads):
+        return heads
+    matrix = scores.astype(np.float64)
+    # Every tree pays this toll once; no gain elsewhere could make up for paying it twice.
+    matrix[:, 0] -= len(matrix) * (np.ptp(matrix) + 1)
+    np.fill_diagonal(matrix, -np.inf)
+    return _chu_liu_edmonds(matrix)
+
+
+class _Contraction(NamedTuple):
+    """A cycle whose first node now stands for all of it."""
+
+    cycle: list[int]
+    heads: NDArray[np.intp]
+    """Of the cycle's nodes, within the cycle."""
+    entries: NDArray[np.unsignedinteger[Any]]
+    """For each head outside, the place in the cycle of the node that it would take."""
+    exits: NDArray[np.unsignedinteger[Any]]
+    """For each dependent outside, the place in the cycle of its best head."""
+
+
+def _chu_liu_edmonds(matrix: NDArray[np.float64]) -> list[int]:
+    """Follows best heads toward the root and contracts each cycle met, in quadratic time."""
+    heads = np.zeros(len(matrix), np.intp)
+    contractions = []
+    settled = {0}
+    for start in range(1, len(matrix)):
+        path: dict[int, None] = {}  # An ordered set.
+        node = start
+        while node not in settled:
+            if node in path:
+                cycle: list[int] = []
+                while node in path:
+                    cycle.insert(0, path.popitem()[0])
+                contractions.append(_contract(matrix, cycle, heads[cycle]))
+                settled.update(cycle[1:])
+            path[node] = None
+            heads[node] = node = int(matrix[node].argmax())
+        settled.update(path)
+    for cycle, inner_heads, entries, exits in reversed(contractions):
+        above, below = heads[cycle[0]], np.flatnonzero(heads == cycle[0])
+        heads[below] = np.array(cycle)[exits[below]]
+        heads[cycle] = inner_heads
+        heads[cycle[entries[above]]] = above
+    return list(heads[1:].tolist())
+
+
+def _contract(
+    matrix: NDArray[np.float64], cycle: list[int], heads: NDArray[np.intp]
+) -> _Contraction:
+    gains, outward = matrix[cycle] - matrix[cycle, heads][:, None], matrix[:, cycle]
+    small = np.min_scalar_type(len(cycle))
+    entries, exits = gains.argmax(axis=0).astype(small), outward.argmax(axis=1).astype(small)
+    matrix[:, cycle[1:]] = -np.inf
+    matrix[cycle[0]], matrix[:, cycle[0]] = gains.max(axis=0), outward.max(axis=1)
+    matrix[cycle[0], cycle] = -np.inf
+    return _Contraction(cycle, heads, entries, exits)

@@ -1,6 +1,6 @@
-"""Mends a tree that breaks UD's rules, by the changes that the network minds least.
+"""Finds where a tree breaks UD's rules, and repairs it by the changes that lose the least score.
 
-What UD demands of any tree, as the official validator checks it at level 3.
+The rules are those that the official validator checks at level 3.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +10,7 @@ from udgraph.conllu import Word, universal
 from udgraph.conllu.nodes import feature_map
 from udgraph.conllu.tree import find_cycle
 
-Fault = tuple[int, ...]
+Violation = tuple[int, ...]
 """The ids of the words of which one must get another head or relation."""
 
 _ONLY_TAGS = {
@@ -51,6 +51,48 @@ _OF_CLAUSES = {"cop", "nsubj", "csubj"}
 _SINGLE = {"nsubj": "subject", "csubj": "subject", "obj": "object"}
 
 
+_LONGEST = 250
+"""In words. Time grows faster than the square of the length."""
+_MOST_TRIES = 16
+MOST_LOSS = 12.0
+"""In log-odds. Where the network is surer, its treebank is taken to break the rule too."""
+
+
+class Repair(NamedTuple):
+    loss: float
+    word: int
+    head: int
+    relation: str
+
+
+def repair(words: Sequence[Word], changes_for: Callable[[Word], list[Repair]]) -> None:
+    """`changes_for` gives the likeliest other heads and relations of a word."""
+    found = violations(words) if len(words) <= _LONGEST else []
+    tried: set[Violation] = set()
+    while untried := [violation for violation in found if violation not in tried]:
+        violation = untried[0]
+        tried.add(violation)
+        culprits = (words[place - 1] for place in violation)
+        changes = sorted(change for word in culprits if word.head for change in changes_for(word))
+        for change in changes[:_MOST_TRIES]:
+            if change.loss > MOST_LOSS:
+                break
+            if (left := _try(words, change, len(found))) is not None:
+                found = left
+                break
+
+
+def _try(words: Sequence[Word], change: Repair, count: int) -> list[Violation] | None:
+    """Keep a change if it leaves fewer violations, and return those."""
+    word = words[change.word - 1]
+    before = word.head, word.deprel
+    word.head, word.deprel = change.head, change.relation
+    if not find_cycle([other.head for other in words]) and len(left := violations(words)) < count:
+        return left
+    word.head, word.deprel = before
+    return None
+
+
 def tags_fit(relation: str, upos: str, feats: str) -> bool:
     """Whether a word with these tags may have a relation, which is given without its subtype."""
     if relation == "goeswith":
@@ -61,24 +103,24 @@ def tags_fit(relation: str, upos: str, feats: str) -> bool:
     return upos in _ONLY_TAGS.get(relation, (upos,)) and upos not in _NEVER_TAGS.get(relation, ())
 
 
-def faults(words: Sequence[Word]) -> list[Fault]:
-    """In the shape of a sentence's tree."""
+def violations(words: Sequence[Word]) -> list[Violation]:
+    """The places where the shape of a sentence's tree breaks a rule."""
     relations = ["", *[universal(word.deprel) for word in words]]
-    found: list[Fault] = []
+    found: list[Violation] = []
     taken: dict[tuple[int, str], int] = {}
     for word in words:
-        own, head = word.id, word.head
-        relation, above = relations[own], relations[head]
+        place, head = word.id, word.head
+        relation, above = relations[place], relations[head]
         if above in _DEPENDENTS and not _may_hang(word, relation, words[head - 1], above):
-            found.append((own, head))
+            found.append((place, head))
         if relation in _SINGLE and not word.deprel.endswith(":outer"):
-            if (rival := taken.setdefault((head, _SINGLE[relation]), own)) != own:
-                found.append((rival, own))
+            if (rival := taken.setdefault((head, _SINGLE[relation]), place)) != place:
+                found.append((rival, place))
         elif relation in _RIGHTWARD:
-            if own < head or (relation == "goeswith" and _is_apart(word, words)):
-                found.append((own,))
+            if place < head or (relation == "goeswith" and _is_apart(word, words)):
+                found.append((place,))
         elif relation == "obl" and above in _OF_NOMINALS and _is_plain_nominal(head, words):
-            found.append((own, head))
+            found.append((place, head))
     if _has_crossing(words):
         found += _crossed_punctuation(words, relations)
     return found
@@ -114,11 +156,13 @@ def _has_crossing(words: Sequence[Word]) -> bool:
     return False
 
 
-def _crossed_punctuation(words: Sequence[Word], relations: list[str]) -> Iterator[Fault]:
+def _crossed_punctuation(words: Sequence[Word], relations: list[str]) -> Iterator[Violation]:
     """A mark's arc may cover only its head's descendants, and no arc may leave past the mark."""
     for mark in (word for word in words if relations[word.id] == "punct"):
         low, high = sorted((mark.id, mark.head))
-        for word in words if high - low > 1 else ():
+        if high - low == 1:
+            continue
+        for word in words:
             ends = word.id, word.head
             inside = [low < end < high for end in ends]
             if inside[0] == inside[1] or low <= (outer := ends[inside[0]]) <= high:
@@ -133,44 +177,3 @@ def _is_below(word: Word, ancestor: int, words: Sequence[Word]) -> bool:
     while word.head not in (0, ancestor):
         word = words[word.head - 1]
     return word.head == ancestor
-
-
-_LONGEST = 250
-"""In words. Time grows faster than the square of the length."""
-_MOST_TRIES = 16
-MOST_LOSS = 12.0
-"""In log-odds. Where the network is surer, its treebank is taken to break the rule too."""
-
-
-class Repair(NamedTuple):
-    loss: float
-    word: int
-    head: int
-    relation: str
-
-
-def repair(words: Sequence[Word], changes_for: Callable[[Word], list[Repair]]) -> None:
-    """`changes_for` gives the likeliest other heads and relations of a word."""
-    found = faults(words) if len(words) <= _LONGEST else []
-    tried: set[Fault] = set()
-    while fault := next((own for own in found if own not in tried), None):
-        tried.add(fault)
-        culprits = (words[place - 1] for place in fault)
-        changes = sorted(change for word in culprits if word.head for change in changes_for(word))
-        for change in changes[:_MOST_TRIES]:
-            if change.loss > MOST_LOSS:
-                break
-            if (left := _try(words, change, len(found))) is not None:
-                found = left
-                break
-
-
-def _try(words: Sequence[Word], change: Repair, count: int) -> list[Fault] | None:
-    """Keep a change if it leaves fewer faults, and return those."""
-    word = words[change.word - 1]
-    before = word.head, word.deprel
-    word.head, word.deprel = change.head, change.relation
-    if not find_cycle([own.head for own in words]) and len(left := faults(words)) < count:
-        return left
-    word.head, word.deprel = before
-    return None

@@ -1,15 +1,13 @@
-"""The treebanks of a training run: their names, their languages, and how much each one counts.
+"""Reads the treebanks and word lists of a training run, and chooses what each epoch reads."""
 
-Reads lists of words with their lemmas, which widen a treebank's vocabulary.
-"""
-
+import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from unicodedata import normalize
 
 from udgraph.conllu import Sentence
@@ -17,52 +15,18 @@ from udgraph.conllu.treebanks import (
     UNKNOWN_LANGUAGE,
     Treebank,
     hold_out,
+    is_synthetic,
     language_and_path,
     read_treebanks,
     treebank_and_split,
 )
 from udgraph.errors import InputError, error_at
 from udgraph.files import read_lines
+from udgraph.parallel import batched
+from udgraph.parse.text.line_breaks import without_soft_hyphens
 
 _LONGEST_LINE = 1000
 _TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
-
-
-class Listed(NamedTuple):
-    form: str
-    lemma: str
-    upos: str
-    feats: str = "_"
-
-
-def read_word_lists(
-    arguments: Sequence[str], languages: Collection[str]
-) -> dict[str, list[Listed]]:
-    """Each is given as `LANG=FILE` or, for a model of one language, as `FILE`."""
-    lists: dict[str, list[Listed]] = defaultdict(list)
-    for language, path in map(language_and_path, arguments):
-        if language == UNKNOWN_LANGUAGE and len(languages) == 1:
-            (language,) = languages
-        if language not in languages:
-            raise InputError(
-                f"{path}: name this word list's language, as LANG={path}. "
-                f"The treebanks have: {', '.join(sorted(languages))}."
-            )
-        lists[language] += _read(path)
-    return dict(lists)
-
-
-def _read(path: str) -> Iterator[Listed]:
-    for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
-        cells = [cell.strip() for cell in normalize("NFC", line.strip()).split("\t")]
-        if cells == [""] or line.startswith("#") or cells[0] == "FORM":
-            continue
-        if not (len(cells) in (3, 4) and all(cells)):
-            message = "write FORM, LEMMA, UPOS and, if you wish, FEATS, with a tab between them."
-            raise error_at(path, number, message)
-        if cells[2] not in _TAGS.split():
-            raise error_at(path, number, f"the third column must be a UPOS, one of {_TAGS}.")
-        yield Listed(cells[0].lower(), cells[1].lower(), *cells[2:])
 
 
 _TREEBANK_NAME = re.compile(r"([a-z]{2,3})_[a-z0-9]+")
@@ -72,6 +36,26 @@ _FAMILIAR_SHARE = 0.4
 _HELD_OUT_WORDS = 50_000
 """In all, at most: more would cost time and training data, and not change the choice."""
 _FEWEST_HELD_OUT_WORDS = 1200
+
+TrainingStretch = list[Sentence]
+"""Sentences that are read as one, so that the network learns to find the breaks between them."""
+SentenceRun = list[TrainingStretch]
+
+_Item = TypeVar("_Item")
+
+_BLOCK_WORDS = 600
+_SAMPLE_WORDS = 6000
+# The segmenter is seldom unsure of a break after punctuation. Those after a word are the hard ones.
+_JOIN_AFTER_PUNCTUATION = 0.15
+_JOIN_AFTER_WORD = 0.5
+_LONGEST_JOINED = 70
+
+
+class Listed(NamedTuple):
+    form: str
+    lemma: str
+    upos: str
+    feats: str = "_"
 
 
 @dataclass
@@ -130,7 +114,7 @@ class Corpus:
         return words
 
     def of_language(self, language: str) -> list[str]:
-        return [name for name, own in self.treebanks.items() if own == language]
+        return [name for name, code in self.treebanks.items() if code == language]
 
     def sentences(self, treebank: str | None = None) -> list[Sentence]:
         """The training sentences of one treebank, or of all."""
@@ -176,3 +160,90 @@ def _known(dev: TrainingTreebank, train: list[TrainingTreebank]) -> TrainingTree
     """Development data is parsed in the nearest convention that the run learns."""
     nearest = max(train, key=lambda p: (p.treebank == dev.treebank, p.language == dev.language))
     return TrainingTreebank(nearest.treebank, nearest.language, dev.path, dev.sentences)
+
+
+def read_word_lists(
+    arguments: Sequence[str], languages: Collection[str]
+) -> dict[str, list[Listed]]:
+    """Each is given as `LANG=FILE` or, for a model of one language, as `FILE`."""
+    lists: dict[str, list[Listed]] = defaultdict(list)
+    for language, path in map(language_and_path, arguments):
+        if language == UNKNOWN_LANGUAGE and len(languages) == 1:
+            (language,) = languages
+        if language not in languages:
+            raise InputError(
+                f"{path}: name this word list's language, as LANG={path}. "
+                f"The treebanks have: {', '.join(sorted(languages))}."
+            )
+        lists[language] += _read(path)
+    return dict(lists)
+
+
+def _read(path: str) -> Iterator[Listed]:
+    for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
+        cells = [cell.strip() for cell in normalize("NFC", line.strip()).split("\t")]
+        if cells == [""] or line.startswith("#") or cells[0] == "FORM":
+            continue
+        if not (len(cells) in (3, 4) and all(cells)):
+            message = "write FORM, LEMMA, UPOS and, if you wish, FEATS, with a tab between them."
+            raise error_at(path, number, message)
+        if cells[2] not in _TAGS.split():
+            raise error_at(path, number, f"the third column must be a UPOS, one of {_TAGS}.")
+        yield Listed(cells[0].lower(), cells[1].lower(), *cells[2:])
+
+
+def choose_blocks(
+    corpus: Corpus, most_words: int | None, draw: int = 0
+) -> dict[str, list[SentenceRun]]:
+    """For each treebank, runs of sentences from all over it, up to `most_words` for a language.
+
+    A higher limit only adds blocks, so runs with different limits can share their encoding.
+    """
+    chosen: dict[str, list[SentenceRun]] = {}
+    for treebank, quota in corpus.quotas(most_words, repeats=1).items():
+        runs = list(batched(corpus.sentences(treebank), lambda s: len(s.words), _BLOCK_WORDS))
+        chosen[treebank] = []
+        for place in random.Random(treebank).sample(range(len(runs)), len(runs)):
+            if quota > 0:
+                generator = random.Random(f"{treebank} {place} {draw}")
+                chosen[treebank].append(list(_stretches(runs[place], generator)))
+                quota -= sum(len(sentence.words) for sentence in runs[place])
+    return chosen
+
+
+def take_turn(items: list[_Item], share: float, epoch: int, seed: str) -> list[_Item]:
+    """An epoch's share of the items. Over the epochs, all come up before any comes again."""
+    order = random.Random(seed).sample(items, len(items))
+    start, stop = (round(turn * share * len(items)) for turn in (epoch, epoch + 1))
+    return [order[place % len(order)] for place in range(start, stop)]
+
+
+def samples(corpus: Corpus) -> list[tuple[str, list[str]]]:
+    """Some sentences from each treebank, with its name, to set the scales of integers by."""
+    share = _SAMPLE_WORDS // len(corpus.treebanks)
+    return [
+        (treebank, forms([sentence]))
+        for treebank, words in corpus.words.items()
+        for sentence in corpus.sentences(treebank)[:: words // share + 1]
+    ]
+
+
+def forms(stretch: TrainingStretch) -> list[str]:
+    return [without_soft_hyphens(word.form) for sentence in stretch for word in sentence.words]
+
+
+def _stretches(sentences: list[Sentence], generator: random.Random) -> Iterator[TrainingStretch]:
+    stretch = sentences[:1]
+    for sentence in sentences[1:]:
+        if generator.random() >= _join_chance(stretch, sentence):
+            yield stretch
+            stretch = []
+        stretch.append(sentence)
+    yield stretch
+
+
+def _join_chance(stretch: TrainingStretch, following: Sentence) -> float:
+    length = sum(len(sentence.words) for sentence in (*stretch, following))
+    if length > _LONGEST_JOINED or following.starts_paragraph or is_synthetic(following):
+        return 0.0
+    return _JOIN_AFTER_PUNCTUATION if stretch[-1].words[-1].upos == "PUNCT" else _JOIN_AFTER_WORD

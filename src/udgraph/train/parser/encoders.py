@@ -1,7 +1,4 @@
-"""Encoders of word pieces: a pretrained one from Hugging Face, or embeddings learned afresh.
-
-Trims an encoder's vocabulary, which is most of a small model's size.
-"""
+"""Loads, prunes and trims the encoder that a model holds: a pretrained one, or new embeddings."""
 
 import json
 from collections import Counter
@@ -22,63 +19,7 @@ from udgraph.train.recipe import NO_ENCODER, Recipe
 _WORD_MARKS = "▁#Ġ"
 
 
-def trim(
-    inputs: InputEncoder, forms: Iterable[str], size: int, other_forms: Iterable[str] = ()
-) -> tuple[InputEncoder, list[int]]:
-    """A tokenizer of about `size` pieces, and the old id of each piece.
-
-    It keeps the pieces of `forms`, so that they are cut as in training. Then come the single
-    letters of their scripts, through which any word gets in, and then the commonest other pieces,
-    first by `other_forms`.
-    """
-    vocabulary = inputs.tokenizer.get_vocab(with_added_tokens=False)
-    pieces = {number: piece for piece, number in vocabulary.items()}
-    settings = inputs.settings
-    kept = {settings.start, settings.end, settings.padding, settings.unknown}
-    kept.update(p for form in set(forms) for p in inputs.words([form])[0].pieces)
-    alphabet = {letter for number in kept for letter in pieces[number]}
-    blocks = {ord(letter) // 128 for letter in alphabet}
-    for number, piece in pieces.items():
-        if len(letter := piece.lstrip(_WORD_MARKS)) <= 1 and ord(letter or " ") // 128 in blocks:
-            kept.add(number)
-    uses: Counter[int] = Counter()
-    for form, count in Counter(other_forms).items():
-        uses.update(dict.fromkeys(inputs.words([form])[0].pieces, count))
-    # Vocabularies list their commonest pieces first.
-    for number in sorted(pieces, key=lambda number: (-uses[number], number)):
-        if len(kept) < size and set(pieces[number]) <= alphabet and pieces[number][0] != "[":
-            kept.add(number)
-    content = json.loads(inputs.tokenizer.to_str())
-    _keep_merged_parts(content["model"], vocabulary, kept)
-    old_ids = sorted(kept)
-    new_id = {old: new for new, old in enumerate(old_ids)}
-    model = content["model"]
-    if model["type"] == "Unigram":
-        model["vocab"] = [model["vocab"][old] for old in old_ids]
-        model["unk_id"] = new_id[settings.unknown]
-    else:
-        model["vocab"] = {pieces[old]: new for old, new in new_id.items()}
-    tokenizer = Tokenizer.from_str(
-        json.dumps(content | {"added_tokens": [], "post_processor": None})
-    )
-    renumbered = {n: new_id[getattr(settings, n)] for n in ("start", "end", "padding", "unknown")}
-    return InputEncoder(tokenizer, replace(settings, **renumbered)), old_ids
-
-
-def _keep_merged_parts(model: dict[str, Any], vocabulary: dict[str, int], kept: set[int]) -> None:
-    """Byte-pair encoding builds a piece from two others, which must stay with it."""
-    if "merges" in model:
-        for left, right in reversed(model["merges"]):
-            if vocabulary[left + right] in kept:
-                kept.update((vocabulary[left], vocabulary[right]))
-        model["merges"] = [
-            pair
-            for pair in model["merges"]
-            if {vocabulary[p] for p in (*pair, "".join(pair))} <= kept
-        ]
-
-
-FAMILIES = ("bert", "roberta", "camembert", "xlm-roberta")
+_FAMILIES = ("bert", "roberta", "camembert", "xlm-roberta")
 
 _WINDOW = 192  # Treebanks have too few longer sentences to fine-tune the later positions.
 _FRESH_PIECES = 8000
@@ -136,10 +77,10 @@ def load_encoder(recipe: Recipe, forms: Iterable[str]) -> tuple[PieceEncoder, In
     transformers.logging.disable_progress_bar()
     try:
         config = transformers.AutoConfig.from_pretrained(recipe.encoder, trust_remote_code=False)
-        if config.model_type not in FAMILIES:
+        if config.model_type not in _FAMILIES:
             raise UdgraphError(
                 f"the encoder {recipe.encoder} is of the type {config.model_type!r}. "
-                f"Choose one of these types: {', '.join(FAMILIES)}."
+                f"Choose one of these types: {', '.join(_FAMILIES)}."
             )
         config.num_hidden_layers = min(recipe.layers or 1000, config.num_hidden_layers)
         config.attention_probs_dropout_prob = 0.0  # Drawing its mask costs more than it gains.
@@ -218,3 +159,59 @@ def _fresh_encoder(forms: Iterable[str]) -> tuple[PieceEncoder, InputEncoder]:
     nn.init.normal_(embeddings.weight, std=0.05)
     settings = PieceSettings(start=0, end=1, padding=2, unknown=3, window=_WINDOW)
     return PieceEncoder(embeddings), InputEncoder(tokenizer, settings)
+
+
+def trim(
+    inputs: InputEncoder, forms: Iterable[str], size: int, other_forms: Iterable[str] = ()
+) -> tuple[InputEncoder, list[int]]:
+    """A tokenizer of about `size` pieces, and the old id of each piece.
+
+    It keeps the pieces of `forms`, so that they are cut as in training. Then come the single
+    letters of their scripts, through which any word gets in, and then the commonest other pieces,
+    first by `other_forms`.
+    """
+    vocabulary = inputs.tokenizer.get_vocab(with_added_tokens=False)
+    pieces = {number: piece for piece, number in vocabulary.items()}
+    settings = inputs.settings
+    kept = {settings.start, settings.end, settings.padding, settings.unknown}
+    kept.update(p for form in set(forms) for p in inputs.words([form])[0].pieces)
+    alphabet = {letter for number in kept for letter in pieces[number]}
+    blocks = {ord(letter) // 128 for letter in alphabet}
+    for number, piece in pieces.items():
+        if len(letter := piece.lstrip(_WORD_MARKS)) <= 1 and ord(letter or " ") // 128 in blocks:
+            kept.add(number)
+    uses: Counter[int] = Counter()
+    for form, count in Counter(other_forms).items():
+        uses.update(dict.fromkeys(inputs.words([form])[0].pieces, count))
+    # Vocabularies list their commonest pieces first.
+    for number in sorted(pieces, key=lambda number: (-uses[number], number)):
+        if len(kept) < size and set(pieces[number]) <= alphabet and pieces[number][0] != "[":
+            kept.add(number)
+    content = json.loads(inputs.tokenizer.to_str())
+    _keep_merged_parts(content["model"], vocabulary, kept)
+    old_ids = sorted(kept)
+    new_id = {old: new for new, old in enumerate(old_ids)}
+    model = content["model"]
+    if model["type"] == "Unigram":
+        model["vocab"] = [model["vocab"][old] for old in old_ids]
+        model["unk_id"] = new_id[settings.unknown]
+    else:
+        model["vocab"] = {pieces[old]: new for old, new in new_id.items()}
+    tokenizer = Tokenizer.from_str(
+        json.dumps(content | {"added_tokens": [], "post_processor": None})
+    )
+    renumbered = {n: new_id[getattr(settings, n)] for n in ("start", "end", "padding", "unknown")}
+    return InputEncoder(tokenizer, replace(settings, **renumbered)), old_ids
+
+
+def _keep_merged_parts(model: dict[str, Any], vocabulary: dict[str, int], kept: set[int]) -> None:
+    """Byte-pair encoding builds a piece from two others, which must stay with it."""
+    if "merges" in model:
+        for left, right in reversed(model["merges"]):
+            if vocabulary[left + right] in kept:
+                kept.update((vocabulary[left], vocabulary[right]))
+        model["merges"] = [
+            pair
+            for pair in model["merges"]
+            if {vocabulary[p] for p in (*pair, "".join(pair))} <= kept
+        ]

@@ -30,7 +30,7 @@ class VectorMixer(nn.Module):
 
 
 class LabellerNetwork(nn.Module):
-    """Scores the relations of arcs. It is a network of its own, since decoding comes between."""
+    """Scores the relations of arcs. It is exported apart, because it runs after decoding."""
 
     def __init__(self, width: int, classes: int) -> None:
         super().__init__()

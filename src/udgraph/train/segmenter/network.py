@@ -42,8 +42,8 @@ class SegmenterNetwork(nn.Module):
         embedded = 2 * embedded + self.origins(inputs)
         if self.encoder_width:
             pieces = self.pieces(self.dropout(inputs["vectors"].float()) * (0.3 / STEPS))
-            own = nn.functional.embedding(inputs["holders"], pieces)
-            embedded = torch.cat([embedded, own + self.piece_places(inputs["piece_places"])], -1)
+            held = nn.functional.embedding(inputs["holders"], pieces)
+            embedded = torch.cat([embedded, held + self.piece_places(inputs["piece_places"])], -1)
         embedded = self.dropout(embedded)
         states = torch.cat([embedded, self.lstm(embedded, inputs["lengths"])], dim=-1)
         scores = self.output(self.hidden(self.dropout(states)).relu())

@@ -19,9 +19,8 @@ from udgraph.parse.segment.segmenter import (
     features_of,
     row_batch,
 )
-from udgraph.train.data.corpus import Corpus, TrainingTreebank
-from udgraph.train.data.stretches import take_turn
-from udgraph.train.data.tables import commonest, united
+from udgraph.train.data.corpus import Corpus, TrainingTreebank, take_turn
+from udgraph.train.data.lexicons import commonest, united
 from udgraph.train.layers import IGNORED, binary_loss, class_loss
 from udgraph.train.loop import OVERALL, Scores, runner, tensors
 from udgraph.train.parser.freezing import VectorStore
@@ -29,12 +28,12 @@ from udgraph.train.recipe import Recipe
 from udgraph.train.segmenter.network import SegmenterNetwork
 from udgraph.train.segmenter.passages import (
     LabelledPassage,
+    Typesetter,
     difficulty,
     has_spaces,
     one_by_one,
     passages,
 )
-from udgraph.train.segmenter.typesetting import Typesetter
 
 _FEATURES, _FEATURES_OF_A_LANGUAGE = 220_000, 36_000
 _SHAPES_SHARE = 0.04
@@ -52,7 +51,7 @@ _FEATURE_DROPOUT = (0.0, 0.02, 0.1, 0.15, 0.2, 0.3)
 """By column. The wider features are often unknown in new text, so they are often hidden."""
 
 
-class SegmenterExample(NamedTuple):
+class _LabelledRow(NamedTuple):
     row: SegmenterInput
     targets: Array
 
@@ -80,14 +79,16 @@ class SegmenterTask:
         self._passages = [self._chosen_passages(part) for part in corpus.train]
         self._to_typeset = [self._typesetter(part) for part in corpus.train]
         common = map(self._common_features, corpus.languages)
-        typeset = (own for setter in filter(None, self._to_typeset) for own in setter.features())
+        typeset = (
+            hashes for setter in filter(None, self._to_typeset) for hashes in setter.features()
+        )
         self.known_features = united([*inherited, *common, *typeset])
         self.width = store.frozen.means.shape[1] if store else 0
         classes = next(iter(conventions.values())).classes
         self.network = SegmenterNetwork(
             len(self.known_features), classes, recipe.segmenter_size, self.width
         )
-        self._examples: list[list[SegmenterExample]] = []
+        self._examples: list[list[_LabelledRow]] = []
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         features, rate = self.network.features.weight, _RATE_FACTOR * self.recipe.rate
@@ -96,10 +97,10 @@ class SegmenterTask:
             {"params": [features], "lr": 2 * rate, "sparse": True},
         ]
 
-    def batches(self, epoch: int, generator: random.Random) -> list[list[SegmenterExample]]:
+    def batches(self, epoch: int, generator: random.Random) -> list[list[_LabelledRow]]:
         self._examples = self._examples or [
-            self._encode(part, own)
-            for part, own in zip(self.corpus.train, self._passages, strict=True)
+            self._encode(part, texts)
+            for part, texts in zip(self.corpus.train, self._passages, strict=True)
         ]
         rows = []
         for part, examples, typesetter in zip(
@@ -114,13 +115,13 @@ class SegmenterTask:
             for row, targets in chosen:
                 first = -generator.randrange(_ROW) if len(targets) > _ROW else 0
                 spans = (slice(max(at, 0), at + _ROW) for at in range(first, len(targets), _ROW))
-                rows += [SegmenterExample(row.part(span), targets[span]) for span in spans]
+                rows += [_LabelledRow(row.part(span), targets[span]) for span in spans]
         sizes = [len(example.targets) + generator.random() for example in rows]
         budget = min(_BATCH_CHARACTERS, int(sum(sizes)) // _LEAST_BATCHES)
         batches = [[rows[index] for index in batch] for batch in batches_by_size(sizes, budget)]
         return generator.sample(batches, len(batches))
 
-    def loss(self, batch: list[SegmenterExample]) -> Tensor:
+    def loss(self, batch: list[_LabelledRow]) -> Tensor:
         arrays = row_batch([example.row for example in batch], self.width)
         inputs = tensors(arrays | {"targets": padded_stack([e.targets for e in batch], IGNORED)})
         features = inputs["features"]
@@ -146,9 +147,9 @@ class SegmenterTask:
             due = passage.targets
             words = (tokens > 0) + 2 * edits.argmax(1), due[:, 0] + 2 * due[:, 1]
             ends = (sentences > 0) & (due[:, 2] != IGNORED), due[:, 2] > 0
-            for own, (found, wanted) in zip(counts, (words, ends), strict=True):
+            for count, (found, wanted) in zip(counts, (words, ends), strict=True):
                 right = (found == wanted) & (wanted > 0)
-                own += 2 * right.sum(), np.count_nonzero(found) + np.count_nonzero(wanted)
+                count += 2 * right.sum(), np.count_nonzero(found) + np.count_nonzero(wanted)
         return list(map(float, counts[:, 0] / counts[:, 1].clip(1)))
 
     def _characters(self, part: TrainingTreebank) -> float:
@@ -179,20 +180,20 @@ class SegmenterTask:
 
     def _common_features(self, language: str) -> Array:
         pairs = zip(self.corpus.train, self._passages, strict=True)
-        text = " ".join(p.text for part, own in pairs if part.language == language for p in own)
-        claims = {own: self._favour(own) ** 1.5 for own in self.corpus.languages}
+        text = " ".join(p.text for part, texts in pairs if part.language == language for p in texts)
+        claims = {code: self._favour(code) ** 1.5 for code in self.corpus.languages}
         most = min(_FEATURES * claims[language] / sum(claims.values()), _FEATURES_OF_A_LANGUAGE)
         text = text[: 100 * int(most)]
         shapes = commonest(shape_hashes(text), int(most * _SHAPES_SHARE))
         return united([commonest(feature_hashes(text), int(most)), shapes])
 
-    def _encode(self, part: TrainingTreebank, own: list[LabelledPassage]) -> list[SegmenterExample]:
+    def _encode(self, part: TrainingTreebank, texts: list[LabelledPassage]) -> list[_LabelledRow]:
         ids = self.conventions[part.treebank].ids
         examples = []
-        for text, targets in own:
+        for text, targets in texts:
             pieces: PieceVectors | None = None
             if self._store and part.language in self.hard:
                 pieces = self._store.text(text)
             features = features_of(text, self.known_features).astype(np.int32)
-            examples.append(SegmenterExample(SegmenterInput(features, pieces, *ids), targets))
+            examples.append(_LabelledRow(SegmenterInput(features, pieces, *ids), targets))
         return examples
