@@ -2,7 +2,10 @@
 
 import json
 import shutil
+import socket
 import subprocess
+from contextlib import closing
+from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 import jsonschema
@@ -13,7 +16,7 @@ from udapi.tool.udpipeonline import UDPipeOnline
 from ufal import udpipe
 
 import udgraph
-from support.serving import ALL_STEPS, reply, serving
+from support.serving import ALL_STEPS, FORM, HOST, reply, serving
 from tests.notation import CONTROL, GAPPING, added, conllu, from_conllu, tree
 from udgraph.enhancement.rules import RULES
 from udgraph.serve.routes.views import REASONS
@@ -25,7 +28,7 @@ TAGS, TREE = slice(2, 6), slice(6, 9)
 
 @pytest.fixture(scope="module")
 def server():
-    with serving("-m", "en-fast") as server:
+    with serving("-m", "en-fast", "--allow-origin", "HTTPS://Lab.example:443/") as server:
         yield server
         server.process.terminate()
         assert server.process.communicate()[1] == ""  # No text, warning or traceback was logged.
@@ -45,7 +48,6 @@ def test_models_and_process_have_udpipes_shapes(server, english):
     models = server.request("/models")
     steps = ["tokenizer", "tagger", "parser"]
     assert models.json() == {"models": {NAME: steps}, "default_model": NAME}
-    assert models.headers["Access-Control-Allow-Origin"] == "*"
     answer = server.request("/process?" + urlencode({"data": TEXT, **ALL_STEPS})).json()
     assert list(answer) == ["model", "acknowledgements", "result"]
     assert answer["model"] == NAME
@@ -81,6 +83,8 @@ def test_udapis_multipart_requests(server, udapi):
         "-F data=@text.txt -F tokenizer= -F tagger= -F parser=",
         "-F data=<text.txt -F tokenizer= -F tagger= -F parser= -H Transfer-Encoding:chunked",
         "-d tokenizer -d tagger -d parser -d data=Zoë+wants+tea.",
+        "--http2 -d tokenizer -d tagger -d parser -d data=Zoë+wants+tea.",
+        "--http2 -F data=@text.txt -F tokenizer= -F tagger= -F parser= -H Expect:100-continue",
         "-G -d tokenizer -d tagger -d parser --data-urlencode data@text.txt",
     ],
 )
@@ -192,7 +196,6 @@ def test_input_formats_are_udpipes(server, source, text):
 def test_a_refusal_is_plain_text_that_names_the_cause(server, parameters, named):
     refusal = reply(server.begin(**{"data": "", **parameters}))
     assert (refusal.status, refusal.headers.get_content_type()) == (400, "text/plain")
-    assert refusal.headers["Access-Control-Allow-Origin"] == "*"
     assert named in refusal.text
 
 
@@ -202,8 +205,57 @@ def test_malformed_requests(server):
     broken = server.request("/process", "--a\r\n", {"Content-Type": "multipart/form-data"})
     assert (broken.status, "multipart" in broken.text) == (400, True)
     assert server.request("/nothing").status == 404
-    preflight = server.request("/frames", method="OPTIONS")
-    assert (preflight.status, preflight.headers["Access-Control-Allow-Headers"]) == (204, "*")
+
+
+def test_an_offer_to_upgrade_is_ignored_on_every_request_of_a_connection(server):
+    offer = FORM | {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    with closing(HTTPConnection(HOST, server.port)) as connection:
+        for body in (b"tokenizer&data=Hello", iter([b"tokenizer&da", b"ta=Hello"])):
+            connection.request("POST", "/process", body, offer)
+            assert "1\tHello\t" in json.load(connection.getresponse())["result"]
+        connection.request("GET", "/health", headers=offer)
+        assert json.load(connection.getresponse())["status"] == "ok"
+
+
+LINK = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
+        ({"Host": "[::1]:9000", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Host": socket.gethostname()}, 200),
+        ({"Host": "lab.example:9000"}, 200),
+        ({"Origin": "https://lab.example", "Sec-Fetch-Site": "cross-site"}, 200),
+        ({"Origin": "http://lab.example"}, 403),
+        ({"Origin": "https://lab.example.test"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "localhost:9000", "Origin": "http://localhost:3000"}, 403),
+        ({"Host": "other.test:9000", "Origin": "http://other.test:9000"}, 403),
+        ({"Host": "127.0.0.1.other.test"}, 403),
+        ({"Host": "notlocalhost"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}, 403),
+        (LINK, 403),
+    ],
+    ids=str,
+)
+def test_only_its_origin_and_the_allowed_ones_may_call_it(server, headers, status):
+    answer = server.request("/process?data=Hello&tokenizer", headers=headers)
+    assert (answer.status, "--allow-origin" in answer.text) == (status, status == 403)
+    is_shared = headers.get("Origin") == "https://lab.example"
+    assert ("Access-Control-Allow-Origin" in answer.headers) == is_shared
+
+
+def test_a_link_opens_the_page_and_an_allowed_origin_passes_its_preflight(server):
+    assert server.request("/", headers=LINK).status == 200
+    assert server.request("/", headers=LINK | {"Sec-Fetch-Dest": "iframe"}).status == 403
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "x-a"}
+    for origin, allowed in (("https://lab.example",) * 2, ("https://other.test", None)):
+        answer = server.request("/frames", headers=asking | {"Origin": origin}, method="OPTIONS")
+        assert answer.headers["Access-Control-Allow-Origin"] == allowed
+    with pytest.raises(udgraph.InputError, match="not an origin"):
+        udgraph.run_server(port=0, allow_origins="lab.example/page")
 
 
 def test_a_request_cannot_name_a_folder(server, format_1):

@@ -30,6 +30,15 @@ def serve(
     max_queue: Annotated[
         int, Option(min=1, metavar="N", help="With so many requests in hand, the next gets 503.")
     ] = 256,
+    allow_origins: Annotated[
+        list[str] | None,
+        Option(
+            "--allow-origin",
+            metavar="ORIGIN",
+            help="Let pages from this origin call the service, and answer to its host name. "
+            "Give it once for each, as in https://example.org; '*' allows all.",
+        ),
+    ] = None,
 ) -> None:
     """Serve UDPipe's REST API, and a page to try the parser.
 
@@ -46,5 +55,6 @@ def serve(
         jobs=jobs,
         max_size=max_size,
         max_queue=max_queue,
+        allow_origins=allow_origins or (),
         on_ready=lambda url: say(f"serving at {url} (Ctrl-C stops it)"),
     )

@@ -1,7 +1,4 @@
-"""Starts the service, and stops it.
-
-Uvicorn's HTTP, with a bound on a URL.
-"""
+"""Starts the service, and stops it."""
 
 import gc
 import logging
@@ -14,25 +11,10 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
-
 from udgraph.errors import InputError, UdgraphError, UdgraphWarning, expect, require_extra
 from udgraph.files import PATH_TYPES, StrPath
 
-_LONGEST_URL = 65_535
-
-
-class BoundedUrls(HttpToolsProtocol):
-    """Its parent would hold a URL of any length, and then call a long one malformed.
-
-    One that is cut short here still has too long a query for the gate, which says what to do.
-    """
-
-    def on_url(self, url: bytes) -> None:
-        super().on_url(url[: _LONGEST_URL - len(self.url)])
-
-
-_HEADERS = [("Access-Control-Allow-Origin", "*"), ("X-Content-Type-Options", "nosniff")]
+_HEADERS = [("X-Content-Type-Options", "nosniff")]
 _SWITCH_SECONDS = 0.001
 """How long the event loop may have to wait for the thread that parses, at each of its steps."""
 
@@ -45,15 +27,18 @@ def run_server(
     jobs: int = 1,
     max_size: int = 4194304,
     max_queue: int = 256,
+    allow_origins: str | Iterable[str] = (),
     on_ready: Callable[[str], object] | None = None,
 ) -> None:
     """Serve UDPipe's REST API, routes of our own and a page, until SIGINT or SIGTERM.
 
     Without `models`, it serves the installed ones that need no download. `max_size` is in bytes,
     and `max_queue` in requests. `on_ready` is given the URL; port 0 takes any free port.
+    Web pages may call the service only from its own origin, or from one of `allow_origins`.
     """
     expect(models, (*PATH_TYPES, Iterable), "models", "a name or a path, or a list of them")
     expect(host, str, "host", "an address")
+    expect(allow_origins, Iterable, "allow_origins", "an origin, or a list of them")
     numbers = {"port": port, "jobs": jobs, "max_size": max_size, "max_queue": max_queue}
     for name, number in numbers.items():
         expect(number, int, name, "a whole number")
@@ -62,16 +47,18 @@ def run_server(
     require_extra("serve", "The service", "httptools", "pydantic", "starlette", "uvicorn")
     import uvicorn
 
-    from udgraph.serve.routes.app import application
-    from udgraph.serve.routes.gate import Gate
+    from udgraph.serve.routes.app import HttpProtocol, application
+    from udgraph.serve.routes.gate import Gate, normalise_origin
     from udgraph.serve.routes.udpipe_output import OutputFormat
     from udgraph.serve.served import ServedModels
-    from udgraph.serve.server import BoundedUrls
     from udgraph.serve.work.scheduler import Scheduler
     from udgraph.serve.work.tasks import Enhancing, Finish, ParseText
     from udgraph.serve.work.workers import started_workers
 
     named = [models] if isinstance(models, PATH_TYPES) else list(models)
+    given = [allow_origins] if isinstance(allow_origins, str) else allow_origins
+    origins = [normalise_origin(str(origin)) for origin in given]
+    hosts = [host, machine := socket.gethostname(), f"{machine}.local"]
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port))
         offer = ServedModels(named)
@@ -81,8 +68,8 @@ def run_server(
         ]
         workers = stack.enter_context(started_workers(jobs, first_tasks))
         config = uvicorn.Config(
-            application(offer, Scheduler(workers), Gate(max_size, max_queue)),
-            http=BoundedUrls,
+            application(offer, Scheduler(workers), Gate(max_size, max_queue), hosts, origins),
+            http=HttpProtocol,
             ws="none",
             lifespan="on",
             headers=_HEADERS,
@@ -127,7 +114,8 @@ def _url(host: str, listener: socket.socket) -> str:
 def _process_settings(stop: Callable[..., None]) -> Iterator[None]:
     """Uvicorn raises its signal again once it has stopped, which must not end the process."""
     is_main = threading.current_thread() is threading.main_thread()
-    handlers = {own: signal.signal(own, stop) for own in (signal.SIGINT, signal.SIGTERM) if is_main}
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    handlers = {number: signal.signal(number, stop) for number in numbers}
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # What is loaded by now stays, so collections need not walk it.

@@ -1,38 +1,103 @@
-"""What every request for work passes: the limits, a watch for hang-ups, and plain errors."""
+"""What a request passes before its route: the check of its origin, and the limits.
+
+The gate also drops the work of a client that hangs up, and turns errors into responses.
+"""
 
 import asyncio
 import logging
+import re
 import traceback
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from udgraph.errors import InputError, LimitError, ModelError
+from udgraph.errors import InputError, LimitError, ModelError, quote
 
 Lines = AsyncGenerator[bytes, None]
 Handler = Callable[[Request, bytes], Awaitable[Response | Lines]]
 
 SMALL_REQUEST = 10_000
-"""In bytes. Such a one is read on the spot, and is let in however large the others are."""
+"""In bytes. A request this small is read in the event loop, and large ones cannot crowd it out."""
 LARGE_REQUESTS = 8
-"""The queue holds as many bytes as so many requests of the greatest size."""
-PATIENCE = 30
-"""In seconds, with a client that has stopped sending or reading."""
+"""The queue holds at most this many times `max_size` bytes."""
 JSON_LINES = "application/x-ndjson"
+EVERY_ORIGIN = "*"
 
 _LONGEST_QUERY = 65_000
+_CLIENT_TIMEOUT = 30
+"""In seconds: how long the server waits for a client that has stopped sending or reading."""
 _LINGER = 10
-_PREFLIGHT = {"Access-Control-Allow-Headers": "*", "Access-Control-Allow-Methods": "GET, POST"}
+_PLAIN_TEXT_ERRORS = ("/", "/models", "/process")
+_ORIGIN = re.compile(r"([a-z][a-z\d+.-]*)://([a-z\d_.-]+|\[[\da-f:.]+\])(:\d+)?/?")
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+_PORT = re.compile(r"\.?(:\d*)?$")
+_LOCAL_HOST = re.compile(r"(.*\.)?localhost|[\d.]*|\[[\da-f:.]+\]")
+"""No other site can point these at this machine: `localhost`, and addresses in figures."""
 _log = logging.getLogger("udgraph.serve")
+
+
+def normalise_origin(origin: str) -> str:
+    """A user's `--allow-origin`, spelled as a browser spells it in the header `Origin`."""
+    if origin in (EVERY_ORIGIN, "null"):
+        return origin
+    if not (match := _ORIGIN.fullmatch(origin.lower())):
+        raise InputError(
+            f"{quote(origin)} is not an origin. Give a scheme, a host and any port, with no path, "
+            "as in https://example.org or http://localhost:3000."
+        )
+    scheme, host, port = match.groups("")
+    return f"{scheme}://{host}{'' if port == _DEFAULT_PORTS.get(scheme) else port}"
+
+
+class OriginCheck:
+    """ASGI middleware that keeps other sites' pages from calling the service through a browser.
+
+    A browser names the calling page in `Origin`, or at least marks it in `Sec-Fetch-Site`. A site
+    can also pass for this one by pointing its name here (DNS rebinding), which `Host` shows.
+    """
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str], origins: Collection[str]) -> None:
+        self._app, self._origins = app, origins
+        named = (_PORT.sub("", origin.partition("://")[2]) for origin in origins)
+        self._hosts = {*map(str.lower, hosts), *named}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_checked = scope["type"] == "http" and EVERY_ORIGIN not in self._origins
+        if is_checked and (reason := self._objection(scope)):
+            await _refuse_unread(HTTPException(403, reason), scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+    def _objection(self, scope: Scope) -> str:
+        headers = {name: value.decode("latin-1").lower() for name, value in scope["headers"]}
+        host, origin = headers.get(b"host", ""), headers.get(b"origin")
+        name = _PORT.sub("", host)
+        if name not in self._hosts and not _LOCAL_HOST.fullmatch(name):
+            return (
+                f"This server does not answer to the name {quote(name)}. Use its address, "
+                f"or start it with --allow-origin {quote(f'http://{host}')}."
+            )
+        if origin is None:
+            is_link = headers.get(b"sec-fetch-dest") == "document" and scope["path"] != "/process"
+            if is_link or headers.get(b"sec-fetch-site") not in ("cross-site", "same-site"):
+                return ""
+        elif origin in (f"http://{host}", f"https://{host}", *self._origins):
+            return ""
+        return (
+            "A page from another origin may not call this server. "
+            f"Start it with --allow-origin {quote(origin) if origin else 'ORIGIN'}."
+        )
 
 
 @dataclass
 class Gate:
+    """Bounds the size of a request, and the number and total size of those in hand."""
+
     max_size: int
     max_queue: int
     requests: int = 0
@@ -67,18 +132,15 @@ class Guarded:
 
     gate: Gate
     handler: Handler
-    errors_as_json: bool = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        if request.method == "OPTIONS":
-            return await Response(status_code=204, headers=_PREFLIGHT)(scope, receive, send)
         try:
             body = await self._read(request)
         except ClientDisconnect:
             return None
         except HTTPException as error:
-            return await _refuse_unread(self._refusal(error), receive, send)
+            return await _refuse_unread(error, scope, receive, send)
         answer = asyncio.create_task(self._answer(request, body, send))
         hang_up = asyncio.ensure_future(receive())  # After the body, nothing else can come.
         try:
@@ -94,11 +156,11 @@ class Guarded:
             raise HTTPException(413, message)
         self.gate.check(size + int(request.headers.get("content-length", 0)))
         try:
-            async with asyncio.timeout(PATIENCE) as deadline:
+            async with asyncio.timeout(_CLIENT_TIMEOUT) as deadline:
                 async for chunk in request.stream():
                     chunks.append(chunk)
                     self.gate.check(size := size + len(chunk))
-                    deadline.reschedule(asyncio.get_running_loop().time() + PATIENCE)
+                    deadline.reschedule(asyncio.get_running_loop().time() + _CLIENT_TIMEOUT)
         except TimeoutError:
             raise HTTPException(408, "The rest of the request did not come.") from None
         return b"".join(chunks)
@@ -108,43 +170,45 @@ class Guarded:
             with self.gate.admitted(len(body) + len(request.scope["query_string"])):
                 response = await self.handler(request, body)
                 if not isinstance(response, Response):
-                    await self._stream(response, send)
+                    await _stream(response, request.scope, send)
                     return
         except Exception as error:
-            response = self._refusal(error)
+            response = _refusal(error, request.scope)
         await response(request.scope, request.receive, send)
 
-    async def _stream(self, lines: Lines, send: Send) -> None:
-        """Once the status has gone out, an error can only be the last line."""
-        headers, ending = [(b"content-type", JSON_LINES.encode())], b""
-        await send({"type": "http.response.start", "status": 200, "headers": headers})
-        try:
-            async with aclosing(lines):
-                async for line in lines:
-                    async with asyncio.timeout(PATIENCE):
-                        await send({"type": "http.response.body", "body": line, "more_body": True})
-        except TimeoutError:
-            return
-        except Exception as error:
-            ending = bytes(self._refusal(error).body) + b"\n"
-        await send({"type": "http.response.body", "body": ending})
 
-    def _refusal(self, error: Exception) -> Response:
-        headers = None
-        if isinstance(error, HTTPException):
-            status, message, headers = error.status_code, error.detail, error.headers
-        elif isinstance(error, InputError | LimitError):
-            status, message = 400, str(error)
-        else:
-            status, message = 500, "An internal error occurred. The server's log has its place."
-            log_fault(error)
-        if self.errors_as_json:
-            return JSONResponse({"error": message}, status, headers)
+async def _stream(lines: Lines, scope: Scope, send: Send) -> None:
+    """Once the status has gone out, an error can only be the last line."""
+    headers, ending = [(b"content-type", JSON_LINES.encode())], b""
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    try:
+        async with aclosing(lines):
+            async for line in lines:
+                async with asyncio.timeout(_CLIENT_TIMEOUT):
+                    await send({"type": "http.response.body", "body": line, "more_body": True})
+    except TimeoutError:
+        return
+    except Exception as error:
+        ending = bytes(_refusal(error, scope).body) + b"\n"
+    await send({"type": "http.response.body", "body": ending})
+
+
+def _refusal(error: Exception, scope: Scope) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, InputError | LimitError):
+        status, message = 400, str(error)
+    else:
+        status, message = 500, "An internal error occurred. The server's log has its place."
+        log_fault(error)
+    if scope["path"] in _PLAIN_TEXT_ERRORS:
         return PlainTextResponse(f"{message}\n", status, headers)
+    return JSONResponse({"error": message}, status, headers)
 
 
 def log_fault(error: BaseException) -> None:
-    """Its kind and place. Its message may quote the user's text, unless it is about a model."""
+    """Log an error's type and place. Its message is left out, since it may quote a user's text."""
     if isinstance(error, ModelError):
         _log.error("udgraph: %s", error)
     else:
@@ -152,8 +216,9 @@ def log_fault(error: BaseException) -> None:
         _log.error("udgraph: a request failed with %s:\n%s", type(error).__name__, place.rstrip())
 
 
-async def _refuse_unread(response: Response, receive: Receive, send: Send) -> None:
-    """Answer at once, but let the client end its upload: most would else see only a reset."""
+async def _refuse_unread(error: Exception, scope: Scope, receive: Receive, send: Send) -> None:
+    """Answer at once, but let the client end its upload, or most would see only a reset."""
+    response = _refusal(error, scope)
     status, headers = response.status_code, [*response.raw_headers, (b"connection", b"close")]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": response.body, "more_body": True})
