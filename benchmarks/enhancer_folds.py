@@ -7,7 +7,7 @@ from dataclasses import replace
 import udgraph
 from recipes.profiles import data_of, general_gaps, treebank_profile
 from support.corpora import DATA, folds, print_table, trees_only
-from udgraph.enhancement.enhancer import Enhancer
+from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
 from udgraph.enhancement.profile import load_profile
 from udgraph.evaluation.align import align
 from udgraph.evaluation.metrics.counts import Counts
@@ -19,7 +19,7 @@ FOLDS = 5
 
 
 def enhanced(profile, sentences, **options):
-    return list(Enhancer(profile, **options).enhance(trees_only(sentences)))
+    return Enhancer(profile, EnhanceOptions(**options)).enhance(trees_only(sentences))
 
 
 def percent(gold, system, metric="ELAS"):

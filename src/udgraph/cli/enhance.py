@@ -1,14 +1,21 @@
-from dataclasses import replace
 from typing import Annotated
 
 from typer import BadParameter, Option
 
 from udgraph.cli.console import Progress, inputs, say
 from udgraph.cli.licences import note_profile
-from udgraph.cli.options import Files, Jobs, OutputOption, ProfileOption, SkipInvalid
+from udgraph.cli.options import (
+    Files,
+    Jobs,
+    OutputOption,
+    ProfileOption,
+    Replace,
+    SkipInvalid,
+    destination,
+)
 from udgraph.errors import UdgraphError
 from udgraph.files import STANDARD_STREAM
-from udgraph.outputs import Format, is_among, prepare_file
+from udgraph.outputs import Format, is_among
 
 
 def enhance(
@@ -21,6 +28,7 @@ def enhance(
         str | None,
         Option(metavar="TYPES", help="Add these enhancements to the graphs that are there."),
     ] = None,
+    replace: Replace = False,
     labels: Annotated[
         str | None,
         Option(metavar="FILE", help="Use only the labels of edeprels.json, or of a plain list."),
@@ -51,28 +59,47 @@ def enhance(
     skip_invalid: SkipInvalid = False,
 ) -> None:
     """Give basic trees their enhanced graphs."""
-    from udgraph.conllu.writer import write_rendered
-    from udgraph.corpus.enhancing import EnhanceJob, enhance_files, profile_meant
-    from udgraph.enhancement.pipeline import check_enhancements
-    from udgraph.enhancement.tally import Tally
-    from udgraph.enhancement.upkeep import Options
+    from udgraph.conllu.writer import write_output
+    from udgraph.corpus.enhancing import enhance_files, profile_meant
+    from udgraph.corpus.jobs import Result
+    from udgraph.enhancement.enhancer import EnhanceOptions, label_registry, listed
+    from udgraph.enhancement.summary import EnhanceSummary
+    from udgraph.errors import accepted
 
-    for flag, names in (("--only", only), ("--add", add)):
-        try:
-            check_enhancements(names or ())
-        except UdgraphError as error:
-            raise BadParameter(str(error), param_hint=flag) from error
+    made, added = _enhancements(only, "--only"), _enhancements(add, "--add")
     if add is not None and (keep or only is not None):
         raise BadParameter("--add changes existing graphs, and takes no --keep or --only.")
     if labels is not None and is_among(output, [labels]):
         raise UdgraphError(f"{output}: this is the file of labels. Give -o another name.")
-    prepare_file(output, Format.CONLLU)
+    paths = inputs(files)
+    checked = destination(output, Format.CONLLU, inputs=paths, in_place=True)
     profile = profile_meant(profile)
     note_profile(profile)
-    options = Options.checked(profile, only, keep, add, labels, relativisers)
-    options = replace(options, threshold=threshold, rules_only=rules_only, explain=explain)
-    tally = Tally()
-    results = enhance_files(inputs(files), EnhanceJob(options, skip_invalid), jobs, tally)
-    write_rendered(Progress(inputs(files), output).follow(results), output)
-    for message in filter(None, (tally.summary(), tally.misfit_list(), tally.dropped_list())):
+    options = EnhanceOptions(
+        only=made,
+        threshold=threshold,
+        rules_only=rules_only,
+        explain=explain,
+        keep=keep,
+        add=added,
+        registry=label_registry(labels, profile),
+        relativisers=listed(relativisers, "--relativisers", "a lemma"),
+    )
+    summary = EnhanceSummary()
+    outcomes = enhance_files(paths, profile, options, jobs, summary)
+    progress = Progress(paths, output)
+    sound = accepted(outcomes, progress.skip if skip_invalid else None)
+    sentences = progress.follow(Result([one], 0, [], []) for one in sound)
+    may_change = replace or (checked.is_input and (keep or add is not None))
+    write_output(sentences, checked, may_change)
+    for message in filter(None, (summary.headline(), *summary.warnings())):
         say(message)
+
+
+def _enhancements(names: str | None, flag: str) -> frozenset[str] | None:
+    from udgraph.enhancement.enhancer import enhancement_names
+
+    try:
+        return enhancement_names(names, flag)
+    except UdgraphError as error:
+        raise BadParameter(str(error), param_hint=flag) from error

@@ -102,7 +102,7 @@ def store_edges(sentence: Sentence, edges: Iterable[Edge]) -> None:
 
 def deps_cell(incoming: list[tuple[NodeId, str]]) -> str:
     """The DEPS of a node with these heads and labels: sorted, and each edge once."""
-    if len(incoming) == 1:  # As for most words, which makes this worth a path of its own.
+    if len(incoming) == 1:  # As for most words, which makes this worth a short cut.
         return _dependency(*incoming[0])
     return "|".join([_dependency(*edge) for edge in sorted(set(incoming))]) or "_"
 

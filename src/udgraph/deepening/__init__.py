@@ -1,1 +1,1 @@
-"""Makes deeply embedded sentences by nesting a treebank's own clauses."""
+"""Makes deeply embedded sentences by nesting a treebank's clauses."""

@@ -123,22 +123,22 @@ def _edges(
     verbs: list[int],
     grammar: Grammar,
 ) -> list[Edge]:
-    """The sources' own edges within each clause, and the subjects that control passes down."""
+    """The sources' edges within each clause, and the subjects that control passes down."""
     edges: set[tuple[int, int, str]] = set()
     subjects: list[int] = []
     for level, clause in enumerate(clauses):
         verb = verbs[level]
         source = [(h[0], d[0], label) for h, d, label in enhanced_edges(clause.sentence)]
-        own = [
+        inner = [
             (ids[level, head], ids[level, dependent], label)
             for head, dependent, label in source
             if (level, head) in ids and (level, dependent) in ids and ids[level, dependent] != verb
         ]
-        edges.update(own)
+        edges.update(inner)
         if sentence.words[verb - 1].deprel.startswith("xcomp"):
             edges.update((verb, subject, grammar.control_label) for subject in subjects)
         else:
-            subjects = [d for h, d, label in own if h == verb and universal(label) == "nsubj"]
+            subjects = [d for h, d, label in inner if h == verb and universal(label) == "nsubj"]
         if clause.slot:
             controlled = {
                 d for h, d, label in source if h == clause.slot.verb.id and "subj" in label

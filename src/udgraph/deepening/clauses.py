@@ -13,7 +13,7 @@ Context = Literal["main", "marked", "nonfinite"]
 """The kinds of clause whose word order may differ."""
 
 VERB = "verb"
-"""The role of a clause's own verb. Other roles are relations, or `mark:lemma`."""
+"""The role of the verb that heads a clause. Other roles are relations, or `mark:lemma`."""
 
 _CORE = frozenset({"nsubj", "obj", "iobj", "expl", "aux", "compound"})
 _MODIFIERS = frozenset({"obl", "advmod"})
@@ -85,8 +85,8 @@ def valency(verb: Word, children: list[list[Word]]) -> tuple[str, ...]:
 
 def context_of(verb: Word, dependents: list[Word]) -> Context:
     forms = {word.feature("VerbForm") for word in dependents if role_of(word) == "aux"}
-    own = verb.feature("VerbForm")
-    if universal(verb.deprel) == "xcomp" or not (own in ("", "Fin") or forms & {"", "Fin"}):
+    verb_form = verb.feature("VerbForm")
+    if universal(verb.deprel) == "xcomp" or not (verb_form in ("", "Fin") or forms & {"", "Fin"}):
         return "nonfinite"
     return "marked" if any(universal(word.deprel) == "mark" for word in dependents) else "main"
 

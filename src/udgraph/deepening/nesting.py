@@ -11,8 +11,6 @@ from udgraph.deepening.clauses import VERB, Clause, ComplementSlot, Phrase, find
 from udgraph.deepening.grammar import Grammar, commonest
 from udgraph.errors import InputError
 
-MAX_DEPTH = 50
-
 _PATIENCE = 3000
 """After this many draws in a row that give nothing new, the treebank counts as used up."""
 _ENOUGH_VERBS = 8
@@ -24,13 +22,13 @@ def deepen(sentences: Sequence[Sentence], depth: int, seed: int) -> Iterator[Sen
 
     The sentences must have enhanced graphs.
     """
-    stock = _Stock(sentences, random.Random(f"{depth} {seed}"))
+    inventory = _ClauseInventory(sentences, random.Random(f"{depth} {seed}"))
     seen: set[str] = set()
     failures = 0
     while failures < _PATIENCE:
-        clauses = stock.draw(depth)
+        clauses = inventory.draw(depth)
         name = f"deep{depth}-seed{seed}-{len(seen) + 1}"
-        sentence = assemble(clauses, stock.grammar, name) if clauses else None
+        sentence = assemble(clauses, inventory.grammar, name) if clauses else None
         if sentence is None or sentence.text in seen:
             failures += 1
             continue
@@ -39,7 +37,7 @@ def deepen(sentences: Sequence[Sentence], depth: int, seed: int) -> Iterator[Sen
         yield sentence
 
 
-class _Stock:
+class _ClauseInventory:
     """A treebank's usable clauses."""
 
     def __init__(self, sentences: Sequence[Sentence], generator: random.Random) -> None:

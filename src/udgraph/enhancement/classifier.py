@@ -1,61 +1,166 @@
-"""Gradient-boosted trees over rows that mix names and numbers."""
+"""Gradient-boosted trees over rows that mix names and numbers.
 
-from collections.abc import Sequence
+LightGBM fits them, and NumPy runs them: importing LightGBM takes longer than most runs do.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, repeat
-from typing import Any
+from itertools import chain
+from math import exp
+from operator import getitem, itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from udgraph.errors import UdgraphError, first_line
-
 FeatureRow = tuple[Any, ...]
 Vocabularies = list[dict[str, int] | None]
-"""For each column, the code of each name that it knows, or None if it holds numbers."""
+"""For each column, the code of each name that it knows, or None if it holds numbers.
+
+The code 0 stands for any unknown name. A new format only appends columns, so an older classifier
+reads the first ones.
+"""
+
+_ROWS_AT_ONCE = 16
+"""The masks of so many rows fit in the processor's cache."""
 
 
 class Classifier:
     def __init__(self, vocabularies: Vocabularies, trees: str) -> None:
-        if "end of trees" not in trees:  # The booster is read later, where it could not be blamed.
+        if "end of trees" not in trees:  # The trees are read later, where no file could be blamed.
             raise ValueError("the trees are incomplete")
         self.vocabularies = vocabularies
         self.trees = trees
-        """A LightGBM booster in its own text format."""
-
-    @cached_property
-    def booster(self) -> Any:
-        return import_lightgbm().Booster(model_str=self.trees)
+        """A LightGBM booster in its text format."""
 
     def predict(self, rows: Sequence[FeatureRow]) -> list[float]:
         """For each row, the probability that it is right."""
-        if not rows:
-            return []
-        return list(self.booster.predict(encode(rows, self.vocabularies), num_threads=1).tolist())
+        return [1 / (1 + exp(-score)) for score in self._forest.scores(rows)] if rows else []
+
+    @cached_property
+    def _forest(self) -> "_Forest":
+        return _Forest(self.trees, self.vocabularies)
 
 
-def import_lightgbm() -> Any:
-    """Only when needed: it is slow to import, and many a short input needs no decision."""
-    try:
-        import lightgbm
-    except OSError as error:  # Its wheels link to the system's OpenMP, and do not bring one.
-        cause = first_line(error)
-        raise UdgraphError(
-            f"LightGBM cannot be loaded ({cause}). It needs the OpenMP library. Install it: "
-            "`apt install libgomp1` or `dnf install libgomp` on Linux, `brew install libomp` on "
-            "macOS, or the Visual C++ Redistributable on Windows."
-        ) from error
-    return lightgbm
+class _Split(NamedTuple):
+    tree: int
+    threshold: float
+    """A number goes left if it is no greater."""
+    names: int
+    """A name goes left if the bit of its code is set."""
+    left: int
+    right: int
+    """The leaves on each side, one bit each."""
 
 
-def encode(rows: Sequence[FeatureRow], vocabularies: Vocabularies) -> NDArray[np.float32]:
-    """[rows, columns], in which 0 stands for any unknown name.
+class _Forest:
+    """All trees at once, after QuickScorer (Lucchese et al. 2015).
 
-    Each format only appends columns, so an older classifier reads the first ones.
+    Each split rules out the leaves on the side that a value does not take. So each value of each
+    column has a mask of the leaves that remain, and a row's masks leave one leaf in every tree.
     """
-    table = np.empty((len(rows), len(vocabularies)), np.float32)
-    columns = islice(zip(*rows, strict=True), len(vocabularies))
-    for index, (column, codes) in enumerate(zip(columns, vocabularies, strict=True)):
-        values = column if codes is None else map(codes.get, column, repeat(0))
-        table[:, index] = np.fromiter(values, np.float32, len(rows))
-    return table
+
+    def __init__(self, text: str, vocabularies: Vocabularies) -> None:
+        sections = text.partition("end of trees")[0].split("\nTree=")[1:]
+        trees = [dict(line.split("=") for line in s.split("\n")[1:] if line) for s in sections]
+        leaves = [[float(value) for value in tree["leaf_value"].split()] for tree in trees]
+        width = max(map(len, leaves))
+        self._values = np.array([values + [0.0] * (width - len(values)) for values in leaves])
+        self._first_leaves = np.arange(len(trees)) * width
+        all_leaves = np.array([2 ** len(v) - 1 for v in leaves], np.min_scalar_type(2**width - 1))
+        splits = defaultdict(list)
+        for number, tree in enumerate(trees):
+            for column, split in _splits(tree, number):
+                splits[column].append(split)
+        self._pick = itemgetter(*splits, 0)  # With one more, it gives a tuple even for one column.
+        self._mask_numbers: list[dict[Any, int]] = []
+        masks, count = [all_leaves[None]], 1
+        for column, tests in splits.items():
+            goes_left, numbers = _outcomes(tests, vocabularies[column], count)
+            masks.append(_masks(tests, goes_left, all_leaves))
+            self._mask_numbers.append(numbers)
+            count += len(goes_left)
+        self._masks = np.concatenate(masks)
+
+    def scores(self, rows: Sequence[FeatureRow]) -> list[float]:
+        lookups = self._mask_numbers
+        if not lookups:  # No tree has a split.
+            return [float(self._values.sum())] * len(rows)
+        found = chain.from_iterable(map(getitem, lookups, self._pick(row)) for row in rows)
+        numbers = np.fromiter(found, np.intp, len(rows) * len(lookups)).reshape(len(rows), -1)
+        reached = np.concatenate(
+            [
+                np.bitwise_and.reduce(self._masks.take(numbers[start : start + _ROWS_AT_ONCE].T, 0))
+                for start in range(0, len(rows), _ROWS_AT_ONCE)
+            ]
+        )
+        values = self._values.take(self._first_leaves + np.bitwise_count(reached - 1))
+        # Unlike `sum`, this adds in LightGBM's order, whatever the size of the batch.
+        return list(values.cumsum(axis=1)[:, -1].tolist())
+
+
+class _MaskNumbers(dict[Any, int]):
+    """Which mask each value of a column has. Whole numbers are few, so they are remembered."""
+
+    def __init__(self, known: dict[str, int], find: Callable[[Any], int]) -> None:
+        super().__init__(known)
+        self._find = find
+
+    def __missing__(self, value: Any) -> int:
+        number = self._find(value)
+        if isinstance(value, int):
+            self[value] = number
+        return number
+
+
+def _splits(tree: dict[str, str], number: int) -> Iterator[tuple[int, _Split]]:
+    """Each split of a tree, with the column that it tests."""
+    columns, kinds, lefts, rights, bounds, words = (
+        [int(item) for item in tree.get(key, "").split()]
+        for key in (
+            *("split_feature", "decision_type", "left_child", "right_child"),
+            *("cat_boundaries", "cat_threshold"),
+        )
+    )
+    thresholds = tree["threshold"].split()
+    below = {~leaf: 1 << leaf for leaf in range(len(columns) + 1)}
+    for node in reversed(range(len(columns))):  # A split comes after its parent.
+        left, right = below[lefts[node]], below[rights[node]]
+        below[node] = left | right
+        threshold, names = float(thresholds[node]), 0
+        if kinds[node] & 1:  # The split is on names, and its threshold says which set it uses.
+            for word in reversed(words[bounds[int(threshold)] : bounds[int(threshold) + 1]]):
+                names = names << 32 | word
+        yield columns[node], _Split(number, threshold, names, left, right)
+
+
+def _outcomes(
+    splits: list[_Split], vocabulary: dict[str, int] | None, first: int
+) -> tuple[NDArray[np.bool_], _MaskNumbers]:
+    """[values, splits]: whether a value goes left. And each value's row, counted from `first`."""
+    if vocabulary is None:
+        thresholds = [split.threshold for split in splits]
+        steps = sorted(set(thresholds))
+        goes_left = np.less_equal.outer([*steps, np.inf], thresholds)
+        # The trees were fitted on numbers of single precision.
+        return goes_left, _MaskNumbers(
+            {}, lambda x: first + bisect_left(steps, float(np.single(x)))
+        )
+    size = len(vocabulary) // 8 + 1
+    packed = b"".join(split.names.to_bytes(size, "little") for split in splits)
+    bits = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, size), 1, bitorder="little")
+    known = {name: first + code for name, code in vocabulary.items()}
+    return bits.T.astype(bool), _MaskNumbers(known, lambda _: first)
+
+
+def _masks(
+    splits: list[_Split], goes_left: NDArray[np.bool_], all_leaves: NDArray[Any]
+) -> NDArray[Any]:
+    """[values, trees]: the leaves that a column's splits leave to each of its values."""
+    left, right = np.array([(split.left, split.right) for split in splits], all_leaves.dtype).T
+    trees, starts = np.unique([split.tree for split in splits], return_index=True)
+    masks = np.tile(all_leaves, (len(goes_left), 1))
+    masks[:, trees] &= ~np.bitwise_or.reduceat(np.where(goes_left, right, left), starts, axis=1)
+    return masks

@@ -24,7 +24,7 @@ class Conventions:
     gap_moves: list[str] = field(default_factory=list)
     """The relations by which a promoted remnant holds what belongs to the elided predicate."""
     role_shares: dict[str, dict[str, float]] = field(default_factory=dict)
-    """By the look of a phrase: how often it bears each relation to a verb."""
+    """By the shape of a phrase: how often it bears each relation to a verb."""
     copies_chains: bool = True
     """Whether a gap that spans an `xcomp` gets an empty node for that too."""
     gap_signs: list[str] = field(default_factory=list)

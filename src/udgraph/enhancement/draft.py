@@ -1,15 +1,20 @@
 """A graph in the making: nodes that know their place in the tree, and the edges so far."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from udgraph.conllu import ROOT, EmptyNode, NodeId, Sentence, Word, universal
-from udgraph.conllu.nodes import feature_map
+from udgraph.conllu.graph import deps_cell
+from udgraph.conllu.nodes import attribute, feature_map, format_id, with_attribute
 
 TREE = "tree"
 """The rule of an edge that is copied from the basic tree."""
+KEPT = "kept"
+"""The rule of an edge that the sentence had before."""
+EXPLANATION = "EnhancedBy"
+"""The attribute of MISC that names the rule of each edge."""
 SUBJECTS = frozenset({"nsubj", "csubj"})
 NOMINALS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM", "X", "DET"})
 
@@ -75,7 +80,7 @@ class Node:
         return node
 
     def phrase(self, without: Container[str] = ()) -> list["Node"]:
-        """This node and all below it, except its own dependents of the relations `without`."""
+        """This node and all below it, except its dependents of the relations `without`."""
         nodes = [n for role, group in self.roles.items() if role not in without for n in group]
         for node in nodes:
             for group in node.roles.values():
@@ -173,9 +178,46 @@ class Draft:
             counts[node.place] += 1
             node.id = node.word.id = (node.place, counts[node.place])
 
+    def store(self, explain: bool, keeps_notes: bool = False) -> None:
+        """Write the graph into its sentence. `keeps_notes` spares what MISC says of old edges."""
+        sentence, nodes = self.sentence, self.nodes
+        empty_nodes = [
+            n.word for n in nodes[len(sentence.words) + 1 :] if isinstance(n.word, EmptyNode)
+        ]
+        sentence.empty_nodes = sorted(empty_nodes, key=lambda node: node.id)
+        incoming: dict[Node, list[tuple[NodeId, str]]] = defaultdict(list)
+        for link in self.links:
+            incoming[link.dependent].append((link.head.id, link.label))
+        records = _explanations(self.links) if explain else {}
+        for node, edges in incoming.items():
+            word = node.word
+            word.deps = deps_cell(edges)
+            if explain or EXPLANATION in word.misc:
+                earlier = _still_true(word.misc, word.deps) if keeps_notes else []
+                notes = ",".join([*earlier, *records.get(node, ())])
+                word.misc = with_attribute(word.misc, EXPLANATION, notes)
+        self.release()
+        if sentence.columns:
+            sentence.add_columns("DEPS", *["MISC"] * explain)
+
     def release(self) -> None:
         """Break the cycles, so that the draft is freed at once and the collector stays idle."""
         for node in self.nodes:
             del node.head
             if node.antecedent or node.original:
                 node.antecedent = node.original = None
+
+
+def _still_true(misc: str, deps: str) -> list[str]:
+    notes = attribute(misc, EXPLANATION).split(",")
+    return [note for note in notes if note.partition("/")[0] in deps.split("|")]
+
+
+def _explanations(links: list[Link]) -> dict[Node, list[str]]:
+    records = defaultdict(list)
+    for link in sorted(links, key=lambda link: (link.head.id, link.label)):
+        if link.rule != KEPT and (link.rule != TREE or link.label != link.deprel):
+            rule = "case" if link.rule == TREE else link.rule
+            edge = f"{format_id(link.head.id)}:{link.label}"
+            records[link.dependent].append(f"{edge}/{rule}/{link.probability:.2f}")
+    return records

@@ -1,21 +1,38 @@
-"""Gives sentences their enhanced graphs."""
+"""Gives sentences their enhanced graphs: rules propose edges, which are judged and labelled."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
-from typing import SupportsFloat
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, SupportsFloat
 
 from udgraph.conllu import Sentence, check_tree
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.reader import sentences_in
-from udgraph.enhancement.pipeline import BATCH_WORDS, Enhancer
-from udgraph.enhancement.profile import UNIVERSAL, load_profile
-from udgraph.enhancement.tally import Tally
-from udgraph.enhancement.upkeep import Options, Upkeep
-from udgraph.errors import expect, warn
-from udgraph.files import StrPath
+from udgraph.enhancement.classifier import FeatureRow
+from udgraph.enhancement.draft import TREE, Draft, Link
+from udgraph.enhancement.existing.adding import added_to
+from udgraph.enhancement.existing.graph import keep_other_nodes, reserve_places
+from udgraph.enhancement.existing.misfits import misfits
+from udgraph.enhancement.features import edge_features, label_context, label_features
+from udgraph.enhancement.guidelines import repeated_arguments, verdict
+from udgraph.enhancement.labels.registry import Registry, read_registry
+from udgraph.enhancement.labels.templates import Labeller, LabelQuery, label_query
+from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile, profile_language
+from udgraph.enhancement.rules import ENHANCEMENTS
+from udgraph.enhancement.rules.case import MARKED, other_markers
+from udgraph.enhancement.rules.control import outvoted_controllers
+from udgraph.enhancement.rules.engine import Judge, RuleEngine
+from udgraph.enhancement.summary import EnhanceSummary
+from udgraph.errors import InputError, expect, quote, warn
+from udgraph.files import PATH_TYPES, StrPath
 from udgraph.parallel import batched
 
-__all__ = ["Enhancer", "enhance", "with_graphs"]
+BATCH_WORDS = 8000
+
+_REMEMBERED_LABELS = 15_000
+_MARKED = tuple(MARKED - {"conj"})
+
+_LabelKey = tuple[FeatureRow, LabelQuery]
 
 
 def enhance(
@@ -39,24 +56,226 @@ def enhance(
     trees, and another the markers that were dropped.
     """
     trees = sentences_in(sentences, "sentences")
-    expect(threshold, SupportsFloat | None, "threshold", "a number from 0 to 1")
-    options = Options.checked(profile, only, keep, add, labels, relativisers)
-    copies = [tree.copy() for tree in trees]
-    options = options.for_trees(copies)
-    upkeep = Upkeep(replace(options, threshold=threshold, rules_only=rules_only, explain=explain))
-    tally = Tally()
-    for batch in batched(copies, lambda sentence: len(sentence.words), BATCH_WORDS):
-        for sentence in batch:
-            check_tree(sentence)
-        tally.add(upkeep.run(batch))
-    for message in filter(None, (tally.misfit_list(), tally.dropped_list())):
+    options = EnhanceOptions(
+        only=enhancement_names(only, "only"),
+        threshold=threshold,
+        rules_only=rules_only,
+        explain=explain,
+        keep=keep,
+        add=enhancement_names(add, "add"),
+        registry=label_registry(labels, profile),
+        relativisers=listed(relativisers, "relativisers", "a lemma"),
+    )
+    copies, summary = [tree.copy() for tree in trees], EnhanceSummary()
+    Enhancer(load_profile(profile), options.for_trees(copies)).enhance(copies, summary)
+    for message in summary.warnings():
         warn(message)
     return [sentence.linked() for sentence in copies]
 
 
 def with_graphs(sentences: Iterable[Sentence], profile: StrPath) -> Iterator[Sentence]:
     """A stream of checked trees, in which those without a graph are enhanced in place."""
-    enhancer = Enhancer(load_profile(profile))
-    for batch in batched(sentences, lambda sentence: len(sentence.words), BATCH_WORDS):
-        enhancer.enhance_checked([sentence for sentence in batch if not has_graph(sentence)])
+    enhancer = Enhancer(load_profile(profile), EnhanceOptions(keep=True))
+    for batch in _batches(sentences):
+        enhancer.enhance_checked(batch)
         yield from batch
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnhanceOptions:
+    """All that a run may ask of an `Enhancer`. It can be hashed, and sent to another process."""
+
+    only: frozenset[str] | None = None
+    """The enhancements to make; all of them if None."""
+    threshold: float | None = None
+    """The least probability of an edge, in place of the profile's."""
+    rules_only: bool = False
+    """Whether to keep every candidate edge, with its commonest label."""
+    explain: bool = False
+    """Whether to note each edge's rule and probability in MISC."""
+    keep: bool = False
+    """Whether a sentence that has a graph stays as it is."""
+    add: frozenset[str] | None = None
+    """The enhancements to add to the graphs that are there, which are otherwise replaced."""
+    registry: Registry | None = None
+    """The labels that may be used."""
+    relativisers: tuple[str, ...] = ()
+    """Lemmas that are relativisers, though their features do not say so."""
+
+    def __post_init__(self) -> None:
+        expect(self.threshold, SupportsFloat | None, "threshold", "a number from 0 to 1")
+        if self.add is not None and (self.keep or self.only is not None):
+            raise InputError("add changes existing graphs, and goes with neither keep nor only.")
+
+    @property
+    def needs_trees(self) -> bool:
+        """Whether the registry must learn the language's basic labels from the input."""
+        return self.registry is not None and self.registry.basic is None
+
+    def for_trees(self, trees: Iterable[Sentence]) -> "EnhanceOptions":
+        if self.registry and self.needs_trees:
+            return replace(self, registry=self.registry.with_labels_of(trees))
+        return self
+
+
+class Enhancer:
+    """Threads may share one."""
+
+    def __init__(self, profile: Profile, options: EnhanceOptions | None = None, **old: Any) -> None:
+        self._options = options = options or EnhanceOptions(**old)
+        profile = profile.with_relativisers(options.relativisers)
+        self._conventions = conventions = profile.conventions
+        self._enhancements = frozenset(ENHANCEMENTS) if options.only is None else options.only
+        self._edges = None if options.rules_only else profile.edges
+        self._labels = None if options.rules_only else profile.labels
+        self._threshold = profile.threshold if options.threshold is None else options.threshold
+        self._labeller = Labeller(conventions)
+        self._chosen: dict[_LabelKey, str] = {}
+        self._engine = RuleEngine(
+            conventions, profile.matcher, self._enhancements, set(conventions.kinds)
+        )
+
+    def enhance(
+        self, sentences: Iterable[Sentence], summary: EnhanceSummary | None = None
+    ) -> list[Sentence]:
+        """Check that the sentences are trees, enhance them in place, and return them."""
+        sentences = list(sentences)
+        for sentence in sentences:
+            check_tree(sentence)
+        for batch in _batches(sentences):
+            self.enhance_checked(batch, summary)
+        return sentences
+
+    def enhance_checked(
+        self, sentences: Sequence[Sentence], summary: EnhanceSummary | None = None
+    ) -> None:
+        """Enhance one batch of trees in place, and add what was done to the summary."""
+        options, is_adding = self._options, self._options.add is not None
+        if options.keep:
+            if summary:
+                for sentence in filter(has_graph, sentences):
+                    summary.keep(sentence, misfits(sentence, self._conventions))
+            sentences = [sentence for sentence in sentences if not has_graph(sentence)]
+        summary = summary or EnhanceSummary()
+        summary.enhanced += len(sentences)
+        if options.add is None:
+            drafts = self.drafts(sentences)
+            for draft in drafts:
+                summary.replace(draft.sentence, kept_nodes=keep_other_nodes(draft))
+        else:
+            drafts = added_to(sentences, options.add, self)
+        for draft in drafts:
+            if options.registry:
+                for marker, link in options.registry.keep_to(draft):
+                    summary.drop(marker, link, draft.sentence)
+            draft.store(options.explain, keeps_notes=is_adding)
+
+    def drafts(self, sentences: Sequence[Sentence]) -> list[Draft]:
+        """The graphs of checked trees, which are left as they are."""
+        drafts = [Draft.of(sentence) for sentence in sentences]
+        self.apply_rules(drafts, self.judge)
+        self.label(drafts, "case" in self._enhancements)
+        return drafts
+
+    def apply_rules(self, drafts: list[Draft], judge: Judge) -> None:
+        for draft in drafts:
+            if draft.sentence.empty_nodes:
+                reserve_places(draft)
+        self._engine.apply(drafts, judge)
+
+    def judge(self, candidates: list[tuple[Draft, Link]]) -> list[bool]:
+        """Whether each candidate edge is right: by the guidelines, or else by the classifier."""
+        if self._options.rules_only:
+            return [True] * len(candidates)
+        undecided = []
+        for _, link in candidates:
+            if (is_right := verdict(link, self._conventions)) is None:
+                undecided.append(link)
+            else:
+                link.probability = float(is_right)
+        if self._edges:
+            scores = self._edges.predict(
+                [edge_features(link, self._conventions.name) for link in undecided]
+            )
+            for link, score in zip(undecided, scores, strict=True):
+                link.probability = score
+        likely = [pair for pair in candidates if pair[1].probability >= self._threshold]
+        links = [link for _, link in likely]
+        accepted = set(links).difference(outvoted_controllers(links) if self._edges else ())
+        if self._conventions.follows_guidelines:
+            accepted -= set(repeated_arguments([pair for pair in likely if pair[1] in accepted]))
+        return [link in accepted for _, link in candidates]
+
+    def label(self, drafts: list[Draft], with_case: bool) -> None:
+        """Give each edge a label, which the classifier chooses where several are possible."""
+        is_plain = self._labeller.is_plain
+        if with_case and self._conventions.follows_guidelines:
+            for draft in drafts:
+                marked = (link for link in draft.links if link.deprel.startswith(_MARKED))
+                draft.links += [other for link in marked for other in other_markers(link)]
+        undecided: dict[_LabelKey, list[Link]] = {}
+        for link in chain.from_iterable(draft.links for draft in drafts):
+            if link.rule == TREE and (not with_case or is_plain(link.deprel)):
+                link.label = link.deprel
+                continue
+            query = label_query(link, with_case)
+            choices = self._labeller.choices(query)
+            link.label = choices[0].label
+            if len(choices) > 1 and self._labels:
+                key = label_context(link, query, self._conventions.name), query
+                undecided.setdefault(key, []).append(link)
+        if len(self._chosen) > _REMEMBERED_LABELS:
+            self._chosen = {}  # Not cleared: another thread may be reading the old one.
+        chosen = self._chosen
+        chosen.update(self._choose([key for key in undecided if key not in chosen]))
+        for key, alike in undecided.items():
+            label = chosen[key]
+            for link in alike:
+                link.label = label
+
+    def _choose(self, keys: list[_LabelKey]) -> dict[_LabelKey, str]:
+        rivals = [self._labeller.choices(query) for _, query in keys]
+        rows = [
+            label_features(context, choice, rank)
+            for (context, _), choices in zip(keys, rivals, strict=True)
+            for rank, choice in enumerate(choices)
+        ]
+        scores = iter(self._labels.predict(rows) if self._labels else ())
+        return {
+            key: max(choices, key=lambda _: next(scores)).label
+            for key, choices in zip(keys, rivals, strict=True)
+        }
+
+
+def enhancement_names(names: str | Collection[str] | None, argument: str) -> frozenset[str] | None:
+    """The checked value of the argument `only` or `add`."""
+    if names is None:
+        return None
+    items = listed(names, argument, "an enhancement's name")
+    for name in items:
+        if name not in ENHANCEMENTS:
+            raise InputError(
+                f"{quote(name)} is not an enhancement. Choose from: {', '.join(ENHANCEMENTS)}."
+            )
+    return frozenset(items)
+
+
+def label_registry(path: StrPath | None, profile: StrPath) -> Registry | None:
+    """The labels that a file registers for the profile's language."""
+    if path is None:
+        return None
+    expect(path, PATH_TYPES, "labels", "a path")
+    return read_registry(path, profile_language(profile))
+
+
+def listed(value: str | Collection[str], argument: str, each: str) -> tuple[str, ...]:
+    """The items of an argument that is a list, or one string with commas."""
+    expect(value, Iterable, argument, f"{each}, or a list of them")
+    items = tuple(value.replace(",", " ").split() if isinstance(value, str) else value)
+    for item in items:
+        expect(item, str, f"each item of {argument}", each)
+    return items
+
+
+def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    return batched(sentences, lambda sentence: len(sentence.words), BATCH_WORDS)

@@ -6,7 +6,7 @@ Saved profiles depend on the order of these columns: new ones go last, in a new 
 from udgraph.conllu import universal
 from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.draft import Link, Node
-from udgraph.enhancement.labels.templates import Option, Question
+from udgraph.enhancement.labels.templates import LabelChoice, LabelQuery
 
 _AGREEMENT = ("Number", "Person", "Case", "Gender")
 _PARALLEL = ("VerbForm", "Tense", "Mood", "Number", "Person", "Case")
@@ -19,7 +19,7 @@ def edge_features(link: Link, treebank: str) -> FeatureRow:
     via = source.head if source.dependent is dependent else source.dependent
     relation = universal(link.deprel)
     roles, via_roles = head.roles, via.roles
-    feats, own, via_feats = head.feats, dependent.feats, via.feats
+    feats, dependent_feats, via_feats = head.feats, dependent.feats, via.feats
     finite = roles["aux"][0].feats if "aux" in roles else feats
     first_child = min([group[0].place for group in roles.values()], default=head.place)
     return (
@@ -37,8 +37,12 @@ def edge_features(link: Link, treebank: str) -> FeatureRow:
         source.deprel,
         # The three nodes
         *(head.lemma, feats.get("VerbForm", ""), feats.get("Mood", ""), head.is_passive),
-        *(dependent.word.upos, dependent.deprel, dependent.lemma, own.get("Case", "")),
-        *(own.get("PronType", ""), dependent.head.word.upos, dependent.lemma_of("case")),
+        *(dependent.word.upos, dependent.deprel, dependent.lemma, dependent_feats.get("Case", "")),
+        *(
+            dependent_feats.get("PronType", ""),
+            dependent.head.word.upos,
+            dependent.lemma_of("case"),
+        ),
         *(via.word.upos, via.deprel, via.lemma, via_feats.get("VerbForm", ""), via.is_passive),
         # Their order
         *(dependent.place - via.place, head.place - via.place, head.place - first_child),
@@ -60,7 +64,7 @@ def edge_features(link: Link, treebank: str) -> FeatureRow:
         head.word.upos == via.word.upos,
         dependent.word.upos == via.word.upos,
         head.word.xpos == via.word.xpos,
-        *[_agree(finite, own, name) for name in _AGREEMENT],
+        *[_agree(finite, dependent_feats, name) for name in _AGREEMENT],
         *[_agree(feats, via_feats, name) for name in _PARALLEL],
         # Since format 2: their part in a gap
         *(bool(head.id[1]), bool(dependent.id[1]), dependent in head.replaced),
@@ -68,29 +72,29 @@ def edge_features(link: Link, treebank: str) -> FeatureRow:
     )
 
 
-def label_context(link: Link, asked: Question, treebank: str) -> FeatureRow:
+def label_context(link: Link, query: LabelQuery, treebank: str) -> FeatureRow:
     """The part of a label's features that all its rivals share."""
     dependent, head = link.dependent, link.head
     common = (
-        *(treebank, link.rule, asked.family, asked.deprel, asked.source_deprel),
-        *(asked.markers[-1] if asked.markers else "", *(asked.cases or ("",) * 4)),
-        *(len(set(asked.markers)), dependent.word.upos, "cc" in dependent.roles),
+        *(treebank, link.rule, query.family, query.deprel, query.source_deprel),
+        *(query.markers[-1] if query.markers else "", *(query.cases or ("",) * 4)),
+        *(len(set(query.markers)), dependent.word.upos, "cc" in dependent.roles),
         *("mark" in dependent.roles, "case" in dependent.roles, head.is_passive),
         *(head.word.upos, dependent.id < head.id),
     )
-    if asked.family == "tree":  # These are many, and rows that repeat are scored once.
+    if query.family == "tree":  # These are many, and rows that repeat are scored once.
         return (*common, "", "", "", "", "", False, False, False, False, 1.0)
     via = link.source.head if link.source else head
     return (
         *(*common, head.feats.get("VerbForm", ""), head.deprel, via.lemma),
         *(dependent.lemma, dependent.feats.get("VerbForm", ""), "cop" in head.roles),
         *("aux" in head.roles, "obj" in head.roles, via.is_passive),
-        link.probability if asked.family == "remnant" else 1.0,
+        link.probability if query.family == "remnant" else 1.0,
     )
 
 
-def label_features(context: FeatureRow, option: Option, rank: int) -> FeatureRow:
-    return (*context, option.relations, option.markers, option.cases, rank)
+def label_features(context: FeatureRow, choice: LabelChoice, rank: int) -> FeatureRow:
+    return (*context, choice.relations, choice.markers, choice.cases, rank)
 
 
 def _agree(first: dict[str, str], second: dict[str, str], name: str) -> int:
@@ -105,6 +109,6 @@ def _left_of(node: Node) -> int:
 
 
 def _between(link: Link, via: Node) -> int:
-    """Whether a conjunct with a subject of its own stands before the candidate's head."""
+    """Whether a conjunct that has a subject stands before the candidate's head."""
     conjuncts = via.roles.get("conj", ())[:8]
     return any(node.has_subject and node.id < link.head.id for node in conjuncts)

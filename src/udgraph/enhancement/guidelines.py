@@ -49,8 +49,8 @@ def repeated_arguments(candidates: list[tuple[Draft, Link]]) -> Iterator[Link]:
             continue
         if draft.holders is None:
             draft.holders = {}
-            for held in draft.links:
-                for place, holder in () if held.dependent.antecedent else _places(held):
+            for held in (held for held in draft.links if not held.dependent.antecedent):
+                for place, holder in _places(held):
                     draft.holders.setdefault(place, set()).add(holder)
         taken = draft.holders
         if any(holder not in taken.get(place, (holder,)) for place, holder in places):
@@ -120,12 +120,12 @@ def _has_free_place(link: Link) -> bool:
 
 def _may_resume(node: Node, antecedent: Node) -> bool:
     """Whether a word may be a resumptive pronoun: "the house that I lived in it"."""
-    own, other = node.feats, antecedent.feats
-    is_personal = node.word.upos == "PRON" and own.get("PronType", "Prs") == "Prs"
-    if not is_personal or own.get("Person", "3") != "3" or "Reflex" in own:
+    feats, other = node.feats, antecedent.feats
+    is_personal = node.word.upos == "PRON" and feats.get("PronType", "Prs") == "Prs"
+    if not is_personal or feats.get("Person", "3") != "3" or "Reflex" in feats:
         return False
-    known = [name for name in ("Gender", "Number") if name in own and name in other]
-    agrees = all(other[name] in own[name] for name in known)
+    known = [name for name in ("Gender", "Number") if name in feats and name in other]
+    agrees = all(other[name] in feats[name] for name in known)
     if node.relation in SUBJECTS:
         return agrees and "Gender" in known
     # Pronouns for plural things are often singular.
@@ -148,11 +148,11 @@ def _is_shared(link: Link) -> bool | None:
 
 def _lacks_auxiliary(conjunct: Node, first: Node) -> bool:
     """As "watching" does in "She was reading or watching a film"."""
-    own, other = conjunct.feats, first.feats
+    feats, other = conjunct.feats, first.feats
     if not conjunct.word.upos == first.word.upos == "VERB" or conjunct.has_subject:
         return False
-    if "aux" in conjunct.roles or "mark" in conjunct.roles or own.get("VerbForm") == "Fin":
+    if "aux" in conjunct.roles or "mark" in conjunct.roles or feats.get("VerbForm") == "Fin":
         return False
-    if "VerbForm" not in own:
-        return not own and conjunct.word.form[-2:] == first.word.form[-2:]
-    return all(own.get(name) == other.get(name) for name in ("VerbForm", "Tense", "Voice"))
+    if "VerbForm" not in feats:
+        return not feats and conjunct.word.form[-2:] == first.word.form[-2:]
+    return all(feats.get(name) == other.get(name) for name in ("VerbForm", "Tense", "Voice"))

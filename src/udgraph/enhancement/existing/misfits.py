@@ -6,7 +6,7 @@ from typing import NamedTuple
 from udgraph.conllu import ROOT, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import format_id
 from udgraph.enhancement.conventions import Conventions
-from udgraph.enhancement.existing.known import Known
+from udgraph.enhancement.existing.graph import ExistingGraph
 from udgraph.enhancement.rules.relative import REF
 
 _CORE = frozenset({"nsubj", "obj", "iobj"})
@@ -25,12 +25,12 @@ def misfits(sentence: Sentence, conventions: Conventions) -> list[Misfit]:
     """For a checked tree with a graph. The conventions may let a graph respell a subtype."""
     if not sentence.empty_nodes and all(_repeats_tree(word) for word in sentence.words):
         return []
-    known = Known(sentence)
+    graph = ExistingGraph(sentence)
     found = [
-        *_unreadable(known),
-        *(m for word in sentence.words for m in _of_word(word, known, conventions)),
+        *_unreadable(graph),
+        *(m for word in sentence.words for m in _of_word(word, graph, conventions)),
     ]
-    return sorted(found, key=lambda misfit: misfit.node) or list(_unreachable(known))[:1]
+    return sorted(found, key=lambda misfit: misfit.node) or list(_unreachable(graph))[:1]
 
 
 def _repeats_tree(word: Word) -> bool:
@@ -38,9 +38,9 @@ def _repeats_tree(word: Word) -> bool:
     return word.deps == edge or (word.deps.startswith(f"{edge}:") and "|" not in word.deps)
 
 
-def _unreadable(known: Known) -> Iterator[Misfit]:
-    for node, word in known.sentence.nodes():
-        edges = known.incoming[node]
+def _unreadable(graph: ExistingGraph) -> Iterator[Misfit]:
+    for node, word in graph.sentence.nodes():
+        edges = graph.incoming[node]
         if word.deps != "_" and (len(edges) <= word.deps.count("|") or node in dict(edges)):
             good = {f"{format_id(head)}:{label}" for head, label in edges if head != node}
             for item in (item for item in word.deps.split("|") if item not in good):
@@ -50,9 +50,9 @@ def _unreadable(known: Known) -> Iterator[Misfit]:
                 yield Misfit(node, reason, item)
 
 
-def _of_word(word: Word, known: Known, conventions: Conventions) -> Iterator[Misfit]:
+def _of_word(word: Word, graph: ExistingGraph, conventions: Conventions) -> Iterator[Misfit]:
     node, head, due = (word.id, 0), (word.head, 0), f"{word.head}:{word.deprel}"
-    edges = known.incoming[node]
+    edges = graph.incoming[node]
     labels = [label for other, label in edges if other == head]
     spellings = [word.deprel, *conventions.rewrites.get(f"tree {word.deprel}", ())]
     templates = conventions.templates.get(f"tree {universal(word.deprel)}", ())
@@ -60,11 +60,11 @@ def _of_word(word: Word, known: Known, conventions: Conventions) -> Iterator[Mis
     if any(_extends(label, spelling) for label in labels for spelling in spellings):
         return
     if antecedents := [other for other, label in edges if label == REF]:
-        yield from _of_relativiser(word, antecedents, known)
+        yield from _of_relativiser(word, antecedents, graph)
         return
     if any(other[1] for other, _ in edges):
         return  # It belongs to a gap.
-    above = [other for other, label in known.incoming[head] if label == REF]
+    above = [other for other, label in graph.incoming[head] if label == REF]
     if any(other in above for other, _ in edges):
         return  # The subject of a relativiser has gone to its antecedent.
     if universal(word.deprel) == "orphan" and edges and "orphan" not in word.deps:
@@ -80,15 +80,17 @@ def _extends(label: str, deprel: str) -> bool:
     return label == deprel or label.startswith(f"{deprel}:")
 
 
-def _of_relativiser(word: Word, antecedents: list[NodeId], known: Known) -> Iterator[Misfit]:
+def _of_relativiser(
+    word: Word, antecedents: list[NodeId], graph: ExistingGraph
+) -> Iterator[Misfit]:
     relation = universal(word.deprel)
-    edges = [edge for antecedent in antecedents for edge in known.incoming[antecedent]]
+    edges = [edge for antecedent in antecedents for edge in graph.incoming[antecedent]]
     roles = {universal(label) for head, label in edges if head == (word.head, 0) or head[1]}
     roles |= {"nsubj"} if "csubj" in roles else set()  # The antecedent may be a clause.
     # It has another role in the clause, or none here and one from an earlier head.
-    basic = {(known.sentence.words[n[0] - 1].head, 0) for n in antecedents}
+    basic = {(graph.sentence.words[n[0] - 1].head, 0) for n in antecedents}
     elsewhere = {universal(label) for head, label in edges if head not in basic}
-    is_stale = roles & _CORE if roles else relation in elsewhere and not _has_twin(word, known)
+    is_stale = roles & _CORE if roles else relation in elsewhere and not _has_twin(word, graph)
     if relation not in roles and relation in (*_CORE, "obl") and is_stale:
         node, due = antecedents[0], f"{word.head}:{word.deprel}"
         wrong = next((f"{word.head}:{r}" for h, r in edges if h == (word.head, 0)), "")
@@ -96,22 +98,22 @@ def _of_relativiser(word: Word, antecedents: list[NodeId], known: Known) -> Iter
         yield Misfit(node, reason, wrong, due)
 
 
-def _has_twin(word: Word, known: Known) -> bool:
+def _has_twin(word: Word, graph: ExistingGraph) -> bool:
     """Whether another word has the same place, as a resumptive pronoun may."""
     return any(
         other is not word and (other.head, other.deprel) == (word.head, word.deprel)
-        for other in known.sentence.words
+        for other in graph.sentence.words
     )
 
 
-def _unreachable(known: Known) -> Iterator[Misfit]:
+def _unreachable(graph: ExistingGraph) -> Iterator[Misfit]:
     below: dict[NodeId, list[NodeId]] = {}
-    for head, dependent, _ in known.edges:
+    for head, dependent, _ in graph.edges:
         below.setdefault(head, []).append(dependent)
     reached, waiting = {ROOT}, [ROOT]
     for node in waiting:
         waiting += (fresh := set(below.get(node, ())) - reached)
         reached |= fresh
-    for node, _ in known.sentence.nodes():
+    for node, _ in graph.sentence.nodes():
         if node not in reached:
             yield Misfit(node, f"no path in DEPS leads from the root to {format_id(node)}.")

@@ -1,6 +1,6 @@
-"""Reads the validator's `edeprels.json`, or a plain list of labels.
+"""The labels that a language has registered, and the nearest of them to any other label.
 
-The labels that a language has registered, and the nearest of them to any other.
+They come from the validator's `edeprels.json`, or from a plain list.
 """
 
 import json
@@ -15,10 +15,9 @@ from typing import Any
 from udgraph.conllu import Sentence, universal
 from udgraph.conllu.graph import is_valid_label
 from udgraph.conllu.tree import RELATIONS
-from udgraph.enhancement.draft import SUBJECTS, Draft, Link
+from udgraph.enhancement.draft import KEPT, SUBJECTS, Draft, Link
 from udgraph.enhancement.rules.case import MARKED, label_parts
 from udgraph.enhancement.rules.relative import REF
-from udgraph.enhancement.storing import KEPT
 from udgraph.errors import InputError, LimitError, error_at, quote
 from udgraph.files import StrPath, display_name, read_lines
 
@@ -26,6 +25,9 @@ _TELLING_WORDS = 1000
 """Trees of so many words show which subtypes a treebank does without."""
 _NEAREST = {"iobj": "obl", "csubj": "nsubj"}
 """For relations that some languages do without."""
+_BASIC_FILE = "deprels.json"
+_MOST_CHARACTERS = 50_000_000
+_SEPARATORS = re.compile(r'[\s,;"]+')
 
 
 @dataclass(frozen=True)
@@ -85,15 +87,15 @@ def _extensions(parts: list[str], link: Link) -> Iterator[str]:
     case = parts[-1] if has_case else ""
     if marker := parts[0] if len(parts) > has_case else "":
         words = marker.split("_")
-        whole = [marker, *(own for own in spellings[:3] if own.count("_") >= len(words) - 1)]
+        whole = [marker, *(s for s in spellings[:3] if s.count("_") >= len(words) - 1)]
         shorter = [
             "_".join(words[start : start + length])
             for length in range(len(words) - 1, 0, -1)
             for start in _starts(words, length, link)
         ]
-        for own in filter(None, dict.fromkeys([*whole, *shorter])):
-            yield from (f"{own}:{case}", own) if case else (own,)
-            yield from (f"{own}:{other}" for other in known_cases if other)
+        for spelling in filter(None, dict.fromkeys([*whole, *shorter])):
+            yield from (f"{spelling}:{case}", spelling) if case else (spelling,)
+            yield from (f"{spelling}:{other}" for other in known_cases if other)
     if case:
         yield case
 
@@ -102,11 +104,6 @@ def _starts(words: list[str], length: int, link: Link) -> Iterable[int]:
     """A phrase's last marker governs its case, and a clause's first one gives its sense."""
     starts = range(len(words) - length + 1)
     return reversed(starts) if universal(link.label) in ("obl", "nmod") else starts
-
-
-_BASIC_FILE = "deprels.json"
-_MOST_CHARACTERS = 50_000_000
-_SEPARATORS = re.compile(r'[\s,;"]+')
 
 
 def read_registry(path: StrPath, language: str | None) -> Registry:
@@ -120,8 +117,8 @@ def read_registry(path: StrPath, language: str | None) -> Registry:
             "language. Name it with -l, or train the profile on LANG=FILE."
         )
     try:
-        own = markers.get(language, {}).items()
-        labels = frozenset(f"{r}:{marker}" for marker, entry in own for r in entry["extends"])
+        entries = markers.get(language, {}).items()
+        labels = frozenset(f"{r}:{marker}" for marker, entry in entries for r in entry["extends"])
         basic = _basic_labels(Path(path).with_name(_BASIC_FILE), language)
     except (AttributeError, KeyError, TypeError):
         raise _not_the_validators(name, "edeprels") from None

@@ -28,7 +28,7 @@ _FAMILIES |= dict.fromkeys(("antecedent", "predicate", "bare-relative"), "relati
 _MARKED_ELSEWHERE = MARKED | {"advmod", "amod", "dep", "xcomp", "obj", "iobj"}
 
 
-class Question(NamedTuple):
+class LabelQuery(NamedTuple):
     """All that an edge's possible labels depend on."""
 
     family: str
@@ -51,7 +51,9 @@ class Question(NamedTuple):
         return f"{universal(self.deprel)} {lemmas} {self.cases[0] if self.cases else ''}"
 
 
-class Option(NamedTuple):
+class LabelChoice(NamedTuple):
+    """A label that an edge may take."""
+
     label: str
     relations: str
     markers: str
@@ -68,7 +70,7 @@ def family(link: Link) -> str:
     return "control" if _FAMILIES.get(link.rule) == "control" else "shared"
 
 
-def question(link: Link, with_case: bool = True) -> Question:
+def label_query(link: Link, with_case: bool = True) -> LabelQuery:
     relation = universal(link.deprel)
     group = family(link)
     marked = relation in (MARKED if group == "tree" else _MARKED_ELSEWHERE)
@@ -77,18 +79,18 @@ def question(link: Link, with_case: bool = True) -> Question:
     source = link.source.deprel if link.source and same_role else link.deprel
     if link.rule in ("bare-relative", "relativiser"):
         source = link.deprel
-    return Question(group, link.deprel, source, markers, cases)
+    return LabelQuery(group, link.deprel, source, markers, cases)
 
 
-def spellings(asked: Question, conventions: Conventions) -> dict[str, str]:
+def spellings(query: LabelQuery, conventions: Conventions) -> dict[str, str]:
     """Every template with the label that it gives. A missing part is left out."""
-    bare = universal(asked.deprel)
-    relations = {"same": asked.deprel, "bare": bare, "source": asked.source_deprel}
-    if asked.family == "control":
-        relations |= {"xsubj": f"{bare}:xsubj", "voice+xsubj": f"{asked.deprel}:xsubj"}
-    relations |= {f"={name}": name for name in conventions.rewrites.get(asked.rewrite_key, ())}
-    endings = _endings(asked.markers, asked.cases)
-    if suffix := conventions.suffixes.get(asked.suffix_key):
+    bare = universal(query.deprel)
+    relations = {"same": query.deprel, "bare": bare, "source": query.source_deprel}
+    if query.family == "control":
+        relations |= {"xsubj": f"{bare}:xsubj", "voice+xsubj": f"{query.deprel}:xsubj"}
+    relations |= {f"={name}": name for name in conventions.rewrites.get(query.rewrite_key, ())}
+    endings = _endings(query.markers, query.cases)
+    if suffix := conventions.suffixes.get(query.suffix_key):
         endings = [*endings, (f" learned {NOTHING}", f":{suffix}")]
     labels: dict[str, str] = {}
     for name, relation in relations.items():
@@ -126,19 +128,21 @@ class Labeller:
 
     def __init__(self, conventions: Conventions) -> None:
         self.conventions = conventions
-        self.options = lru_cache(maxsize=20_000)(self._options)
+        self.choices = lru_cache(maxsize=20_000)(self._choices)
         self.is_plain = lru_cache(maxsize=1000)(self._is_plain)
 
     def _is_plain(self, deprel: str) -> bool:
         """Whether an edge of the tree always keeps this label."""
         return self.conventions.templates.get(f"tree {universal(deprel)}", [PLAIN]) == [PLAIN]
 
-    def _options(self, asked: Question) -> list[Option]:
-        labels = spellings(asked, self.conventions)
+    def _choices(self, query: LabelQuery) -> list[LabelChoice]:
+        labels = spellings(query, self.conventions)
         templates = self.conventions.templates
-        in_use = templates.get(asked.key) or templates.get(f"tree {universal(asked.deprel)}", [])
+        in_use = templates.get(query.key) or templates.get(f"tree {universal(query.deprel)}", [])
         allowed = dict.fromkeys(labels[template] for template in in_use if template in labels)
         return [
-            Option(label, *_sources(tuple([name for name, its in labels.items() if its == label])))
-            for label in allowed or [asked.deprel]
+            LabelChoice(
+                label, *_sources(tuple([name for name, its in labels.items() if its == label]))
+            )
+            for label in allowed or [query.deprel]
         ]

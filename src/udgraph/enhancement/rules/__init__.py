@@ -1,4 +1,4 @@
-"""The rules, one file an enhancement.
+"""The rules that propose edges, and the engine that applies them.
 
 A rule takes the edges that a sentence has just gained, and proposes more. Whatever is accepted
 goes through the rules again, so that they compose.
@@ -7,7 +7,7 @@ goes through the rules again, so that they compose.
 from collections.abc import Callable, Iterator
 
 from udgraph.enhancement.draft import Link
-from udgraph.enhancement.rules import control, dependents, governors, relative
+from udgraph.enhancement.rules import control, coordination, relative
 
 Rule = Callable[[list[Link]], Iterator[Link]]
 
@@ -23,14 +23,14 @@ RULES: dict[str, dict[str, Rule]] = {
         "ccomp-subject": control.implied_subjects,
         "acl-subject": control.implied_subjects,
     },
-    "governors": {"governor": governors.shared_governors},
+    "governors": {"governor": coordination.shared_governors},
     "dependents": {
-        "dependent": dependents.shared_dependents,
-        "neighbour": dependents.dependents_of_later_conjuncts,
+        "dependent": coordination.shared_dependents,
+        "neighbour": coordination.dependents_of_later_conjuncts,
     },
-    "gapping": {"gap-argument": dependents.shared_with_gaps},
+    "gapping": {"gap-argument": coordination.shared_with_gaps},
 }
-"""By enhancement, and by the name on their edges. Labels, `ref` and gaps have their own steps."""
+"""By enhancement, and by the name on their edges. Labels, `ref` and gaps are separate steps."""
 
 ENHANCEMENT_OF = {name: enhancement for enhancement, rules in RULES.items() for name in rules}
 ENHANCEMENT_OF |= {"relativiser": "relative", "displaced": "gapping"}

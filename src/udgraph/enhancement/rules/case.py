@@ -33,10 +33,10 @@ def label_parts(link: Link, relation: str) -> tuple[Markers, Cases]:
     if link.rule == "bare-relative":
         return _spell([bearer] * (bearer.word.upos == "ADP"), []), ()
     first = bearer.first_conjunct
-    own = [link.marker] if link.marker else _marker_words(bearer)
-    inherited = _marker_words(first) if first is not bearer else own
-    adverb = _opening_adverb(bearer, own) if relation == "advcl" else None
-    return _spell(own or inherited, inherited, adverb), _cases(bearer, first, own or inherited)
+    words = [link.marker] if link.marker else _marker_words(bearer)
+    inherited = _marker_words(first) if first is not bearer else words
+    adverb = _opening_adverb(bearer, words) if relation == "advcl" else None
+    return _spell(words or inherited, inherited, adverb), _cases(bearer, first, words or inherited)
 
 
 def other_markers(link: Link) -> list[Link]:
@@ -72,12 +72,12 @@ def _opening_adverb(clause: Node, markers: list[Node]) -> Node | None:
 
 
 def _conjunctions(conjunct: Node) -> Markers:
-    """A conjunct's own conjunction, else the next one; `first` and `last` may look back."""
+    """The conjunct's conjunction, else the next one; `first` and `last` may look back."""
     while conjunct.relation != "conj" and conjunct.head.original:
         conjunct = conjunct.head
     if "cc" in conjunct.roles:
-        own = conjunct.roles["cc"][-1:]
-        return _spell(own, own)
+        conjunction = conjunct.roles["cc"][-1:]
+        return _spell(conjunction, conjunction)
     marked = conjunct.head.marked_conjuncts
     if not marked:
         return ()
@@ -140,8 +140,8 @@ def _clean(text: str) -> str:
 def _cases(bearer: Node, first: Node, markers: list[Node]) -> Cases:
     roles = bearer.roles
     modifiers = [*roles.get("nummod", ()), *roles.get("det", ()), *roles.get("amod", ())]
-    own, inherited = _case(bearer.word.feats), _case(first.word.feats)
-    cases = own, _first_case(markers[::-1]), _first_case(modifiers), inherited
+    case, inherited = _case(bearer.word.feats), _case(first.word.feats)
+    cases = case, _first_case(markers[::-1]), _first_case(modifiers), inherited
     return cases if any(cases) else ()
 
 

@@ -1,4 +1,4 @@
-"""Subjects of clauses that have none of their own."""
+"""Subjects of clauses that have no subject in the tree."""
 
 from collections.abc import Iterator
 

@@ -8,8 +8,7 @@ from collections.abc import Set
 from udgraph.conllu import EmptyNode
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
-from udgraph.enhancement.gaps.matcher import Matcher
-from udgraph.enhancement.gaps.remnants import Match
+from udgraph.enhancement.gaps.matcher import Match, Matcher
 
 REMNANT = "remnant"
 GAP = "gap"

@@ -1,20 +1,17 @@
-"""Fits a classifier."""
+"""Fits a classifier with LightGBM."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import islice, repeat
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from udgraph.enhancement.classifier import (
-    Classifier,
-    FeatureRow,
-    Vocabularies,
-    encode,
-    import_lightgbm,
-)
+from udgraph.enhancement.classifier import Classifier, FeatureRow, Vocabularies
+from udgraph.errors import UdgraphError, first_line
 
 _LEAST_COUNT = 4
 _MOST_NAMES = 200
@@ -70,8 +67,32 @@ class Examples:
             free_raw_data=False,
         )
         parameters = _PARAMETERS | {"num_leaves": leaves}
-        booster = lightgbm.train(parameters, data, trees, init_model=start and start.booster)
+        first_trees = start and lightgbm.Booster(model_str=start.trees)
+        booster = lightgbm.train(parameters, data, trees, init_model=first_trees)
         return Classifier(vocabularies, _compact(booster.model_to_string()))
+
+
+def import_lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:  # Its wheels link to the system's OpenMP, and do not bring one.
+        cause = first_line(error)
+        raise UdgraphError(
+            f"LightGBM cannot be loaded ({cause}). It needs the OpenMP library. Install it: "
+            "`apt install libgomp1` or `dnf install libgomp` on Linux, `brew install libomp` on "
+            "macOS, or the Visual C++ Redistributable on Windows."
+        ) from error
+    return lightgbm
+
+
+def encode(rows: Sequence[FeatureRow], vocabularies: Vocabularies) -> NDArray[np.float32]:
+    """[rows, columns], with each name as its code."""
+    table = np.empty((len(rows), len(vocabularies)), np.float32)
+    columns = islice(zip(*rows, strict=True), len(vocabularies))
+    for index, (column, codes) in enumerate(zip(columns, vocabularies, strict=True)):
+        values = column if codes is None else map(codes.get, column, repeat(0))
+        table[:, index] = np.fromiter(values, np.float32, len(rows))
+    return table
 
 
 def _vocabulary(column: tuple[object, ...], known: dict[str, int] | None) -> dict[str, int] | None:

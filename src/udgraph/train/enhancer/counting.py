@@ -2,20 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from udgraph.conllu import Sentence, universal
 from udgraph.conllu.graph import is_valid_label
 from udgraph.enhancement.conventions import Conventions
-from udgraph.enhancement.draft import Draft
-from udgraph.enhancement.existing.known import Known
-from udgraph.enhancement.gaps.likeness import look
-from udgraph.enhancement.gaps.remnants import ROLES
+from udgraph.enhancement.draft import Draft, Link
+from udgraph.enhancement.existing.graph import ExistingGraph
+from udgraph.enhancement.gaps.features import shape
+from udgraph.enhancement.gaps.matcher import ROLES, Matcher
 from udgraph.enhancement.guidelines import verdict
-from udgraph.enhancement.labels.templates import PLAIN, Question, question, spellings
+from udgraph.enhancement.labels.templates import PLAIN, LabelQuery, label_query, spellings
+from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.case import MARKED
+from udgraph.enhancement.rules.engine import RuleEngine
 from udgraph.enhancement.rules.relative import REF, RELATIVE_CLAUSE
 from udgraph.train.enhancer.gaps import learn_gap_conventions
-from udgraph.train.enhancer.oracle import Trial
 
 GAP_MOVES = ("aux", "cc", "cop", "discourse", "expl", "mark", "parataxis", "punct", "vocative")
 """What belongs to an elided predicate, unless a treebank shows otherwise."""
@@ -23,11 +25,11 @@ GAP_MOVES = ("aux", "cc", "cop", "discourse", "expl", "mark", "parataxis", "punc
 _LEAST_PRECISION = 0.03
 _LEAST_TEMPLATE_SHARE = 0.002
 _LEAST_TO_REFUTE = 4
-_LEAST_LOOKS = 5
+_LEAST_SHAPES = 5
 _LEAST_SUBTYPED = 50
 _MARKED_TO_PLAIN = 10
 
-Answers = Counter[tuple[Question, str]]
+_LabelCounts = Counter[tuple[LabelQuery, str]]
 
 
 def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
@@ -37,9 +39,9 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
     clauses: Counter[str] = Counter()
     restores: Counter[bool] = Counter()
     moves = Counter(dict.fromkeys(GAP_MOVES, 2))
-    looks: dict[str, Counter[str]] = defaultdict(Counter)
+    shapes: dict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
-        gold = Known(sentence)
+        gold = ExistingGraph(sentence)
         for node in Draft.of(sentence).nodes[1:]:
             edges = gold.incoming[node.id]
             if any(label == REF for _, label in edges):
@@ -52,7 +54,7 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
                 moves[node.relation] += 1 if gold.empty_head(node.id) else -1
             if node.relation in ROLES and node.head.word.upos == "VERB":
                 for detail in (1, 2, 3):
-                    looks[look(node, detail)][node.relation] += 1
+                    shapes[shape(node, detail)][node.relation] += 1
     conventions = Conventions(
         name,
         usual_subtypes=_usual_subtypes(sentences),
@@ -63,8 +65,8 @@ def tree_conventions(sentences: Sequence[Sentence], name: str) -> Conventions:
         gap_moves=sorted(relation for relation, votes in moves.items() if votes > 1),
         role_shares={
             key: {role: round(count / roles.total(), 2) for role, count in roles.items()}
-            for key, roles in sorted(looks.items())
-            if roles.total() >= _LEAST_LOOKS
+            for key, roles in sorted(shapes.items())
+            if roles.total() >= _LEAST_SHAPES
         },
     )
     learn_gap_conventions(sentences, conventions)
@@ -85,12 +87,41 @@ def _usual_subtypes(sentences: Sequence[Sentence]) -> dict[str, str]:
     }
 
 
-def learn_kinds(conventions: Conventions, trial: Trial) -> None:
+@dataclass
+class OracleRun:
+    """What the rules did with a treebank's graphs as their judge."""
+
+    candidates: list[tuple[Link, bool]] = field(default_factory=list)
+    labelled: list[tuple[Link, str]] = field(default_factory=list)
+    """The edges of the finished graphs, each with its true label."""
+
+
+def run_rules(
+    sentences: Sequence[Sentence], conventions: Conventions, matcher: Matcher, every_kind: bool
+) -> OracleRun:
+    oracle = OracleRun()
+    golds = {Draft.of(sentence): ExistingGraph(sentence) for sentence in sentences}
+
+    def judge(candidates: list[tuple[Draft, Link]]) -> list[bool]:
+        verdicts = [golds[draft].label(link) is not None for draft, link in candidates]
+        for (draft, link), right in zip(candidates, verdicts, strict=True):
+            if golds[draft].has_nodes_of(link):
+                oracle.candidates.append((link, right))
+        return verdicts
+
+    kinds = None if every_kind else set(conventions.kinds)
+    RuleEngine(conventions, matcher, ENHANCEMENTS, kinds).apply(list(golds), judge)
+    for draft, gold in golds.items():
+        oracle.labelled += [(link, label) for link in draft.links if (label := gold.label(link))]
+    return oracle
+
+
+def learn_kinds(conventions: Conventions, oracle: OracleRun) -> None:
     """Kinds that the conventions have already stay, unless the graphs often leave them out."""
     proposed: Counter[str] = Counter()
     right: Counter[str] = Counter()
     misjudged: Counter[str] = Counter()
-    for link, is_right in trial.candidates:
+    for link, is_right in oracle.candidates:
         for key in (link.kind, link.rule):
             proposed[key] += 1
             right[key] += is_right
@@ -104,19 +135,19 @@ def learn_kinds(conventions: Conventions, trial: Trial) -> None:
     )
 
 
-def learn_labels(conventions: Conventions, trial: Trial) -> None:
+def learn_labels(conventions: Conventions, oracle: OracleRun) -> None:
     """Templates that the conventions have already stay, unless others explain more."""
     is_adapting = bool(conventions.templates)
-    answers = Counter(
-        (question(link), label) for link, label in trial.labelled if is_valid_label(label)
+    label_counts = Counter(
+        (label_query(link), label) for link, label in oracle.labelled if is_valid_label(label)
     )
-    _learn_exceptions(conventions, answers)
+    _learn_exceptions(conventions, label_counts)
     by_key: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
-    for (asked, label), count in answers.items():
+    for (query, label), count in label_counts.items():
         names = [
-            name for name, spelled in spellings(asked, conventions).items() if spelled == label
+            name for name, spelled in spellings(query, conventions).items() if spelled == label
         ]
-        by_key[asked.key].append((names, count))
+        by_key[query.key].append((names, count))
     templates = conventions.templates
     for key in sorted(by_key, key=lambda key: (not key.startswith("tree"), key)):
         presumed = templates.get(key) or templates.get(f"tree {key.split()[1]}", [])
@@ -125,21 +156,21 @@ def learn_labels(conventions: Conventions, trial: Trial) -> None:
             del templates[key]
 
 
-def _learn_exceptions(conventions: Conventions, answers: Answers) -> None:
+def _learn_exceptions(conventions: Conventions, label_counts: _LabelCounts) -> None:
     """Note the relations and the endings that no template gives."""
     rewrites: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     suffixes: dict[str, Counter[str]] = defaultdict(Counter)
     regular: Counter[str] = Counter()
-    for (asked, label), count in answers.items():
-        if label in spellings(asked, conventions).values():
-            regular[asked.suffix_key] += count
+    for (query, label), count in label_counts.items():
+        if label in spellings(query, conventions).values():
+            regular[query.suffix_key] += count
             continue
-        marker = asked.markers[-1] if asked.markers else ""
-        if label.startswith(f"{asked.deprel}:") and (marker or asked.cases):
-            suffixes[asked.suffix_key][label.removeprefix(f"{asked.deprel}:")] += count
-        parts = [part for part in label.split(":") if part not in (*asked.markers, *asked.cases)]
+        marker = query.markers[-1] if query.markers else ""
+        if label.startswith(f"{query.deprel}:") and (marker or query.cases):
+            suffixes[query.suffix_key][label.removeprefix(f"{query.deprel}:")] += count
+        parts = [part for part in label.split(":") if part not in (*query.markers, *query.cases)]
         if parts and label.startswith(":".join(parts)):
-            rewrites[asked.rewrite_key, ":".join(parts)][marker] += count
+            rewrites[query.rewrite_key, ":".join(parts)][marker] += count
     for (key, relation), markers in sorted(rewrites.items()):
         # An ending that goes with one or two markers only is theirs, and no relation.
         general = "" in markers or len(markers) > 2 or not relation.startswith(f"{key.split()[1]}:")

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from udgraph.conllu import NodeId, Sentence, universal
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Node
-from udgraph.enhancement.existing.known import Known
+from udgraph.enhancement.existing.graph import ExistingGraph
 from udgraph.enhancement.gaps import features
-from udgraph.enhancement.gaps.matcher import Matcher
-from udgraph.enhancement.gaps.remnants import (
+from udgraph.enhancement.gaps.matcher import (
     ROLES,
     WIDER_ROLES,
+    Matcher,
     chain_of,
     full_clauses,
     possible_matches,
@@ -40,7 +40,7 @@ class Gap:
 
 
 @dataclass
-class GapLesson:
+class GapExamples:
     """Examples for each classifier of a `Matcher`."""
 
     gaps: Examples = field(default_factory=Examples)
@@ -52,9 +52,9 @@ class GapLesson:
 def learn_gap_conventions(sentences: Sequence[Sentence], conventions: Conventions) -> None:
     signs: Counter[str] = Counter()
     chains: Counter[bool] = Counter()
-    for known in (Known(sentence) for sentence in sentences if sentence.empty_nodes):
-        is_chain = any(h[1] and d[1] and label == "xcomp" for h, d, label in known.edges)
-        for gap in _real_gaps(known):
+    for graph in (ExistingGraph(sentence) for sentence in sentences if sentence.empty_nodes):
+        is_chain = any(h[1] and d[1] and label == "xcomp" for h, d, label in graph.edges)
+        for gap in _real_gaps(graph):
             if len(gap.roles) == 1:
                 signs[features.sign(gap.promoted)] += 1
             elif len(chain_of(gap.predicate)) > 1 and "xcomp" not in gap.roles.values():
@@ -64,51 +64,51 @@ def learn_gap_conventions(sentences: Sequence[Sentence], conventions: Convention
         conventions.gap_signs = sorted(sign for sign, count in signs.items() if count > 1)
 
 
-def gap_lesson(
+def gap_examples(
     sentences: Sequence[Sentence], conventions: Conventions, simulated: int = _SIMULATED
-) -> GapLesson:
-    lesson, signs = GapLesson(), set(conventions.gap_signs)
+) -> GapExamples:
+    examples, signs = GapExamples(), set(conventions.gap_signs)
     for sentence in sentences:
         promoted = set()
         if sentence.empty_nodes:
-            known = Known(sentence)
-            for gap in _real_gaps(known):
+            graph = ExistingGraph(sentence)
+            for gap in _real_gaps(graph):
                 promoted.add(gap.promoted.id)
                 if len(gap.roles) > 1 or signs:
                     for clause in full_clauses(gap.promoted):
                         weight = _REAL_WEIGHT if clause is gap.predicate else 1
                         _add_matches(
-                            lesson.gaps, replace(gap, predicate=clause), conventions, weight
+                            examples.gaps, replace(gap, predicate=clause), conventions, weight
                         )
-                    _add_moves(lesson, gap, known, conventions)
-                    lesson.real += 1
+                    _add_moves(examples, gap, graph, conventions)
+                    examples.real += 1
         nodes = Draft.of(sentence).nodes if signs else []
         for node in nodes:
             if features.sign(node) in signs and "orphan" not in node.roles:
-                lesson.finder.add(features.finder_features(node, nodes), node.id in promoted)
+                examples.finder.add(features.finder_features(node, nodes), node.id in promoted)
     for gap in _simulated_gaps(sentences, simulated):
-        _add_matches(lesson.gaps, gap, conventions, 1)
-    return lesson
+        _add_matches(examples.gaps, gap, conventions, 1)
+    return examples
 
 
-def fit_matcher(treebanks: Iterable[GapLesson]) -> Matcher:
-    """One for any language. Where only a treebank's own habit marks a gap, it finds none."""
-    lessons = list(treebanks)
-    gaps = Examples.pooled(lesson.gaps for lesson in lessons).fit(trees=180, leaves=20)
+def fit_matcher(treebanks: Iterable[GapExamples]) -> Matcher:
+    """One for any language. Where only one treebank's convention marks a gap, it finds none."""
+    parts = list(treebanks)
+    gaps = Examples.pooled(part.gaps for part in parts).fit(trees=180, leaves=20)
     assert gaps, "the treebanks have neither gaps nor coordinated clauses"
-    moves = Examples.pooled(lesson.moves for lesson in lessons).fit(trees=60, leaves=10)
+    moves = Examples.pooled(part.moves for part in parts).fit(trees=60, leaves=10)
     return Matcher(gaps, moves)
 
 
-def adapted_matcher(lesson: GapLesson, general: Matcher) -> Matcher:
-    """The general one, trained further on a treebank's own gaps."""
-    if lesson.real < _LEAST_TO_ADAPT:
+def adapted_matcher(examples: GapExamples, general: Matcher) -> Matcher:
+    """The general one, trained further on a treebank's gaps."""
+    if examples.real < _LEAST_TO_ADAPT:
         return general
-    trees = min(10 + lesson.real // 4, 60)
+    trees = min(10 + examples.real // 4, 60)
     return Matcher(
-        lesson.gaps.fit(trees, 10, general.gaps) or general.gaps,
-        lesson.moves.fit(trees, 8, general.moves),
-        lesson.finder.fit(trees=120, leaves=12),
+        examples.gaps.fit(trees, 10, general.gaps) or general.gaps,
+        examples.moves.fit(trees, 8, general.moves),
+        examples.finder.fit(trees=120, leaves=12),
     )
 
 
@@ -123,21 +123,23 @@ def _add_matches(examples: Examples, gap: Gap, conventions: Conventions, weight:
             examples.add(match.features, is_right, weight)
 
 
-def _add_moves(lesson: GapLesson, gap: Gap, known: Known, conventions: Conventions) -> None:
+def _add_moves(
+    examples: GapExamples, gap: Gap, graph: ExistingGraph, conventions: Conventions
+) -> None:
     promoted, remnants = gap.promoted, sorted(gap.roles, key=lambda node: node.id)
     for node in promoted.children:
         if node.relation != "orphan":
-            edges = {(head, universal(label)) for head, label in known.incoming[node.id]}
+            edges = {(head, universal(label)) for head, label in graph.incoming[node.id]}
             moves = (gap.node, node.relation) in edges or promoted.id not in dict(edges)
-            lesson.moves.add(features.move_features(node, remnants, conventions), moves)
+            examples.moves.add(features.move_features(node, remnants, conventions), moves)
 
 
-def _real_gaps(known: Known) -> Iterator[Gap]:
-    forms = {node.id: node.form.lower() for node in known.sentence.empty_nodes}
-    for promoted in Draft.of(known.sentence).nodes:
-        edges = {n: known.empty_head(n.id) for n in (promoted, *promoted.roles.get("orphan", ()))}
+def _real_gaps(graph: ExistingGraph) -> Iterator[Gap]:
+    forms = {node.id: node.form.lower() for node in graph.sentence.empty_nodes}
+    for promoted in Draft.of(graph.sentence).nodes:
+        edges = {n: graph.empty_head(n.id) for n in (promoted, *promoted.roles.get("orphan", ()))}
         found = {node: edge for node, edge in edges.items() if edge}
-        if len(found) < len(edges) or (len(found) == 1 and not _stands_for_gap(promoted, known)):
+        if len(found) < len(edges) or (len(found) == 1 and not _stands_for_gap(promoted, graph)):
             continue
         clauses, node = full_clauses(promoted), found[promoted][0]
         copied = (c for c in clauses if c and c.word.form.lower() == forms[node])
@@ -145,13 +147,13 @@ def _real_gaps(known: Known) -> Iterator[Gap]:
         yield Gap(promoted, roles, next(copied, clauses[0]), node)
 
 
-def _stands_for_gap(node: Node, known: Known) -> bool:
+def _stands_for_gap(node: Node, graph: ExistingGraph) -> bool:
     """Whether an empty node has taken this word's place under its head."""
-    edge, above = known.empty_head(node.id), known.empty_head(node.head.id)
-    if not edge or node.relation == "orphan" or node.head.id in dict(known.incoming[node.id]):
+    edge, above = graph.empty_head(node.id), graph.empty_head(node.head.id)
+    if not edge or node.relation == "orphan" or node.head.id in dict(graph.incoming[node.id]):
         return False
     places = (node.head.id, above and above[0])
-    return any(h in places and universal(r) == node.relation for h, r in known.incoming[edge[0]])
+    return any(h in places and universal(r) == node.relation for h, r in graph.incoming[edge[0]])
 
 
 def _simulated_gaps(sentences: Sequence[Sentence], most: int) -> Iterator[Gap]:
@@ -178,3 +180,6 @@ def _simulated_gaps(sentences: Sequence[Sentence], most: int) -> Iterator[Gap]:
             yield Gap(remnants[0], roles, first)
             remnants[0].relation = relation
             most -= 1
+
+
+gap_lesson, GapLesson = gap_examples, GapExamples

@@ -8,23 +8,22 @@ from udgraph.conllu import Sentence
 from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import TREE
-from udgraph.enhancement.enhancer import Enhancer
+from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
 from udgraph.enhancement.features import edge_features, label_context, label_features
 from udgraph.enhancement.gaps.matcher import Matcher
-from udgraph.enhancement.labels.templates import Labeller, question
+from udgraph.enhancement.labels.templates import Labeller, label_query
 from udgraph.enhancement.profile import Profile
 from udgraph.enhancement.rules.relative import RELATIVE_CLAUSE
 from udgraph.evaluation.metrics.counts import Counts
 from udgraph.evaluation.metrics.graphs import graph_counts
 from udgraph.train.enhancer.boosting import Examples
-from udgraph.train.enhancer.counting import learn_kinds, learn_labels, tree_conventions
-from udgraph.train.enhancer.gaps import adapted_matcher, gap_lesson
-from udgraph.train.enhancer.oracle import run_rules
+from udgraph.train.enhancer.counting import learn_kinds, learn_labels, run_rules, tree_conventions
+from udgraph.train.enhancer.gaps import adapted_matcher, gap_examples
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
 _EXAMPLES_A_TREE = 15
-_HABITS = (
+_OBSERVED = (
     *("usual_subtypes", "marks_relative_clauses", "keeps_relativiser_edge", "restores_gaps"),
     *("gap_moves", "copies_chains", "gap_signs"),
 )
@@ -36,43 +35,51 @@ _UNMARKED_EVERY = 2
 
 
 @dataclass
-class Lesson:
-    """What one treebank teaches, before any classifier is fitted."""
+class ProfileExamples:
+    """One treebank's conventions and examples, before any classifier is fitted."""
 
     conventions: Conventions
     edges: Examples = field(default_factory=Examples)
     labels: Examples = field(default_factory=Examples)
 
 
-def study(sentences: Sequence[Sentence], conventions: Conventions, matcher: Matcher) -> Lesson:
+def collect_examples(
+    sentences: Sequence[Sentence], conventions: Conventions, matcher: Matcher
+) -> ProfileExamples:
     """Completes the conventions with the kinds and labels that the graphs show."""
-    trial = run_rules(sentences, conventions, matcher, every_kind=True)
-    learn_kinds(conventions, trial)
-    learn_labels(conventions, trial)
-    blanked = [without_features(sentence) for sentence in sentences[::_BLANKED_EVERY]]
+    oracle = run_rules(sentences, conventions, matcher, every_kind=True)
+    learn_kinds(conventions, oracle)
+    learn_labels(conventions, oracle)
+    blanked = [_without_features(sentence) for sentence in sentences[::_BLANKED_EVERY]]
     unmarked = _with_plain_relative_clauses(sentences[1::_UNMARKED_EVERY])
     extra = run_rules([*blanked, *unmarked], conventions, matcher, every_kind=False)
-    lesson, kinds, labeller = Lesson(conventions), set(conventions.kinds), Labeller(conventions)
+    examples, kinds, labeller = (
+        ProfileExamples(conventions),
+        set(conventions.kinds),
+        Labeller(conventions),
+    )
     name = conventions.name
-    for link, right in trial.candidates + extra.candidates:
+    for link, right in oracle.candidates + extra.candidates:
         if link.kind in kinds:
-            lesson.edges.add(edge_features(link, name), right)
-    for link, label in trial.labelled + extra.labelled:
+            examples.edges.add(edge_features(link, name), right)
+    for link, label in oracle.labelled + extra.labelled:
         if link.rule == TREE and labeller.is_plain(link.deprel):
             continue
-        asked = question(link)
-        if len(options := labeller.options(asked)) > 1:
-            context = label_context(link, asked, name)
-            for rank, option in enumerate(options):
-                lesson.labels.add(label_features(context, option, rank), option.label == label)
-    return lesson
+        query = label_query(link)
+        if len(choices := labeller.choices(query)) > 1:
+            context = label_context(link, query, name)
+            for rank, choice in enumerate(choices):
+                examples.labels.add(label_features(context, choice, rank), choice.label == label)
+    return examples
 
 
-def fit_profile(lesson: Lesson, matcher: Matcher, start: Classifier | None = None) -> Profile:
+def fit_profile(
+    examples: ProfileExamples, matcher: Matcher, start: Classifier | None = None
+) -> Profile:
     """With a filter to `start` from, the fewer the examples, the less it is changed."""
-    trees = min(len(lesson.edges.counts) // _EXAMPLES_A_TREE, 100) if start else 120
-    edges = lesson.edges.fit(trees, 16 if start else 24, start)
-    return Profile(lesson.conventions, matcher, edges, lesson.labels.fit(trees=60, leaves=24))
+    trees = min(len(examples.edges.counts) // _EXAMPLES_A_TREE, 100) if start else 120
+    edges = examples.edges.fit(trees, 16 if start else 24, start)
+    return Profile(examples.conventions, matcher, edges, examples.labels.fit(trees=60, leaves=24))
 
 
 def learn_profile(
@@ -80,22 +87,22 @@ def learn_profile(
 ) -> Profile:
     """One that follows only these sentences' conventions."""
     conventions = tree_conventions(sentences, name)
-    matcher = adapted_matcher(gap_lesson(sentences, conventions, simulated=0), general)
-    return fit_profile(study(sentences, conventions, matcher), matcher, start)
+    matcher = adapted_matcher(gap_examples(sentences, conventions, simulated=0), general)
+    return fit_profile(collect_examples(sentences, conventions, matcher), matcher, start)
 
 
 def adapt_profile(sentences: Sequence[Sentence], name: str, start: Profile) -> Profile:
     """One that departs from `start` only where the sentences show a reason."""
-    own, usual = tree_conventions(sentences, name), deepcopy(start.conventions)
+    observed, usual = tree_conventions(sentences, name), deepcopy(start.conventions)
     conventions = replace(
         usual,
         name=name,
-        relativisers=sorted({*usual.relativisers, *own.relativisers}),
-        role_shares=usual.role_shares | own.role_shares,
-        **{habit: getattr(own, habit) for habit in _HABITS},
+        relativisers=sorted({*usual.relativisers, *observed.relativisers}),
+        role_shares=usual.role_shares | observed.role_shares,
+        **{key: getattr(observed, key) for key in _OBSERVED},
     )
-    matcher = adapted_matcher(gap_lesson(sentences, conventions, simulated=0), start.matcher)
-    return fit_profile(study(sentences, conventions, matcher), matcher, start.edges)
+    matcher = adapted_matcher(gap_examples(sentences, conventions, simulated=0), start.matcher)
+    return fit_profile(collect_examples(sentences, conventions, matcher), matcher, start.edges)
 
 
 def tune(
@@ -105,14 +112,15 @@ def tune(
     totals = {threshold: {"ELAS": Counts(), "EULAS": Counts()} for threshold in thresholds}
     for profile, gold in folds:
         for threshold, total in totals.items():
-            enhanced = Enhancer(profile, threshold=threshold).enhance(s.copy() for s in gold)
+            enhancer = Enhancer(profile, EnhanceOptions(threshold=threshold))
+            enhanced = enhancer.enhance(sentence.copy() for sentence in gold)
             for name, counts in graph_counts(gold, enhanced).items():
                 total[name] += counts
     best = max(totals, key=lambda t: (round(totals[t]["ELAS"].f1, 4), -abs(t - 0.5)))
     return best, {name: round(counts.f1, 4) for name, counts in totals[best].items()}
 
 
-def without_features(sentence: Sentence) -> Sentence:
+def _without_features(sentence: Sentence) -> Sentence:
     copy = sentence.copy()
     for word in copy.words:
         word.feats = word.xpos = "_"
@@ -126,3 +134,6 @@ def _with_plain_relative_clauses(sentences: Iterable[Sentence]) -> Iterator[Sent
             for word in copy.words:
                 word.deprel = "acl" if word.deprel == RELATIVE_CLAUSE else word.deprel
             yield copy
+
+
+study = collect_examples

@@ -10,7 +10,7 @@ from udgraph.conllu import Sentence
 from udgraph.conllu.graph import basic_edges, enhanced_edges, has_graph
 from udgraph.conllu.treebanks import Treebank, hold_out, read_treebanks
 from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile
-from udgraph.enhancement.tally import counted
+from udgraph.enhancement.summary import counted
 from udgraph.errors import InputError
 from udgraph.files import remove_scratch
 from udgraph.models.manifest import FORMATS, Manifest, file_names, prepare_folder
@@ -22,7 +22,7 @@ _FEW = 300
 """With fewer sentences, each is scored in turn, and `universal` decides what they do not show."""
 _LEAST_TO_TUNE = 100
 
-Split = tuple[Sequence[Sentence], Sequence[Sentence]]
+_Fold = tuple[Sequence[Sentence], Sequence[Sentence]]
 """The sentences to learn from, and those to score."""
 
 
@@ -37,7 +37,7 @@ def train_enhancer(
     train = [_with_graphs(treebank) for treebank in read_treebanks(train_files)]
     everything = _sentences(train)
     dev = _sentences([_with_graphs(treebank) for treebank in read_treebanks(dev_files)])
-    splits = [(everything, dev)] if dev else _splits(train)
+    splits = [(everything, dev)] if dev else _folds(train)
     scored = sum(len(held_out) for _, held_out in splits)
     prepare_folder(folder)
     remove_scratch(folder)
@@ -75,7 +75,7 @@ def _learn(sentences: Sequence[Sentence], name: str, universal: Profile) -> Prof
     return learn_profile(sentences, name, universal.matcher, universal.edges)
 
 
-def _splits(treebanks: list[Treebank]) -> list[Split]:
+def _folds(treebanks: list[Treebank]) -> list[_Fold]:
     sentences = _sentences(treebanks)
     if 1 < len(sentences) < _FEW:
         cuts = sorted({len(sentences) * index // _FOLDS for index in range(_FOLDS + 1)})

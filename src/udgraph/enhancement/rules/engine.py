@@ -1,4 +1,4 @@
-"""Grows graphs from trees in rounds, with one call to the judge a round for all sentences."""
+"""Applies the rules in rounds, until no sentence gains an edge. Each round is judged at once."""
 
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,18 +7,18 @@ from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
 from udgraph.enhancement.gaps.matcher import Matcher
 from udgraph.enhancement.rules import RULES, Rule
+from udgraph.enhancement.rules.coordination import fitting_relation
 from udgraph.enhancement.rules.gapping import restore_gaps
-from udgraph.enhancement.rules.governors import fitting_relation
 from udgraph.enhancement.rules.relative import PREDICATE, REF, RELATIVE_CLAUSE, relativisers
 
 Judge = Callable[[list[tuple[Draft, Link]]], Sequence[bool]]
 
-CANDIDATES_PER_WORD = 40
+_CANDIDATES_PER_WORD = 40
 """Coordinations that share with each other could call for an edge between any two words."""
 
 
 @dataclass(slots=True)
-class _Growing:
+class _Agenda:
     draft: Draft
     fresh: list[Link] = field(default_factory=list)
     """The edges that the rules have not yet seen."""
@@ -26,30 +26,30 @@ class _Growing:
 
 
 @dataclass
-class Grower:
+class RuleEngine:
     conventions: Conventions
     matcher: Matcher
     enhancements: Container[str]
     kinds: Collection[str] | None
     """The kinds of candidate to consider; all of them if None."""
 
-    def grow(self, drafts: Sequence[Draft], judge: Judge) -> None:
-        growing = [_Growing(draft) for draft in drafts]
+    def apply(self, drafts: Sequence[Draft], judge: Judge) -> None:
+        agendas = [_Agenda(draft) for draft in drafts]
         gapped = [draft for draft in drafts if self._restores_gaps(draft)]
         unmarked = self.matcher.unmarked_gaps(gapped, self.conventions)
-        first = [(one, link) for one in growing for link in self._start(one.draft, unmarked)]
+        first = [(a, link) for a in agendas for link in self._start(a.draft, unmarked)]
         self._judge(first, judge)
-        for one in growing:
-            self._settle_relativisers(one)
+        for agenda in agendas:
+            self._settle_relativisers(agenda)
         rules = self._rules()
-        while growing:
+        while agendas:
             candidates = []
-            for one in growing:
-                fresh, one.fresh = one.fresh, []
+            for agenda in agendas:
+                fresh, agenda.fresh = agenda.fresh, []
                 proposed = (link for rule in rules for link in rule(fresh))
-                candidates += [(one, link) for link in self._untried(one, proposed)]
+                candidates += [(agenda, link) for link in self._untried(agenda, proposed)]
             self._judge(candidates, judge)
-            growing = [one for one in growing if one.fresh]
+            agendas = [agenda for agenda in agendas if agenda.fresh]
 
     def _rules(self) -> list[Rule]:
         chosen = (RULES[enhancement] for enhancement in RULES if enhancement in self.enhancements)
@@ -71,20 +71,21 @@ class Grower:
             candidates = restore_gaps(draft, self.conventions, self.matcher, unmarked)
         restored = {link.dependent: link for link in draft.links}
         draft.links = [Link(node.head, node, node.deprel) for node in draft.nodes[1:]]
-        for link in draft.links if restored else ():
-            if made := restored.get(link.dependent):
-                link.rule, link.probability = made.rule, made.probability
+        if restored:
+            for link in draft.links:
+                if made := restored.get(link.dependent):
+                    link.rule, link.probability = made.rule, made.probability
         if "relative" in self.enhancements:
             candidates += relativisers(draft, self.conventions)
         return filter(self._is_possible, candidates)
 
-    def _settle_relativisers(self, one: _Growing) -> None:
-        draft = one.draft
-        for link in one.fresh:
+    def _settle_relativisers(self, agenda: _Agenda) -> None:
+        draft = agenda.draft
+        for link in agenda.fresh:
             if link.deprel == REF and link.source:
                 link.dependent.antecedent = link.head
                 link.source.dependent.has_relativiser = True
-        found_any, one.fresh = bool(one.fresh), list(draft.links)
+        found_any, agenda.fresh = bool(agenda.fresh), list(draft.links)
         if found_any and self.conventions.marks_relative_clauses:
             for link in draft.links:
                 if link.deprel == "acl" and link.dependent.has_relativiser:
@@ -97,14 +98,14 @@ class Grower:
         is_clause = self.conventions.follows_guidelines and link.head is antecedent
         return antecedent is not None and link.deprel != REF and not is_clause
 
-    def _untried(self, one: _Growing, proposed: Iterable[Link]) -> Iterator[Link]:
-        budget = CANDIDATES_PER_WORD * len(one.draft.nodes)
+    def _untried(self, agenda: _Agenda, proposed: Iterable[Link]) -> Iterator[Link]:
+        budget = _CANDIDATES_PER_WORD * len(agenda.draft.nodes)
         replaced = not self.conventions.keeps_relativiser_edge
         for link in proposed:
-            if len(one.tried) >= budget:
+            if len(agenda.tried) >= budget:
                 return
             pair = head, dependent = link.head, link.dependent
-            if dependent.head is head or pair in one.tried or not self._is_possible(link):
+            if dependent.head is head or pair in agenda.tried or not self._is_possible(link):
                 continue
             if link.deprel == REF and head is dependent.antecedent:
                 continue
@@ -114,7 +115,7 @@ class Grower:
                     continue
             if link.rule == "governor" and self.conventions.follows_guidelines:
                 link.deprel = fitting_relation(link)
-            one.tried.add(pair)
+            agenda.tried.add(pair)
             yield link
 
     def _is_possible(self, link: Link) -> bool:
@@ -126,13 +127,13 @@ class Grower:
             and (head.id == (0, 0)) == (link.deprel == "root")
         )
 
-    def _judge(self, candidates: list[tuple[_Growing, Link]], judge: Judge) -> None:
-        verdicts = judge([(one.draft, link) for one, link in candidates])
-        for (one, link), accepted in zip(candidates, verdicts, strict=True):
+    def _judge(self, candidates: list[tuple[_Agenda, Link]], judge: Judge) -> None:
+        verdicts = judge([(agenda.draft, link) for agenda, link in candidates])
+        for (agenda, link), accepted in zip(candidates, verdicts, strict=True):
             if accepted:
-                one.fresh.append(link)
-                one.draft.links.append(link)
-                if link.rule == PREDICATE and link.source in one.draft.links:
-                    one.draft.links.remove(link.source)
+                agenda.fresh.append(link)
+                agenda.draft.links.append(link)
+                if link.rule == PREDICATE and link.source in agenda.draft.links:
+                    agenda.draft.links.remove(link.source)
             else:
-                one.draft.rejected.append(link)
+                agenda.draft.rejected.append(link)

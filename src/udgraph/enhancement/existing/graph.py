@@ -1,16 +1,18 @@
-"""The graph that a sentence has already: asked in terms of a draft, and its empty nodes."""
+"""The graph that a sentence has already, and the empty nodes of it that a new graph keeps."""
 
 from collections import defaultdict
 
 from udgraph.conllu import Edge, NodeId, Sentence, universal
 from udgraph.conllu.graph import readable_edges
-from udgraph.enhancement.draft import Link, Node
+from udgraph.enhancement.draft import KEPT, Draft, Link, Node
 from udgraph.enhancement.rules.relative import REF
 
 _ARGUMENTS = frozenset({"nsubj", "csubj", "obj", "iobj", "obl"})
 
 
-class Known:
+class ExistingGraph:
+    """It answers in terms of a draft, whose empty nodes may have other IDs."""
+
     def __init__(self, sentence: Sentence) -> None:
         self.sentence = sentence
         self.edges = readable_edges(sentence)
@@ -18,7 +20,7 @@ class Known:
         for head, dependent, label in self.edges:
             self.incoming[dependent].append((head, label))
 
-    def knows(self, link: Link) -> bool:
+    def has_nodes_of(self, link: Link) -> bool:
         return None not in (self.id_of(link.head), self.id_of(link.dependent))
 
     def label(self, link: Link) -> str | None:
@@ -68,3 +70,37 @@ class Known:
 
     def edges_at(self, nodes: set[NodeId]) -> list[Edge]:
         return [edge for edge in self.edges if edge.head in nodes or edge.dependent in nodes]
+
+
+def reserve_places(draft: Draft) -> None:
+    """Let the rules see dropped arguments, so that they give the clause no second one."""
+    graph = ExistingGraph(draft.sentence)
+    gaps = graph.gaps()
+    for word in (word for word in draft.sentence.empty_nodes if word.id not in gaps):
+        for head, label in graph.incoming[word.id]:
+            if not head[1] and universal(label) in ("nsubj", "obj", "iobj"):
+                Node(word.id, word).attach(draft.nodes[head[0]], label)
+
+
+def keep_other_nodes(draft: Draft) -> int:
+    """Add the empty nodes that are not gaps to a grown draft, with their edges, and count them."""
+    if not draft.sentence.empty_nodes:
+        return 0
+    graph = ExistingGraph(draft.sentence)
+    gaps = graph.gaps()
+    kept = {w.id: Node(w.id, w) for w in draft.sentence.empty_nodes if w.id not in gaps}
+    nodes = {node.id: node for node in draft.nodes if not node.id[1]} | kept
+    for node in draft.nodes:
+        if node.id[1] and (old := graph.id_of(node)) in gaps:
+            nodes[old] = node
+    below = {edge[:2] for edge in graph.edges if edge.head in gaps and not edge.dependent[1]}
+    for gap, (word, _) in sorted(below):  # Where a gap is not restored, the tree's head stands in.
+        if (gap, (draft.sentence.words[word - 1].head, 0)) not in below:
+            nodes.setdefault(gap, nodes[word, 0])
+    draft.links += [
+        Link(nodes[head], nodes[dependent], label, KEPT, label=label)
+        for head, dependent, label in graph.edges_at(set(kept))
+        if head in nodes and dependent in nodes
+    ]
+    draft.number_empty_nodes(list(kept.values()))
+    return len(kept)
