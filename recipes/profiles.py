@@ -21,9 +21,9 @@ from udgraph.train.enhancer.counting import GAP_MOVES, tree_conventions
 from udgraph.train.enhancer.gaps import (
     adapted_matcher,
     fit_matcher,
-    gap_lesson,
+    gap_examples,
 )
-from udgraph.train.enhancer.learning import fit_profile, study, tune
+from udgraph.train.enhancer.learning import collect_examples, fit_profile, tune
 
 COMMERCIAL = [
     *("be_hse", "cs_cac", "cs_cltt", "en_ewt", "en_gum", "fi_tdt", "lt_alksnis", "lv_lvtb"),
@@ -39,7 +39,7 @@ KIN = {"cs_cac": ["cs_cltt"], "cs_fictree": ["cs_cltt", "cs_pdtc"]}
 """Treebanks with the same conventions, and no stricter a licence."""
 GAP_KIN = {"nl_lassysmall": "nl_alpino"}
 OLDER_RELEASES = {"lt_alksnis-ud-train.conllu.xz", "pl_pdb-ud-train.conllu.xz"}
-"""These teach only the filter, as treebanks of their own."""
+"""These teach only the filter, as separate treebanks."""
 
 GUIDELINE_TEMPLATES = {
     "tree obl": ["same marker case"],
@@ -57,7 +57,7 @@ GUIDELINE_KINDS = {
     *("predicate nsubj", "predicate csubj", "dependent aux", "governor mark"),
 }
 """What the guidelines call for, though few treebanks have it."""
-OWN_WEIGHT = 3
+CURRENT_WEIGHT = 3
 UNIVERSAL_SENTENCES = 1200
 """From each treebank, so that no language's habits prevail."""
 LARGE = 5000
@@ -114,19 +114,21 @@ def listed_words(language=None):
 def general_gaps(sentences, name):
     """What a treebank teaches the matcher of every profile."""
     conventions = replace(tree_conventions(sentences[-LARGE:], name), gap_signs=[])
-    if name == "en_gum":  # Its gaps are left for its own profile, and so can score the others.
+    if name == "en_gum":  # Its gaps are left for its profile, and so can score the others.
         sentences = [sentence for sentence in sentences if not sentence.empty_nodes]
-    return gap_lesson(sentences, conventions, 300 if name.startswith("en_") else 100)
+    return gap_examples(sentences, conventions, 300 if name.startswith("en_") else 100)
 
 
-def own_gaps(english, sentences):
+def labelled_gaps(english, sentences):
     """The model-labelled gaps, seen through what an English treebank shows of roles."""
-    return gap_lesson(sentences, tree_conventions(english[-LARGE:], "en_ewt"), simulated=0)
+    return gap_examples(sentences, tree_conventions(english[-LARGE:], "en_ewt"), simulated=0)
 
 
-def universal_lesson(sentences, matcher):
+def universal_examples(sentences, matcher):
     sample = sentences[-UNIVERSAL_SENTENCES:]
-    return study(sample, replace(tree_conventions(sample, UNIVERSAL), gap_signs=[]), matcher)
+    return collect_examples(
+        sample, replace(tree_conventions(sample, UNIVERSAL), gap_signs=[]), matcher
+    )
 
 
 def is_in_guidelines(kind):
@@ -137,24 +139,24 @@ def is_in_guidelines(kind):
     return rule in GUIDELINE_RULES and relation != "root" and not (is_shared and is_function_word)
 
 
-def universal_profile(lessons, matcher):
-    """One filter from all the lessons, with the guidelines' rules and labels."""
-    kinds = {kind for lesson in lessons for kind in lesson.conventions.kinds}
+def universal_profile(parts, matcher):
+    """One filter from the examples of all the treebanks, with the guidelines' rules and labels."""
+    kinds = {kind for examples in parts for kind in examples.conventions.kinds}
     shares = {}
-    for lesson in lessons:
-        for look, roles in lesson.conventions.role_shares.items():
+    for examples in parts:
+        for look, roles in examples.conventions.role_shares.items():
             shares.setdefault(look, []).append(roles)
     conventions = Conventions(
         UNIVERSAL,
         kinds=sorted({*filter(is_in_guidelines, kinds), *GUIDELINE_KINDS}),
         templates=GUIDELINE_TEMPLATES,
-        relativisers=sorted({w for lesson in lessons for w in lesson.conventions.relativisers}),
+        relativisers=sorted({w for examples in parts for w in examples.conventions.relativisers}),
         gap_moves=list(GAP_MOVES),
         role_shares={look: _mean_shares(tables) for look, tables in sorted(shares.items())},
         follows_guidelines=True,
         **listed_words(),
     )
-    edges = Examples.pooled(lesson.edges for lesson in lessons)
+    edges = Examples.pooled(examples.edges for examples in parts)
     return Profile(conventions, matcher, edges.fit(trees=160, leaves=36), None)
 
 
@@ -163,7 +165,7 @@ def _mean_shares(tables):
     return {r: round(sum(table.get(r, 0) for table in tables) / len(tables), 2) for r in roles}
 
 
-def with_own_words(universal, sentences, language):
+def with_words_of(universal, sentences, language):
     """The universal profile, with the relativisers and roles that a language's trees show."""
     everywhere, relativising = Counter(), Counter()
     for sentence in sentences:
@@ -188,13 +190,15 @@ def treebank_profile(name, sentences, universal):
     if name.startswith("en_"):
         conventions.subject_control = listed_words("en")["subject_control"]
         conventions.copies_chains = True
-    matcher = adapted_matcher(gap_lesson(gapped, conventions, simulated=0), universal.matcher)
-    lesson = study(sentences, conventions, matcher)
+    matcher = adapted_matcher(gap_examples(gapped, conventions, simulated=0), universal.matcher)
+    examples = collect_examples(sentences, conventions, matcher)
     if older := data_of(name, older=True):
-        counts = Counter({example: OWN_WEIGHT * n for example, n in lesson.edges.counts.items()})
-        lent = study(older, tree_conventions(older, "older"), matcher).edges
-        lesson.edges = Examples.pooled([Examples(counts), lent])
-    return fit_profile(lesson, matcher, None if len(sentences) >= LARGE else universal.edges)
+        counts = Counter(
+            {example: CURRENT_WEIGHT * n for example, n in examples.edges.counts.items()}
+        )
+        lent = collect_examples(older, tree_conventions(older, "older"), matcher).edges
+        examples.edges = Examples.pooled([Examples(counts), lent])
+    return fit_profile(examples, matcher, None if len(sentences) >= LARGE else universal.edges)
 
 
 def save(profile, name, language, files, licence, scores, serves=()):
@@ -213,8 +217,8 @@ def train_universal():
     """It sees none of the sentences on which the other profiles are scored."""
     data = {name: split(data_of(name))[0] for name in COMMERCIAL}
     gaps = [general_gaps(sentences, name) for name, sentences in data.items()]
-    matcher = fit_matcher([*gaps, own_gaps(data["en_ewt"], gapping_sentences())])
-    universal = universal_profile([universal_lesson(s, matcher) for s in data.values()], matcher)
+    matcher = fit_matcher([*gaps, labelled_gaps(data["en_ewt"], gapping_sentences())])
+    universal = universal_profile([universal_examples(s, matcher) for s in data.values()], matcher)
     files = [file for name in COMMERCIAL for file in files_of(name)]
     save(universal, UNIVERSAL, "und", files, COMMERCIAL_LICENCE, {})
 
@@ -224,7 +228,7 @@ def train_language(language, universal):
     rows = read_tsv(DATA / "manifest.tsv")
     licence_of_data = next(row["licence"] for row in rows if f"{source}-ud-dev" in row["file"])
     licence = "; ".join(dict.fromkeys([COMMERCIAL_LICENCE, licence_of_data]))
-    profile = with_own_words(universal, data_of(source), language)
+    profile = with_words_of(universal, data_of(source), language)
     save(profile, language, language, files_of(source), licence, {})
 
 
