@@ -1,0 +1,1 @@
+"""Finds and counts constructions in a corpus, with requests in the language of Grew."""
