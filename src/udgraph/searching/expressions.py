@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 import regex
 
-from udgraph.errors import LimitError, quote, warn
+from udgraph.errors import LimitError, quote
+from udgraph.searching.deadline import check_deadline
 
 _MOST_REPEATS = 100_000
 _MOST_REMEMBERED = 20_000
@@ -28,8 +29,11 @@ class Expression:
     """
 
     def __init__(self, pattern: str, ignore_case: bool = False) -> None:
+        check_deadline()
         _check_size(pattern)
         self.pattern = pattern
+        self.hint = ""
+        """For a valid expression that probably does not mean what its writer thinks."""
         try:
             self._compiled = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
         except (regex.error, RecursionError, OverflowError) as error:
@@ -42,12 +46,8 @@ class Expression:
     def from_ocaml(cls, pattern: str) -> "Expression":
         r"""The kind written `re"…"`, in which groups and alternatives are `\( \| \)`."""
         parts: list[str] = []
-        for token in _OCAML_TOKEN.findall(pattern):
-            if _PERL_HABIT.fullmatch(token):
-                warn(
-                    f'in re"…", {token} stands for the character {token[-1]} itself, as in Grew. '
-                    "For the usual meaning, write the expression between slashes: /…/"
-                )
+        tokens = _OCAML_TOKEN.findall(pattern)
+        for token in tokens:
             is_first = not parts or parts[-1] in ("(", "|", "^")
             if token in "*+?" and not is_first and parts[-1] in "*+?":
                 # OCaml has no lazy or possessive repeats: `a+?` is `(a+)?`.
@@ -56,7 +56,13 @@ class Expression:
                 parts.append(token)
             else:
                 parts.append(_from_ocaml(token))
-        return cls("".join(parts))
+        expression = cls("".join(parts))
+        if habit := next(filter(_PERL_HABIT.fullmatch, tokens), None):
+            expression.hint = (
+                f'in re"…", {habit} stands for the character {habit[-1]} itself, as in Grew. '
+                "For the usual meaning, write the expression between slashes: /…/"
+            )
+        return expression
 
     def __contains__(self, value: str) -> bool:
         if (known := self._known.get(value)) is None:
@@ -66,7 +72,8 @@ class Expression:
         return known
 
     def _matches(self, value: str) -> bool:
-        """Each value earns a little time, so many slow matches are stopped as one endless one is."""
+        """Each value earns a little time, which stops many slow matches as well as one."""
+        check_deadline()
         allowed = min(self._seconds_left + _SECONDS_A_VALUE, _SECONDS_AT_ONCE)
         started = time.thread_time()
         try:
@@ -87,7 +94,7 @@ def _from_ocaml(token: str) -> str:
         return "[" + token[1:].replace("\\", r"\\").replace("[", r"\[")
     if token[0] == "\\" and token[-1] in "123456789":
         return rf"\g<{token[-1]}>"
-    return regex.escape(token[-1])
+    return re.escape(token[-1])
 
 
 def _check_size(pattern: str) -> None:

@@ -10,15 +10,18 @@ from udgraph.conllu import Edge, EmptyNode, NodeId, Sentence, Word
 from udgraph.conllu.graph import enhanced_edges
 from udgraph.conllu.nodes import feature_map
 from udgraph.conllu.treebanks import treebank_and_split
-from udgraph.errors import InputError
-from udgraph.searching.request import ENHANCED, GraphMode, label_features
+from udgraph.errors import InputError, LimitError, UdgraphError
+from udgraph.searching.deadline import check_deadline
+from udgraph.searching.request import ENHANCED, FILE, TREEBANK, GraphMode, label_features
 
+MAX_STEPS = 2_000_000
+"""How many candidates may be tried in one sentence, which takes a few seconds."""
 ANCHOR = Word(0, "__0__")
 """The node before the first word, from which the `root` edge comes."""
 FIELDS = ("form", "lemma", "upos", "xpos")
 SPELLINGS = ("textform", "wordform")
 COMPUTED_FEATURES = ("__id__", "__out__", "__RAW_MISC__")
-COMPUTED_METADATA = ("compchain", "doc_id", "file", "treebank")
+COMPUTED_METADATA = ("compchain", "doc_id", FILE, TREEBANK)
 IN_MISC = "__MISC__"
 
 # In MISC, these names need the prefix. A preposition's `Case=Gen` there is the case that it takes.
@@ -27,6 +30,7 @@ _MORPHOLOGY = frozenset(
     Gender Mood NameType NounClass NumForm NumType Number Person Polarity Polite Poss PronType
     Proper Reflex Style Tense Typo Variant VerbForm Voice""".split()  # noqa: SIM905
 )
+_STEPS_BETWEEN_CHECKS = 2000
 _LAYER = re.compile(r"(?<=[^_])__([0-9a-z]+)$")
 
 
@@ -54,8 +58,22 @@ class SentenceGraph:
             self.positions = sorted(range(len(self.nodes)), key=self.order.__getitem__)
         self.steps = 0
         """How many candidates the matcher has tried in this sentence."""
+        self.next_checkpoint = _STEPS_BETWEEN_CHECKS
         self._columns: dict[str, list[str | None]] = {}
         self._shapes: dict[str, bool] = {}
+
+    def check_effort(self) -> None:
+        check_deadline()
+        if self.steps > MAX_STEPS:
+            raise self.explosion()
+        self.next_checkpoint = self.steps + _STEPS_BETWEEN_CHECKS
+
+    def explosion(self) -> UdgraphError:
+        return self.sentence.error(
+            "the request can be fitted to it in too many ways. Join the request's nodes with edges "
+            "or with <, or describe them more narrowly.",
+            kind=LimitError,
+        )
 
     def node_id(self, node: int) -> NodeId:
         found = self.nodes[node].id
@@ -157,19 +175,18 @@ class SentenceGraph:
     def metadata(self, key: str) -> str | None:
         """A comment's value, a field that `parse` kept, or one of `COMPUTED_METADATA`."""
         sentence = self.sentence
-        if key == "file":
+        if key == FILE:
             return sentence.source or None
-        for name in (key, f"field::{key}"):
-            if (value := sentence.comment(name)) is not None:
-                return value
-        if key == "treebank":
-            return treebank_and_split(sentence.source)[0] or None
+        if key == TREEBANK:
+            return _treebank(sentence.source) or None
+        if (value := sentence.comment(key)) is not None:
+            return value
         if key == "compchain":
             try:
                 return compchain(sentence) or NO_CHAIN
             except InputError:  # A request may look for sentences that are not trees.
                 return None
-        return sentence.doc_id if key == "doc_id" else None
+        return sentence.doc_id if key == "doc_id" else sentence.fields.get(key)
 
     def has_shape(self, shape: str) -> bool:
         """Whether the graph is a `tree`, a `forest`, `cyclic` or `projective`."""
@@ -189,6 +206,11 @@ class SentenceGraph:
         if shape == "cyclic" or any(len(found) > 1 for found in heads):
             return False
         return shape == "forest" or heads.count([]) == 1
+
+
+@lru_cache(maxsize=100)
+def _treebank(source: str) -> str:
+    return treebank_and_split(source)[0]
 
 
 def _any_cross(spans: list[tuple[int, int]]) -> bool:

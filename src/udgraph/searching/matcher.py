@@ -31,11 +31,8 @@ from udgraph.searching.request import (
     label_features,
 )
 
-MAX_STEPS = 2_000_000
-"""How many candidates may be tried in one sentence, which takes a second or two."""
-
 Binding = dict[str, Any]
-"""A node's number, or a `GraphEdge`, for each name. An unnamed edge has a name that starts with #."""
+"""A node's number, or a `GraphEdge`, for each name. An unnamed edge gets a name such as #1."""
 
 _Check = Callable[[SentenceGraph, Binding], bool]
 _Candidates = Callable[[SentenceGraph, Binding], Iterable[Any]]
@@ -50,10 +47,6 @@ _COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-
-
-class TooManyWays(Exception):
-    """The pattern fits this sentence, or nearly fits it, in more ways than can be tried."""
 
 
 @dataclass
@@ -79,7 +72,7 @@ class Matcher:
         edges = [_with_constraints(edge, pattern) for edge in pattern.edges]
         self.sees_enhanced = mode is not GraphMode.TREE or any(map(asks_for_enhanced, edges))
         self._edges = {
-            str(edge.name or f"#{'+' * bool(outer.nodes)}{number}"): edge
+            str(edge.name or f"#{number}"): edge
             for number, edge in enumerate(edges)
             if edge.source and edge.target
         }
@@ -99,7 +92,7 @@ class Matcher:
         if len(self.free_parts) > _MOST_FREE_PARTS:
             raise LimitError(
                 f"nothing connects the nodes {', '.join(self.free_parts)}, so a sentence would "
-                "match in too many ways. Join them with edges or with <, or say which words they are."
+                "match in too many ways. Join them with edges or with <, or describe them."
             )
 
     def extend(self, graph: SentenceGraph, binding: Binding) -> Iterator[Binding]:
@@ -128,8 +121,8 @@ class Matcher:
                     yield binding
                 else:
                     yield from self._descend(depth + 1, graph, binding)
-        if graph.steps > MAX_STEPS:
-            raise TooManyWays
+        if graph.steps > graph.next_checkpoint:
+            graph.check_effort()
 
     def _options(self) -> Iterator[tuple[float, _Step]]:
         """Each step that could come next, with the number of candidates likely to survive it."""
@@ -398,7 +391,7 @@ def _relation_check(relation: Relation, edge_names: set[str]) -> _Check:
 
 
 def _relative_position(first: tuple[int, int], second: tuple[int, int]) -> str:
-    """As in Grew, edges that only share an end are disjoint, and no edge is covered by its equal."""
+    """As in Grew, edges that only share an end are disjoint, and equal ones cover nothing."""
     if first[1] <= second[0] or second[1] <= first[0]:
         return "<>"
     if first[0] <= second[0] and second[1] <= first[1]:

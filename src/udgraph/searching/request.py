@@ -11,6 +11,8 @@ ENHANCED = "E:"
 """What Grew puts before the label of an edge in DEPS."""
 META = "meta"
 """The name that stands for the sentence, as in `meta.sent_id`."""
+FILE, TREEBANK = "#file", "#treebank"
+"""The metadata behind the keys `file` and `treebank`, under names that no comment has."""
 
 
 class GraphMode(StrEnum):

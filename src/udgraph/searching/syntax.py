@@ -11,8 +11,11 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 
 from udgraph.errors import InputError, LimitError, UdgraphError, visible
 from udgraph.searching.expressions import Expression
+from udgraph.searching.graph import FIELDS
 from udgraph.searching.request import (
+    FILE,
     META,
+    TREEBANK,
     Attribute,
     Constraint,
     Description,
@@ -83,6 +86,7 @@ NOT: "!"
 STAR: "*"
 CARET: "^"
 ARROW: "->"
+LABEL_END: "]->"
 DOMINATES: "->>"
 EITHER_WAY: "<->"
 OPERATOR: /<<|>>|><|<>|<=|>=|[<>=≤≥]/
@@ -97,11 +101,8 @@ PERL: /\/(?:[^\/\\\n]|\\.)*\/i?/
 %ignore /\s+|%[^\n]*/
 """
 
-SHAPES = ("tree", "forest", "cyclic", "projective")
-SENTENCE_KEYS = ("file", "treebank")
-"""Keys that Grew does not have. They stand for `meta.file` and `meta.treebank`."""
-
-_SHAPE_NAMES = [f"is_{no}{shape}" for no in ("", "not_") for shape in SHAPES]
+_SHAPES = ("tree", "forest", "cyclic", "projective")
+_SHAPE_NAMES = [f"is_{no}{shape}" for no in ("", "not_") for shape in _SHAPES]
 _MIRRORED = {">": "<", ">>": "<<"}
 _OPERANDS = {
     "<": {("node", "node")},
@@ -119,7 +120,10 @@ _REMEDIES = (
     ("STRING", 'Write a value. Put it in straight quotes unless it is a plain word: form="?"'),
     ("LSQB", "Follow a node's name with [features], -[label]-> Y, or an order such as << Y."),
     ("LABEL_END", "End the label with ]-> and the name of a node."),
-    ("RSQB", "Write features as [upos=VERB, Mood=Ind|Imp], with other values than words in quotes."),
+    (
+        "RSQB",
+        "Write features as [upos=VERB, Mood=Ind|Imp], with other values than words in quotes.",
+    ),
     ("RBRACE", "Separate clauses with ; and close the item with }."),
     ("LBRACE", "Put the clauses between { and }."),
     ("NAME", "Write a name, such as X."),
@@ -192,8 +196,7 @@ def _prepared(text: str, source: str) -> str:
 @cache
 def _parser() -> Any:
     starts = ["request", "key", "whether"]
-    grammar = _GRAMMAR.replace('"]->"', "_LABEL_END") + '_LABEL_END: "]->"'
-    return Lark(grammar, parser="lalr", start=starts, transformer=_Builder())
+    return Lark(_GRAMMAR, parser="lalr", start=starts, transformer=_Builder())
 
 
 @v_args(inline=True)
@@ -233,7 +236,9 @@ class _Builder(Transformer[Token, Any]):
         if operator in _MIRRORED:
             return Relation(_MIRRORED[operator], right, left)
         if operator not in _OPERANDS:
-            raise _Misuse(operator, f"Compare features, as in {left}.lemma {operator} {right}.lemma")
+            raise _Misuse(
+                operator, f"Compare features, as in {left}.lemma {operator} {right}.lemma"
+            )
         return Relation(str(operator), left, right)
 
     def comparison(self, left: Any, operator: Token, right: Any) -> Constraint:
@@ -296,11 +301,10 @@ class _Builder(Transformer[Token, Any]):
         return KeyTuple(keys)
 
     def intervals(self, token: Token, *settings: tuple[Token, float]) -> Intervals:
-        given = dict(settings)
-        if given.keys() - {"gap", "min", "max"} or given.get(Token("NAME", "gap"), 0) <= 0:
+        given = {str(name): number for name, number in settings}
+        if given.keys() - {"gap", "min", "max"} or given.get("gap", 0) <= 0:
             raise _Misuse(settings[0][0], "Write [gap=10] or [gap=10, min=0, max=50].")
-        gap, least, most = (given.get(Token("NAME", name)) for name in ("gap", "min", "max"))
-        return Intervals(self.attribute(token), gap or 0, least, most)
+        return Intervals(self.attribute(token), given["gap"], given.get("min"), given.get("max"))
 
     def setting(self, name: Token, operator: Token, number: Token) -> tuple[Token, float]:
         if operator != "=":
@@ -314,9 +318,10 @@ class _Builder(Transformer[Token, Any]):
         return Link(left, right, arrow == "<->")
 
     def named_key(self, name: Token) -> Attribute:
-        if name not in SENTENCE_KEYS:
+        """Beyond Grew, `author` is short for `meta.author`."""
+        if name in (*FIELDS, "deprel", "label") or not name.islower() or len(name) == 1:
             raise _Misuse(name, _KEY_FORMS)
-        return Attribute(META, (str(name),))
+        return Attribute(META, ({"file": FILE, "treebank": TREEBANK}.get(name, str(name)),))
 
 
 def _values(tokens: list[Token]) -> frozenset[str] | Expression | None:
@@ -341,7 +346,7 @@ def _unquoted(string: str) -> str:
 
 def _shape(token: Any, name: str, is_negated: bool) -> Shape:
     if name not in _SHAPE_NAMES:
-        raise _Misuse(token, f"Use one of {', '.join(_SHAPE_NAMES[: len(SHAPES)])}, or is_not_….")
+        raise _Misuse(token, f"Use one of {', '.join(_SHAPE_NAMES[: len(_SHAPES)])}, or is_not_….")
     return Shape(name.rpartition("_")[2], name.startswith("is_not_") != is_negated)
 
 
@@ -410,9 +415,9 @@ def _check_constraint(constraint: Constraint, scope: _Scope) -> None:
                 allowed = " or ".join(sorted(f"{a} {operator} {b}" for a, b in _OPERANDS[operator]))
                 raise _Misuse(left, f"These names do not fit {operator}. Write {allowed}.")
         case Inequality(_, left_term, right_term):
-            if isinstance(right_term, Attribute) and right_term.name.startswith("lex"):
-                if right_term.name not in scope.kinds:
-                    raise _Misuse(right_term.name, _NO_LEXICONS)
+            name = right_term.name if isinstance(right_term, Attribute) else ""
+            if name.startswith("lex") and name not in scope.kinds:
+                raise _Misuse(name, _NO_LEXICONS)
             for term in (left_term, right_term):
                 if not isinstance(term, float):
                     _check_key(term, scope)
@@ -436,7 +441,7 @@ def _explain(error: UnexpectedInput, text: str) -> tuple[int, str]:
     is_at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
     position = len(text.rstrip()) if is_at_end else error.pos_in_stream or 0
     rest = text[position:]
-    expected = {name.lstrip("_") for name in error.interactive_parser.accepts()}
+    expected = error.interactive_parser.accepts()
     if "PATTERN" in expected and (keyword := _REWRITING.match(rest)):
         return position, (
             f"`{keyword[0]}` belongs to Grew's rewriting, which udgraph does not do. "
