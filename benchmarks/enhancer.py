@@ -22,7 +22,7 @@ from recipes.profiles import (
     data_of,
     general_gaps,
     treebanks,
-    universal_lesson,
+    universal_examples,
     universal_profile,
 )
 from support.corpora import DATA, copied, print_table, reference, sentences_of, trees_only
@@ -69,13 +69,13 @@ def universal():
     """For each language, `universal` is trained again without it."""
     gaps = {name: general_gaps(data_of(name), name) for name in COMMERCIAL}
     matcher = load_profile("universal").matcher
-    lessons = {name: universal_lesson(data_of(name), matcher) for name in COMMERCIAL}
+    examples = {name: universal_examples(data_of(name), matcher) for name in COMMERCIAL}
     profiles, rows = {}, []
     for name in treebanks():
         others = tuple(other for other in COMMERCIAL if other[:2] != name[:2])
         if others not in profiles:
             matcher = fit_matcher(gaps[other] for other in others)
-            profiles[others] = universal_profile([lessons[other] for other in others], matcher)
+            profiles[others] = universal_profile([examples[other] for other in others], matcher)
         gold = without_conjunctions(sentences_of(name, "test"))
         system = without_conjunctions(enhanced(profiles[others], gold))
         baseline = percent(gold, copied(gold), "EULAS")

@@ -66,12 +66,21 @@ _OPENING_BYTES = 1_000_000
 _CONLLU = re.compile(
     r'\W*#\s*(global\.columns|sent_id|text)\s*=|\W*\d+([-.]\d+)?"?([\s,;]+[^\s,;]+){7}'
 )
+_MATCH_LINE = r"[^\t\n]*\t(?>.*?\[[^\s:\[]+:).*\n"
+_METRICS = "Tokens|Sentences|Words|[UX]POS|UFeats|AllTags|Lemmas|\\w+AS|BLEX|Compchains"
 # A spreadsheet program ends lines with \r\n, so a table that was edited in one matches no longer.
 _SIGNATURES = {
     "a table of frames": r"sent_id[,\t]frame[,\t]predicate[,\t]copula[,\t][^\r\n]*\n",
     "frames as JSON Lines": r'\{"sent_id": .*, "frames": \[',
     "frames as text": r"(# .*\n\n)*+(\Z|# .*\n.* \[\d[\d.]*\])",
-    "a table of scores": r"(Treebank[,\t])?System[,\t][^\r\n]*\n.*[,\t]\d+\.\d\d[,\t\n]",
+    "a table of matches": r"sent_id[,\t]doc_id[,\t]file[,\t]line[,\t][^\r\n]*\n",
+    "matches as JSON Lines": r'\{"sent_id": (?>.*?, "file": ).*, "line": ',
+    "matches as text": rf"({_MATCH_LINE}){{20}}|({_MATCH_LINE})+\Z",
+    "a table of counts": r"([^\r\n]*[,\t])?matches[,\t]share[,\t]per_million_words\n",
+    "counts as JSON Lines": r'\{.*"matches": \d+, "share": ',
+    "counts as text": r"Matches of .*\n.*\n─",
+    "a table of scores": rf"(Treebank|System)[,\t](System[,\t])?({_METRICS})\b[^\r\n]*\n"
+    r".*[,\t]\d+\.\d\d[,\t\n]",
     "scores as Markdown": r"\| (Treebank|System) (.*\n)+udgraph:\d.*\n\Z",
     "a page": r'<!doctype html>\n(<.*>\n){1,8}<link rel="icon" href="data:,">\n<title>.*\n<style>'
     r"[^<]*--paper:",

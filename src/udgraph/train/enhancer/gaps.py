@@ -180,6 +180,3 @@ def _simulated_gaps(sentences: Sequence[Sentence], most: int) -> Iterator[Gap]:
             yield Gap(remnants[0], roles, first)
             remnants[0].relation = relation
             most -= 1
-
-
-gap_lesson, GapLesson = gap_examples, GapExamples

@@ -134,6 +134,3 @@ def _with_plain_relative_clauses(sentences: Iterable[Sentence]) -> Iterator[Sent
             for word in copy.words:
                 word.deprel = "acl" if word.deprel == RELATIVE_CLAUSE else word.deprel
             yield copy
-
-
-study = collect_examples
