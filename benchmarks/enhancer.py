@@ -27,8 +27,9 @@ from recipes.profiles import (
 )
 from support.corpora import DATA, copied, print_table, reference, sentences_of, trees_only
 from udgraph.conllu.graph import basic_edges, enhanced_edges
-from udgraph.enhancement.profile import load_profile, profile_names
+from udgraph.enhancement.profile import load_profile
 from udgraph.evaluation.metrics.counts import Counts
+from udgraph.models.catalogue import profile_names
 from udgraph.train.enhancer.gaps import fit_matcher
 from udgraph.train.enhancer.trainer import train_enhancer
 

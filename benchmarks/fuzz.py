@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["udgraph"]):
     from udgraph.corpus.read.documents import Fields, read_parts
     from udgraph.enhancement.enhancer import Enhancer
     from udgraph.enhancement.profile import load_profile
-    from udgraph.errors import UdgraphError
+    from udgraph.errors import UdgraphError, accepted
     from udgraph.evaluation.scorer import evaluate
     from udgraph.evaluation.study import read_word_orders
     from udgraph.files import read_lines
@@ -43,7 +43,7 @@ def text(path):
     passages.LONGEST_PASSAGE = 30  # So that short inputs get cut.
     lines = list(read_lines(path, 16))
     for mode in (passages.Input.TEXT, passages.Input.LINES):
-        texts = [passage.text for passage in passages.split_passages(lines, mode)]
+        texts = [passage.text for passage in accepted(passages.split_passages(lines, mode))]
         assert all(part.strip() for part in texts)
         if texts or "".join(lines).strip():
             assert normalize("NFD", "".join(texts)) == normalize("NFD", "".join(lines))

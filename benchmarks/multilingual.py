@@ -13,7 +13,7 @@ from statistics import fmean
 
 import udgraph
 from support.corpora import COMMAND, print_table, raw_text, reference, split_of, udeval, udvalidate
-from udgraph.models.catalogue import choose
+from udgraph.models.choice import choose
 from udgraph.parallel import batched
 
 ENHANCED = """bg_btb cs_cac en_ewt et_edt fi_tdt fr_sequoia it_isdt lt_alksnis lv_lvtb nl_alpino

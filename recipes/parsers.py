@@ -15,7 +15,7 @@ import udgraph
 from recipes.english.recipes import student, teacher
 from support.corpora import COMMAND, DATA, read_tsv, treebank_file
 from udgraph.conllu.treebanks import hold_out, read_treebanks, treebank_and_split
-from udgraph.models.catalogue import choose
+from udgraph.models.choice import choose
 
 MULTI_DEV = [treebank_file(name, "dev") for name in ("uk_iu", "fr_sequoia")]
 

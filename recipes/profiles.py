@@ -14,7 +14,8 @@ from recipes.gapping_sentences import gapping_sentences
 from support.corpora import DATA, read_tsv, reference
 from udgraph.conllu.reader import sentences_in
 from udgraph.enhancement.conventions import Conventions
-from udgraph.enhancement.profile import UNIVERSAL, Profile
+from udgraph.enhancement.profile import Profile
+from udgraph.models.catalogue import UNIVERSAL
 from udgraph.models.manifest import BUNDLED, FORMATS, Manifest
 from udgraph.train.enhancer.boosting import Examples
 from udgraph.train.enhancer.counting import GAP_MOVES, tree_conventions

@@ -1,6 +1,5 @@
 """The library behaves as Python users expect."""
 
-import builtins
 import contextlib
 import copy
 import dataclasses
@@ -18,9 +17,6 @@ import pytest
 import udgraph
 from tests.notation import CONTROL, GAPPING, RELATIVE, conllu, tree
 from udgraph import InputError, LimitError, ModelError, UdgraphError, UdgraphWarning
-from udgraph.enhancement import pipeline
-from udgraph.enhancement.classifier import import_lightgbm
-from udgraph.enhancement.profile import load_profile
 from udgraph.parallel import in_order, usable_workers
 
 TREE = tree(CONTROL)
@@ -56,8 +52,8 @@ def test_telemetry_is_off_when_onnx_runtime_starts():
         "    if event == 'import' and arguments[0] == 'onnxruntime':\n"
         "        print(os.environ['ORT_DISABLE_TELEMETRY'])\n"
         "sys.addaudithook(hook)\n"
-        "from udgraph.corpus.jobs import ParseJob\n"  # As a worker does, on opening its first job.
-        "ParseJob('en-fast', None, None, 'text', False, False).on_passages([])"
+        "from udgraph.parse.pipeline import ParseOptions, Pipeline\n"  # As a worker does.
+        "Pipeline(ParseOptions(('en-fast',))).open()"
     )
     assert python(script, ORT_DISABLE_TELEMETRY="") == "1\n"
 
@@ -78,33 +74,15 @@ def test_a_pickled_parser_finds_its_folders_from_anywhere(format_1, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     first = pickle.loads(pickled)
     assert first("Ann wants to sing.") == parser("Ann wants to sing.")
-    assert pickle.loads(pickled) is first
+    assert pickle.loads(pickled)._pipeline is first._pipeline
     os.utime(tmp_path / "models/parser", (0, 0))  # As training it again would.
-    assert pickle.loads(pickled) is not first
+    assert pickle.loads(pickled)._pipeline is not first._pipeline
 
 
 def test_threads_share_a_parser(english, examples):
     texts = [sentence.text for sentence in udgraph.read(examples / "gold.conllu")] * 3
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(english, texts)) == list(map(english, texts))
-
-
-def test_the_label_cache_may_be_emptied_by_another_thread(examples, monkeypatch):
-    """The other thread's turn comes just when this one has relied on what is remembered."""
-    trees = list(udgraph.read(examples / "gold.conllu"))
-    shared = pipeline.Enhancer(load_profile("en"))
-    expected = list(shared.enhance(sentence.copy() for sentence in trees))
-    assert shared._chosen
-    choose = shared._choose
-
-    def interrupted(keys):
-        monkeypatch.setattr(shared, "_choose", choose)
-        monkeypatch.setattr(pipeline, "_REMEMBERED_LABELS", 0)
-        shared.enhance_checked([])
-        return choose(keys)
-
-    monkeypatch.setattr(shared, "_choose", interrupted)
-    assert list(shared.enhance(trees)) == expected
 
 
 def test_enhance_takes_a_path_and_one_name(examples):
@@ -196,15 +174,6 @@ def test_words_are_linked_wherever_they_come_from(english, tmp_path):
     assert (alone, len(dataclasses.asdict(alone))) == (TREE.words[0], 11)
     with pytest.raises(UdgraphError, match="knows no sentence"):
         alone.parent  # noqa: B018
-
-
-def test_a_missing_openmp_library_names_the_remedy(monkeypatch):
-    def fail(*arguments):
-        raise OSError("libgomp.so.1: cannot open shared object file")
-
-    with pytest.raises(UdgraphError, match="apt install libgomp1"), monkeypatch.context() as patch:
-        patch.setattr(builtins, "__import__", fail)
-        import_lightgbm()
 
 
 def test_more_is_submitted_when_a_cluster_grows():

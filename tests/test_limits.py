@@ -14,6 +14,7 @@ from support.corpora import COMMAND, REPOSITORY
 from tests.notation import CONTROL, conllu, flat, from_conllu, tree
 from udgraph import LimitError
 from udgraph.corpus.read.documents import Fields, read_parts
+from udgraph.errors import accepted
 from udgraph.files import read_lines
 from udgraph.parse.text.passages import LONGEST_PASSAGE, Input, split_passages
 from udgraph.report.draw.diagram import drawable
@@ -45,7 +46,7 @@ def passages_accepted(text, mode, folder):
     """The command reads a long line in parts and the library whole, and they must agree."""
     (folder / "text").write_text(text)
     (verdict,) = {
-        accepts(lambda lines=lines: list(split_passages(lines, mode)))
+        accepts(lambda lines=lines: list(accepted(split_passages(lines, mode))))
         for lines in (io.StringIO(text), read_lines(folder / "text", LONGEST_PASSAGE))
     }
     return verdict

@@ -19,7 +19,7 @@ from support.corpora import REPOSITORY
 
 PAGES = [*sorted(REPOSITORY.glob("[RC]*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
 LAYERS = """cli serve adapters report train searching checking corpus parse evaluation deepening
-framing compchains enhancement models conllu parallel outputs files errors""".split()  # noqa: SIM905
+framing compchains enhancement models conllu parallel outputs files display errors""".split()  # noqa: SIM905
 API = (REPOSITORY / "docs/api.md").read_text("utf-8")
 SPDX_NAMES = {"GNU GPL 3.0": "GPL-3.0-only", "LGPL-LR": "LGPLLR"}
 

@@ -35,7 +35,7 @@ def governors(sentences):
 
 def label(teacher, path, verbs, output):
     """Writes the labels of one file of text. A sentence with two of the verbs may be deep."""
-    backend = udgraph.load(teacher, enhance=False)._stages("").backend
+    backend = udgraph.load(teacher, enhance=False)._pipeline.backend("")
     name = path.name.partition(".")[0]
     choices, share = random.Random(name), SHARES.get(name, USUAL_SHARE)
     chosen = [

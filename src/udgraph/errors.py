@@ -16,6 +16,9 @@ _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 class UdgraphError(Exception):
     """A fault in the input, a model or the installation. The message states the remedy."""
 
+    is_skippable = True
+    """In a stream of sentences: whether the fault is that of one sentence, and not of them all."""
+
 
 class InputError(UdgraphError):
     """A file or a text cannot be read, or is not what it should be."""
@@ -27,6 +30,10 @@ class ModelError(UdgraphError):
 
 class LimitError(UdgraphError):
     """The input is well formed, but past one of the limits that bound time and memory."""
+
+
+class DocumentError(InputError):
+    """A document of a corpus is left out. The run goes on, and fails at its end."""
 
 
 class WrongTypeError(UdgraphError, TypeError):
@@ -61,7 +68,7 @@ def accepted(
     for outcome in outcomes:
         if not isinstance(outcome, UdgraphError):
             yield outcome
-        elif on_invalid is None:
+        elif on_invalid is None or not outcome.is_skippable:
             raise outcome
         else:
             on_invalid(outcome)

@@ -16,7 +16,7 @@ from tests.notation import (
 )
 from udgraph.conllu import ROOT, Graph, universal
 from udgraph.conllu.graph import is_valid_label
-from udgraph.enhancement.profile import profile_names
+from udgraph.models.catalogue import profile_names
 from udgraph.models.manifest import BUNDLED, Manifest, bundled
 
 CASES = {

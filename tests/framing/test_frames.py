@@ -9,7 +9,7 @@ from hypothesis import given, strategies
 
 import udgraph
 from tests.notation import CONTROL, random_trees, tree
-from udgraph.enhancement.profile import profile_folder
+from udgraph.models.catalogue import profile_folder
 
 NEG, PART, INF, FIN = "Polarity=Neg", "VerbForm=Part", "VerbForm=Inf", "VerbForm=Fin"
 PASSIVE = f"Tense=Past|{PART}|Voice=Pass"

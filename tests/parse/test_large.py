@@ -7,7 +7,7 @@ import pytest
 import udgraph
 from tests.notation import added
 from tests.parse.test_parse import TEXTS, restored
-from udgraph.models.catalogue import choose
+from udgraph.models.choice import choose
 from udgraph.models.folder import Folder
 
 

@@ -11,11 +11,8 @@ from hypothesis import example, given, settings, strategies
 import udgraph
 from tests.notation import CONTROL, conllu, from_conllu, tree
 from udgraph.conllu.ranges import within_token
-from udgraph.corpus.jobs import Document, ParseJob
-from udgraph.corpus.pieces import tickets_of
-from udgraph.corpus.read.documents import Part
-from udgraph.parse.text.language import LanguageCheck
-from udgraph.parse.text.passages import BATCH_CHARACTERS, Input, split_passages
+from udgraph.parse.pipeline import ParseOptions, Pipeline
+from udgraph.parse.text.passages import BATCH_CHARACTERS, Document, Input, split_passages
 
 AWKWARD = "\ufeff Zoe\u0308's cafe\u0301 isn't open.\r\n\r\nWe 👩‍👩‍👧 like 👍🏽 it\ra lot.\r\n"
 _PIECES = [
@@ -67,7 +64,8 @@ def test_offsets_hold_past_a_cut_and_a_skipped_line():
     assert len(passages) > 1
     assert "".join(text[p.offset : p.offset + len(p.written)] for p in passages) == text
     lines = ["a\r\n", "b" * 100_001 + "\r\n", "c\r\n"]
-    assert [p.offset for p in split_passages(lines, Input.LINES, "", [].append)] == [0, 100_006]
+    first, error, last = split_passages(lines, Input.LINES)
+    assert (first.offset, type(error), last.offset) == (0, udgraph.LimitError, 100_006)
 
 
 @pytest.mark.parametrize(
@@ -134,21 +132,17 @@ def test_pipe_names_a_bad_text_after_giving_those_before_it(english, bad, error)
         english.pipe("Ann sings")
 
 
-def test_pipe_warns_of_another_language():
-    texts = [
-        "Ann sings.",
-        "Le gouvernement a annoncé une nouvelle réforme des retraites hier soir.",
-    ]
-    with pytest.warns(udgraph.UdgraphWarning, match="text 2 seems to be in French"):
-        list(udgraph.load("en-fast").pipe(texts))
-
-
 def test_a_long_document_goes_out_in_small_pieces():
-    job = ParseJob("en-fast", None, None, Input.LINES, False, False)
-    part = Part("a", [Document("a", "a\n" * 5000, "a")])
-    tickets = list(tickets_of([part], job, LanguageCheck(job.prepare())))
-    assert sum(len(ticket.piece.passages) for ticket in tickets) == 5000
-    assert max(ticket.weight for ticket in tickets) <= BATCH_CHARACTERS < 2 * 5000 * len(tickets)
+    sizes = []
+
+    def count(passages):
+        sizes.append(len(passages))
+        return [[] for _ in passages]
+
+    pipeline = Pipeline(ParseOptions(("en-fast",)))
+    list(pipeline.run([Document("a", "a\n" * 5000, "a")], Input.LINES, count))
+    assert sum(sizes) == 5000
+    assert max(sizes) <= BATCH_CHARACTERS / 30
 
 
 def test_a_late_fault_leaves_its_whole_document_out(run, format_1, tmp_path):

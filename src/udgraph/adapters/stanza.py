@@ -5,9 +5,9 @@ from typing import Any
 from udgraph.conllu import Sentence, Word
 from udgraph.conllu.nodes import NO_HEAD
 from udgraph.enhancement.enhancer import enhance
-from udgraph.enhancement.profile import language_profile
 from udgraph.errors import expect, require_extra
 from udgraph.files import StrPath
+from udgraph.models.choice import language_profile
 
 
 def enhance_stanza(document: Any, profile: StrPath | None = None) -> Any:

@@ -10,14 +10,11 @@ from udgraph.checking.variation import odd_heads, odd_values, varied_repeats
 from udgraph.conllu import Sentence, check_tree
 from udgraph.conllu.reader import sentences_in
 from udgraph.conllu.treebanks import treebank_and_split
-from udgraph.enhancement.profile import (
-    language_profile,
-    load_profile,
-    profile_language,
-    profile_names,
-)
+from udgraph.enhancement.profile import load_profile
 from udgraph.errors import expect
 from udgraph.files import PATH_TYPES, StrPath
+from udgraph.models.catalogue import profile_language, profile_names
+from udgraph.models.choice import language_profile
 
 
 def check(

@@ -11,7 +11,7 @@ from udgraph.checking.variation import is_below
 from udgraph.conllu import Sentence, Word, universal
 from udgraph.errors import ModelError, warn
 from udgraph.files import StrPath
-from udgraph.models.catalogue import choose, fetch
+from udgraph.models.choice import choose
 from udgraph.models.networks.runtime import Array
 from udgraph.parallel import batched
 from udgraph.parse.tree.decoding import Scored
@@ -45,9 +45,9 @@ class Opinion:
         choice = choose(model, language or None)
         if choice.manifest is None:
             raise ModelError(f"{model}: a UDPipe model gives no scores. Give -m one of udgraph's.")
-        if choice.tells_languages:
+        if not language and len(choice.languages) > 1:
             raise ModelError(f"the model {model} knows several languages. Name one with -l.")
-        fetch(choice)
+        choice.fetch()
         self._convention = choice._replace(treebank=treebank).convention
         self._model = open_model(choice.path, choice.manifest)
         self._model.prepare(self._convention)

@@ -33,8 +33,6 @@ _ONE_THREAD = {
     "TOKENIZERS_PARALLELISM": "false",
 }
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
-_UNUSED_BY_US = ("pandas", "sklearn", "dask")
-"""LightGBM imports these where they are installed, which would double the time to start."""
 
 
 class _Commands(TyperGroup):
@@ -81,8 +79,6 @@ def _before_any_command(
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)  # Words are many, and few form cycles.
-    if sys.argv[1:2] != ["train"]:
-        sys.modules.update(dict.fromkeys(_UNUSED_BY_US))  # type: ignore[arg-type]
     show_warnings_plainly()
     try:
         app(prog_name="udgraph")

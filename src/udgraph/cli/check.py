@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from udgraph.cli.console import put, put_json, read_trees
-from udgraph.cli.licences import note_parser, note_profile
+from udgraph.cli.licences import note_model, note_profile
 from udgraph.cli.options import Files, Json, SkipInvalid
 from udgraph.errors import UdgraphError
 from udgraph.outputs import Format, is_among, prepare_file
@@ -37,7 +37,7 @@ def check(
 ) -> None:
     """Rank the likely annotation errors in a treebank."""
     from udgraph.checking import checker
-    from udgraph.corpus.enhancing import profile_meant
+    from udgraph.models.choice import profile_meant
     from udgraph.report.pages.findings import findings_page, findings_table
 
     if report is not None:
@@ -47,7 +47,7 @@ def check(
     if profile is not None:
         note_profile(profile := profile_meant(profile))
     if model is not None:
-        note_parser(model, None, None, enhance=False)
+        note_model(model)
     findings = checker.check(read_trees(files, skip_invalid), profile, model=model)
     shown = findings[: top or _SHOWN]
     if report is not None:

@@ -1,20 +1,31 @@
 """What the commands share at run time: their input, messages, progress and results."""
 
 import json
+import re
 import sys
 import time
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from udgraph.errors import OnInvalid, UdgraphError, UdgraphWarning, skipping, visible
+from udgraph.errors import (
+    DocumentError,
+    OnInvalid,
+    UdgraphError,
+    UdgraphWarning,
+    accepted,
+    attempts,
+    visible,
+)
 from udgraph.files import STANDARD_STREAM, open_output
-from udgraph.outputs import is_among
+from udgraph.outputs import Destination
 
 if TYPE_CHECKING:
     from udgraph.conllu import Sentence
     from udgraph.conllu.writer import Rendered
-    from udgraph.corpus.jobs import Result
+
+_WORD_LINE = re.compile(r"(?m)^\d+\t")
+_REFRESH_SECONDS = 0.2
 
 
 def say(message: str) -> None:
@@ -66,38 +77,40 @@ def read_trees(
 
     parse = parse_graph if with_graphs and skip_invalid else parse_tree
     for path in inputs(files):
-        yield from skipping(parse, read_blocks(path), when_invalid(skip_invalid))
+        yield from accepted(attempts(parse, read_blocks(path)), when_invalid(skip_invalid))
 
 
 class Progress:
-    """Follows a stream of results: lists what was skipped, and shows the rate on a terminal."""
+    """Follows a command's results: lists what is left out, and shows the rate on a terminal."""
 
-    def __init__(self, paths: list[str], output: str) -> None:
-        self._paths, self._output = paths, output
+    def __init__(self, output: Destination | None, skip_invalid: bool) -> None:
+        """`output` is None for a folder."""
+        self._output, self._skip_invalid = output, skip_invalid
         self._has_skipped = False
         self.faults = 0
+        """How many documents were left out."""
 
-    def skip(self, error: UdgraphError | str) -> None:
-        self._has_skipped = True
-        list_skipped(error)
-
-    def follow(self, results: Iterable["Result"]) -> Iterator["Rendered"]:
-        shares_screen = self._output == STANDARD_STREAM and sys.stdout.isatty()
-        if sys.stderr.isatty() and not shares_screen:
-            results = _with_bar(results)
-        for result in results:
-            self.faults += len(result.faults)
-            for message in (*result.faults, *result.skipped):
-                self.skip(message)
-            yield from result.sentences
-        if self._has_skipped and is_among(self._output, self._paths):
+    def follow(self, results: Iterable["Rendered | UdgraphError"]) -> Iterator["Rendered"]:
+        output = self._output
+        sentences = accepted(results, self._skip)
+        shares_screen = output and output.path == STANDARD_STREAM and sys.stdout.isatty()
+        yield from _with_bar(sentences) if sys.stderr.isatty() and not shares_screen else sentences
+        if self._has_skipped and output and output.is_input:
             raise UdgraphError(
-                f"{self._output}: this is the input too, and would lose what was skipped. "
+                f"{output.path}: this is the input too, and would lose what was skipped. "
                 "It is left as it was. Give -o another name."
             )
 
+    def _skip(self, error: UdgraphError) -> None:
+        if isinstance(error, DocumentError):
+            self.faults += 1
+        elif not self._skip_invalid:
+            raise error
+        self._has_skipped = True
+        list_skipped(error)
 
-def _with_bar(results: Iterable["Result"]) -> Iterator["Result"]:
+
+def _with_bar(sentences: Iterable["Rendered"]) -> Iterator["Rendered"]:
     from rich import console, progress
 
     columns = progress.BarColumn(), "{task.description}", progress.TimeElapsedColumn()
@@ -105,8 +118,13 @@ def _with_bar(results: Iterable["Result"]) -> Iterator["Result"]:
         *columns, console=console.Console(stderr=True), redirect_stdout=False, auto_refresh=False
     ) as bar:
         task, words, started = bar.add_task("", total=None), 0, time.monotonic()
-        for result in results:
-            words += result.words
-            rate = words / (time.monotonic() - started)
-            bar.update(task, description=f"{words:,} words, {rate:,.0f} a second", refresh=True)
-            yield result
+        shown = started
+        for sentence in sentences:
+            words += len(_WORD_LINE.findall(sentence.rows))
+            now = time.monotonic()
+            rate = words / max(now - started, 1e-3)
+            bar.update(task, description=f"{words:,} words, {rate:,.0f} a second")
+            if now > shown + _REFRESH_SECONDS:
+                bar.refresh()
+                shown = now
+            yield sentence

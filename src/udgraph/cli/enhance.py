@@ -60,11 +60,10 @@ def enhance(
 ) -> None:
     """Give basic trees their enhanced graphs."""
     from udgraph.conllu.writer import write_output
-    from udgraph.corpus.enhancing import enhance_files, profile_meant
-    from udgraph.corpus.jobs import Result
+    from udgraph.corpus.enhancing import enhance_files
     from udgraph.enhancement.enhancer import EnhanceOptions, label_registry, listed
     from udgraph.enhancement.summary import EnhanceSummary
-    from udgraph.errors import accepted
+    from udgraph.models.choice import profile_meant
 
     made, added = _enhancements(only, "--only"), _enhancements(add, "--add")
     if add is not None and (keep or only is not None):
@@ -87,9 +86,7 @@ def enhance(
     )
     summary = EnhanceSummary()
     outcomes = enhance_files(paths, profile, options, jobs, summary)
-    progress = Progress(paths, output)
-    sound = accepted(outcomes, progress.skip if skip_invalid else None)
-    sentences = progress.follow(Result([one], 0, [], []) for one in sound)
+    sentences = Progress(checked, skip_invalid).follow(outcomes)
     may_change = replace or (checked.is_input and (keep or add is not None))
     write_output(sentences, checked, may_change)
     for message in filter(None, (summary.headline(), *summary.warnings())):

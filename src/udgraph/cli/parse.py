@@ -6,10 +6,10 @@ from typer import BadParameter, Exit, Option
 
 from udgraph.cli.console import Progress, inputs, say
 from udgraph.cli.licences import note_parser
-from udgraph.cli.options import Files, Jobs, SkipInvalid
+from udgraph.cli.options import Files, Jobs, Replace, SkipInvalid, destination
 from udgraph.errors import UdgraphError, warn
-from udgraph.files import STANDARD_STREAM, plain_name
-from udgraph.outputs import Format, format_named, names_folder, prepare_file
+from udgraph.files import STANDARD_STREAM
+from udgraph.outputs import Format, names_folder
 from udgraph.parse.text.passages import Input
 
 
@@ -30,7 +30,7 @@ def parse(
             "-l",
             "--language",
             metavar="LANG",
-            help="Or a treebank. Alone, it picks a model.",
+            help="Or a treebank. Without it, each paragraph's language is told from its text.",
         ),
     ] = None,
     profile: Annotated[
@@ -56,6 +56,7 @@ def parse(
             show_default=False,
         ),
     ] = STANDARD_STREAM,
+    replace: Replace = False,
     skip_invalid: SkipInvalid = False,
     text_field: Annotated[
         str | None,
@@ -73,20 +74,25 @@ def parse(
     A folder, or a .jsonl, .csv, .tsv or .parquet file, is a corpus.
     With -o FOLDER/, the same command resumes it.
     """
-    from udgraph.conllu.writer import write_rendered
-    from udgraph.corpus import cluster, corpus, folders, streams
-    from udgraph.corpus.jobs import ParseJob
+    from udgraph.conllu.writer import write_output
+    from udgraph.corpus.cluster import cluster_map
+    from udgraph.corpus.folders import parse_corpus_into
+    from udgraph.corpus.parsing import ParseJob
     from udgraph.corpus.read import inventory
     from udgraph.corpus.read.documents import check_tables
     from udgraph.parallel import parallel_map
-    from udgraph.parse.numbering import numbered
+    from udgraph.parse.pipeline import ParseOptions, Pipeline
 
     paths = inputs(files)
     fields = inventory.Fields.of(paths, text_field, id_field, mode, ranges)
     if ranges and mode is Input.CONLLU:
         raise BadParameter("--ranges needs text to count in. CoNLL-U keeps the ranges that it has.")
     is_corpus = inventory.is_corpus(paths, fields)
-    to_folder = _prepare_output(output, paths, is_corpus)
+    to_folder = names_folder(output)
+    if to_folder and STANDARD_STREAM in paths:
+        raise UdgraphError(
+            f"{output}: a folder gets the output of files. Name them, or a file for -o."
+        )
     if ray and not (is_corpus or to_folder):
         raise BadParameter("--ray takes a corpus: a folder, a .jsonl file or a table.")
     if not is_corpus and (text_field or id_field) and mode is not Input.CONLLU:
@@ -95,36 +101,23 @@ def parse(
             "Give a file whose name ends in .csv, .tsv, .parquet or .jsonl."
         )
     check_tables(fields)
-    note_parser(model, language, profile, not no_enhance)
-    job = ParseJob(model, language, profile, mode, not no_enhance, skip_invalid, ranges)
-    progress = Progress(paths, output)
-    mapper = (
-        partial(cluster.cluster_map, address=ray) if ray else partial(parallel_map, workers=jobs)
-    )
+    models = (model,) if model else ()
+    options = ParseOptions(models, language, profile, not no_enhance, ranges=ranges)
+    pipeline = Pipeline(options, partial(note_parser, profile=profile, enhance=not no_enhance))
+    mapper = partial(cluster_map, address=ray) if ray else partial(parallel_map, workers=jobs)
+    job = ParseJob(pipeline, mode, mapper, skip_invalid)
     if to_folder:
-        results = folders.parse_corpus_into(Path(output), paths, fields, job, mapper)
-        for _ in progress.follow(results):
+        pipeline.prepare()
+        progress = Progress(None, skip_invalid)
+        for _ in progress.follow(parse_corpus_into(Path(output), paths, fields, job)):
             pass
-    elif is_corpus:
-        write_rendered(progress.follow(corpus.parse_corpus(paths, fields, job, mapper)), output)
     else:
-        results = streams.parse_files(paths, job, jobs, progress.skip if skip_invalid else None)
-        write_rendered(numbered(progress.follow(results)), output)
+        sources = inventory.list_files(paths, None, fields).values() if is_corpus else paths
+        out = destination(output, Format.CONLLU, inputs=[*sources], in_place=mode is Input.CONLLU)
+        pipeline.prepare()
+        progress = Progress(out, skip_invalid)
+        stream = job.corpus(paths, fields) if is_corpus else job.files(paths)
+        write_output(progress.follow(stream), out, replace)
     if progress.faults:
         say(f"bad documents skipped: {progress.faults}. The rest is done.")
         raise Exit(1)
-
-
-def _prepare_output(output: str, paths: list[str], is_corpus: bool) -> bool:
-    """Whether `-o` is a folder: if it is spelled as one or is one, or gets a corpus."""
-    is_conllu = output == STANDARD_STREAM or plain_name(output).endswith(".conllu")
-    if not names_folder(output) and (is_conllu or not is_corpus):
-        prepare_file(output, Format.CONLLU)
-        return False
-    if STANDARD_STREAM in paths:
-        raise UdgraphError(
-            f"{output}: a folder gets the output of files. Name them, or a file for -o."
-        )
-    if not names_folder(output) and format_named(output):
-        warn(f"{output}: this becomes a folder of CoNLL-U files. For one file, end it in .conllu.")
-    return True

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from udgraph.cli.console import say
-from udgraph.cli.licences import note_parser
+from udgraph.cli.licences import note_model
 from udgraph.cli.options import Jobs
 
 
@@ -47,7 +47,7 @@ def serve(
     from udgraph.serve.server import run_server
 
     for model in models or ():
-        note_parser(model, None, None, enhance=False)
+        note_model(model)
     run_server(
         models or (),
         host=host,

@@ -11,10 +11,9 @@ from udgraph.conllu.graph import has_graph
 from udgraph.conllu.reader import parse_block, parse_graph, parse_tree
 from udgraph.conllu.writer import Rendered, render
 from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
-from udgraph.enhancement.profile import language_codes, load_profile, profile_names
+from udgraph.enhancement.profile import load_profile
 from udgraph.enhancement.summary import EnhanceSummary
 from udgraph.errors import UdgraphError, attempts
-from udgraph.models.languages import understand
 from udgraph.parallel import parallel_map
 
 
@@ -65,11 +64,3 @@ class _EnhanceJob:
 def _enhancer(job: _EnhanceJob) -> Enhancer:
     """A process loads the profile once, for all its batches."""
     return Enhancer(load_profile(job.profile), job.options)
-
-
-def profile_meant(name: str) -> str:
-    """The code for what a user may type for a language, such as FR, deu or German."""
-    if name in profile_names() or os.path.isdir(name):
-        return name
-    wish = understand(name, dict.fromkeys(sorted(language_codes())))
-    return (wish.treebank or wish.language) if wish else name

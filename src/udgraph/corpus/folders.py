@@ -1,41 +1,38 @@
 """Parses a corpus into a folder, in which a stopped run can go on and no other file is harmed."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 from udgraph.conllu.writer import texts_of, write_rendered
-from udgraph.corpus.corpus import Mapper, parse_parts
-from udgraph.corpus.jobs import ParseJob, Result
 from udgraph.corpus.journal import Journal, digest_of, files_digest
+from udgraph.corpus.parsing import ParsedPart, ParseJob, Stream
 from udgraph.corpus.read.documents import read_parts
 from udgraph.corpus.read.inventory import Fields, list_files, outputs_present
-from udgraph.enhancement.profile import profile_folder
-from udgraph.errors import UdgraphError
+from udgraph.errors import DocumentError, UdgraphError
 from udgraph.files import file_digest, refuse_read_only
-from udgraph.models.catalogue import choose
+from udgraph.models.catalogue import installed_models, profile_folder
 
 _EMPTY = digest_of([])
 
 
-def parse_corpus_into(
-    folder: Path, paths: Sequence[str], fields: Fields, job: ParseJob, mapper: Mapper
-) -> Iterator[Result]:
-    """Write each part that is still missing, and yield its result."""
+def parse_corpus_into(folder: Path, paths: Sequence[str], fields: Fields, job: ParseJob) -> Stream:
+    """Write each part that is still missing, and then yield its errors and its sentences."""
     settings, files = _settings(job, fields), list_files(paths, folder, fields)
     try:
         journal = Journal(folder, settings)
-        _refuse_strangers(folder, files, fields, job, mapper, journal)
+        _refuse_strangers(folder, files, fields, job, journal)
         journal.open()
         due = (part for part in read_parts(files, fields) if not journal.is_finished(part))
-        for part, result in parse_parts(due, job, mapper, journal.prefixes):
+        for result in job.parts(due, journal.prefixes):
             output = _output_digest(result)
-            if output and (fault := _deliver(result, output, folder, part.name, journal)):
-                output, result = None, result._replace(faults=[*result.faults, fault])
-            journal.record(part, bool(result.faults or result.skipped), output)
-            yield result
+            if output and (fault := _deliver(result, output, folder, journal)):
+                result.errors.append(DocumentError(fault))
+                output = None
+            journal.record(result.part, bool(result.errors), output)
+            yield from result.stream()
         journal.close()
     except OSError as error:
         raise UdgraphError(
@@ -44,12 +41,7 @@ def parse_corpus_into(
 
 
 def _refuse_strangers(
-    folder: Path,
-    files: dict[str, Path],
-    fields: Fields,
-    job: ParseJob,
-    mapper: Mapper,
-    journal: Journal,
+    folder: Path, files: dict[str, Path], fields: Fields, job: ParseJob, journal: Journal
 ) -> None:
     """Stop, with nothing yet written, if a file that the journal does not know is in the way.
 
@@ -63,7 +55,8 @@ def _refuse_strangers(
                 sources[stem] = file
     parts = (part for part in read_parts(sources, fields) if part.name in names)
     if first := next(parts, None):
-        for part, result in parse_parts(chain([first], parts), job, mapper, journal.prefixes):
+        for result in job.parts(chain([first], parts), journal.prefixes):
+            part = result.part
             if _output_digest(result) not in (None, file_digest(folder / part.name)):
                 raise UdgraphError(
                     f"{folder / part.name}: this run did not write this file, and would replace "
@@ -71,15 +64,16 @@ def _refuse_strangers(
                 )
 
 
-def _output_digest(result: Result) -> str | None:
+def _output_digest(result: ParsedPart) -> str | None:
     """None if only bad documents came, for which no file is written."""
-    if result.faults and not result.sentences:
+    if not result.sentences and any(isinstance(error, DocumentError) for error in result.errors):
         return None
     return digest_of(text.encode() for text in texts_of(result.sentences))
 
 
-def _deliver(result: Result, output: str, folder: Path, name: str, journal: Journal) -> str | None:
+def _deliver(result: ParsedPart, output: str, folder: Path, journal: Journal) -> str | None:
     """Write a part's file, or say why this one cannot be. A full disk still stops the run."""
+    name = result.part.name
     file, found = folder / name, None
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -99,14 +93,19 @@ def _deliver(result: Result, output: str, folder: Path, name: str, journal: Jour
 
 
 def _settings(job: ParseJob, fields: Fields) -> dict[str, object]:
-    choice = choose(job.model, job.language)
-    profile = profile_folder(job.profile or choice.profile)
+    options, chooser = job.pipeline.options, job.pipeline.chooser
+    choice = chooser.default
+    profile = profile_folder(options.profile or choice.profile)
+    others = {} if chooser.is_fixed or chooser.named else installed_models()
     return {
         "model": files_digest(choice.path),
+        # A manifest has the checksums of its model's other files.
+        **{f"model {name}": file_digest(path / "manifest.json") for name, path in others.items()},
         "language": choice.treebank or choice.language,
-        "profile": files_digest(profile) if job.enhance else None,
+        "-l": chooser.is_fixed,
+        "profile": files_digest(profile) if options.enhance else None,
         "--input": job.mode,
         "--text-field": fields.text,
         "--id-field": fields.id,
-        "--ranges": job.ranges,
+        "--ranges": options.ranges,
     }

@@ -12,7 +12,6 @@ from udgraph.corpus.read.documents import Part
 from udgraph.errors import InputError, UdgraphError, warn
 from udgraph.files import file_digest, open_output, remove_scratch
 from udgraph.framing import vocabulary
-from udgraph.models.manifest import BUNDLED, bundled
 
 _FILE = ".udgraph-journal.jsonl"
 _REMEDY = "Give -o another folder, or delete this one to start afresh."
@@ -83,22 +82,19 @@ class Journal:
             whole_lines = self._path.read_text("utf-8").split("\n")[:-1]
             earlier, *entries = map(json.loads, whole_lines)
             earlier = _LATER_SETTINGS | earlier
-            changed = [key for key, value in self._settings.items() if earlier[key] != value]
-            if changed and all(_succeeds(k, self._settings[k], earlier[k]) for k in changed):
-                warn(
-                    f"{self._folder} was begun with an earlier release of this "
-                    f"{' and '.join(changed)}. What is there stays, and new parts may differ."
-                )
-                changed = []
+            # A setting that the earlier run did not note, such as a model installed since, is free.
+            changed = [key for key, now in self._settings.items() if earlier.get(key, now) != now]
             self._entries = {entry["part"]: entry for entry in entries}
-            for name, entry in self._entries.items() if not changed else ():
-                self._inspect(name, entry)
+            if not changed:
+                for name, entry in self._entries.items():
+                    self._inspect(name, entry)
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{self._path}: this journal is damaged. {_REMEDY}") from error
         if changed:
             raise UdgraphError(
                 f"{self._folder} was begun with another {' and '.join(changed)}. "
-                f"Repeat that run's options to finish it. Or: {_REMEDY}"
+                "What it holds stays as it is. To finish it, repeat that run's options, with the "
+                f"same release of udgraph and of its model. Or: {_REMEDY}"
             )
 
     def _inspect(self, name: str, entry: dict[str, Any]) -> None:
@@ -139,13 +135,6 @@ def files_digest(path: Path) -> str:
     files = sorted(path.iterdir()) if path.is_dir() else [path]
     used = (file for file in files if file.is_file() and not file.match(vocabulary.FILES))
     return digest_of(file.read_bytes() for file in used)
-
-
-def _succeeds(setting: str, digest: object, earlier: object) -> bool:
-    """Whether one digest is a bundled model's or profile's, and the other an earlier release's."""
-    name = json.loads((BUNDLED / "superseded.json").read_bytes()).get(setting, {}).get(earlier)
-    kind = "parser" if setting == "model" else setting
-    return bool(name) and files_digest(bundled(kind)[name]) == digest
 
 
 def _digest(part: Part) -> str:

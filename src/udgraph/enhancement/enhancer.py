@@ -17,7 +17,7 @@ from udgraph.enhancement.features import edge_features, label_context, label_fea
 from udgraph.enhancement.guidelines import repeated_arguments, verdict
 from udgraph.enhancement.labels.registry import Registry, read_registry
 from udgraph.enhancement.labels.templates import Labeller, LabelQuery, label_query
-from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile, profile_language
+from udgraph.enhancement.profile import Profile, load_profile
 from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.case import MARKED, other_markers
 from udgraph.enhancement.rules.control import outvoted_controllers
@@ -25,6 +25,7 @@ from udgraph.enhancement.rules.engine import Judge, RuleEngine
 from udgraph.enhancement.summary import EnhanceSummary
 from udgraph.errors import InputError, expect, quote, warn
 from udgraph.files import PATH_TYPES, StrPath
+from udgraph.models.catalogue import UNIVERSAL, profile_language
 from udgraph.parallel import batched
 
 BATCH_WORDS = 8000

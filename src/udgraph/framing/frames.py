@@ -5,7 +5,6 @@ from udgraph.conllu.graph import has_graph
 from udgraph.conllu.nodes import format_id
 from udgraph.conllu.ranges import word_ranges
 from udgraph.enhancement.enhancer import enhance
-from udgraph.enhancement.profile import UNIVERSAL
 from udgraph.files import StrPath
 from udgraph.framing.arguments import graph_slots, outer_subjects, understood_slots
 from udgraph.framing.factuality import Factuality
@@ -15,6 +14,7 @@ from udgraph.framing.records import Argument, Frame, Origin
 from udgraph.framing.roles import COMPLEMENT, SUBJECT, is_passive, with_roles
 from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, conjunctions, lemma, node_of
 from udgraph.framing.vocabulary import vocabulary_for
+from udgraph.models.catalogue import UNIVERSAL
 
 __all__ = ["Argument", "Frame", "frames", "origin_of"]
 

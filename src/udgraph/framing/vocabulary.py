@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from udgraph.conllu import Sentence
-from udgraph.enhancement.profile import UNIVERSAL, profile_folder
 from udgraph.files import StrPath
+from udgraph.models.catalogue import UNIVERSAL, profile_folder
 from udgraph.models.manifest import Manifest, bundled, reading
 
 FILES = "frames*.json"

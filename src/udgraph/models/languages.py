@@ -4,16 +4,21 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
+
 _TREEBANKS = {
     "nb": "no_bokmaal",
     "nn": "no_nynorsk",
     **dict.fromkeys(("zh_hant", "zh_tw", "zh_hk", "zh_mo"), "zh_gsd"),
 }
 """Standard tags for written varieties, which UD tells apart only by treebank."""
+_LANGUAGE = re.compile("[a-z]{2,3}")
 _REGION_OR_SCRIPT = re.compile(r"([a-z]{2}|\d{3}|han[st]|latn|cyrl|arab)([_.@].*)?")
 
 
 class Variety(NamedTuple):
+    """A language, and the treebank whose convention is meant, if any."""
+
     language: str
     treebank: str = ""
 
@@ -41,6 +46,14 @@ def english_name(code: str) -> str:
     return str(Locale("en").languages.get(code, code))
 
 
+def language_codes() -> set[str]:
+    """The code of every language, whether udgraph can parse it or not."""
+    from babel import Locale, core
+
+    codes = {*Locale("en").languages, *core.get_global("likely_subtags")}
+    return {code for code in codes if _LANGUAGE.fullmatch(code)} - {UNKNOWN_LANGUAGE}
+
+
 def _standard_code(name: str, known: Collection[str]) -> str:
     """For a three-letter or withdrawn code, or a name in English or in the language itself."""
     from babel import Locale, core, localedata
@@ -53,5 +66,5 @@ def _standard_code(name: str, known: Collection[str]) -> str:
     for code in codes:
         if english_name(code).lower() == name:
             return code
-    own = {str(Locale(c).language_name).lower(): c for c in codes if localedata.exists(c)}
-    return own.get(name, "")
+    native = {str(Locale(c).language_name).lower(): c for c in codes if localedata.exists(c)}
+    return native.get(name, "")

@@ -58,7 +58,7 @@ class Manifest:
             return cls(**{key: content[key] for key in cls.__dataclass_fields__ if key in content})
 
     def write(self, folder: Path) -> None:
-        content = {key: own for key, own in asdict(self).items() if own or key not in _OPTIONAL}
+        content = {k: value for k, value in asdict(self).items() if value or k not in _OPTIONAL}
         with open_output(folder / _FILE) as stream:
             stream.write(json.dumps(content, ensure_ascii=False, indent=1) + "\n")
 

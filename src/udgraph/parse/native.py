@@ -1,4 +1,4 @@
-"""udgraph's own models as a back end: the segmenter and the network, working together."""
+"""udgraph's models as a back end: the segmenter and the network, working together."""
 
 from collections.abc import Iterator, Sequence
 from math import inf
@@ -68,15 +68,16 @@ class NativeBackend:
     def __init__(self, model: Model, convention: str) -> None:
         self._model, self._convention = model, convention
         model.prepare(convention)
+        self.graph_labels = frozenset(model.graph_labels(convention))
 
     def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
         cut = [list(stretches_of(tokens)) for tokens in self.tokens(texts)]
-        parsed = iter(self.parse_stretches([tokens for own in cut for tokens in own]))
-        return [[sentence for _ in own for sentence in next(parsed)] for own in cut]
+        parsed = iter(self.parse_stretches([tokens for stretches in cut for tokens in stretches]))
+        return [[sentence for _ in stretches for sentence in next(parsed)] for stretches in cut]
 
     def parse_stretches(self, stretches: Sequence[list[Token]]) -> list[list[Sentence]]:
         words = [_words(tokens) for tokens in stretches]
-        self._model.annotate(words, self._convention, [_start_odds(own) for own in stretches])
+        self._model.annotate(words, self._convention, list(map(_start_odds, stretches)))
         return list(map(_sentences, stretches, words))
 
     def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
@@ -96,7 +97,7 @@ class NativeBackend:
 
 
 def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:
-    """Cut where a sentence surely ends. Each stretch is parsed on its own."""
+    """Cut where a sentence surely ends. Each stretch is parsed alone."""
     for sure in _split(tokens, SURE_END):
         for part in _split(sure, 0) if len(sure) > _LONGEST_IN_DOUBT else [sure]:
             start = 0
@@ -133,13 +134,15 @@ def _sentences(tokens: list[Token], words: list[Word]) -> list[Sentence]:
     sentences: list[Sentence] = []
     place = 0
     for token in tokens:
-        own = words[place : place + len(token.words)]
-        place += len(own)
-        if own[0].id == 1:
+        parts = words[place : place + len(token.words)]
+        place += len(parts)
+        if parts[0].id == 1:
             sentences.append(Sentence([]))
-        sentences[-1].words += own
-        if len(own) > 1:
-            sentences[-1].multiword_tokens.append(MultiwordToken(own[0].id, own[-1].id, token.form))
+        sentences[-1].words += parts
+        if len(parts) > 1:
+            sentences[-1].multiword_tokens.append(
+                MultiwordToken(parts[0].id, parts[-1].id, token.form)
+            )
         else:
-            own[0].form = token.form
+            parts[0].form = token.form
     return sentences

@@ -12,6 +12,8 @@ _QUOTES = '"“”„«»'  # Single marks are left alone: they are apostrophes 
 
 
 class UDPipeBackend:
+    graph_labels = frozenset[str]()
+
     def __init__(self, path: Path) -> None:
         require_extra("udpipe", "A .udpipe model", "ufal.udpipe")
         from ufal import udpipe

@@ -9,22 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, treebank_and_split
-from udgraph.enhancement.profile import profile_folder
 from udgraph.errors import InputError, quote, warn
 from udgraph.files import StrPath
-from udgraph.models.catalogue import (
-    DEFAULT_MODEL,
-    Choice,
-    choose,
-    fetch,
-    installed_models,
-    packages,
-    rank,
-)
+from udgraph.models.catalogue import installed_models, packages, profile_folder
+from udgraph.models.choice import DEFAULT_MODEL, Choice, Chooser, choose, rank
 from udgraph.models.folder import Folder
 from udgraph.models.languages import Variety, english_name, understand
 from udgraph.models.manifest import Manifest
-from udgraph.parse.text.language import LanguageCheck
+from udgraph.parse.text.language import LanguageTeller
 
 _RELEASE = re.compile(r"-ud(-\d+\.\d+(-\d{6})?)?$")
 """How the names of UDPipe's own models end, as in english-ewt-ud-2.15-241121."""
@@ -61,7 +53,7 @@ class ServedModels:
         self.listed: list[Served] = []
         """One for each language of each model."""
         self.all: dict[str, Served] = {}
-        self._checks: dict[str, LanguageCheck] = {}
+        self._checks: dict[str, LanguageTeller] = {}
         self.mains: list[Served] = []
         """For each model, the language that it parses unless told otherwise."""
         for model, choice in (_named(models) if models else _installed()).items():
@@ -74,8 +66,8 @@ class ServedModels:
             self.listed += listed
             self.mains.append(main)
             self.all |= {own.name: own for conventions in languages for own in conventions}
-            if choice.tells_languages:
-                self._checks[model] = LanguageCheck(choice)
+            if len(choice.languages) > 1 and choice.manifest and choice.manifest.format > 1:
+                self._checks[model] = LanguageTeller(Chooser([choice.path]))
         self.default = self.mains[0]
         self._languages = {served.language for served in self.listed}
 
@@ -94,8 +86,8 @@ class ServedModels:
             return self.all[name]
         own = [served for served in self.listed if served.model == name]
         if name in self._checks:
-            language = self._checks[name].tell(text)
-            return next(served for served in own if served.language == language)
+            language = self._checks[name].languages([text])[0]
+            return next((served for served in own if served.language == language), None)
         if len(own) == 1:
             return own[0]
         if wish := understand(_RELEASE.sub("", name), self._languages):
@@ -117,8 +109,7 @@ def is_ready(choice: Choice) -> bool:
 
 def _best(rivals: list[Served]) -> Served:
     def merit(served: Served) -> tuple[object, ...]:
-        manifest = served.choice.manifest
-        return rank(served.model, manifest, Variety(served.language)) if manifest else ()
+        return rank(served.choice._replace(name=served.model), Variety(served.language))
 
     return max(rivals, key=merit)
 
@@ -130,7 +121,7 @@ def _named(models: Sequence[StrPath]) -> dict[str, Choice]:
         name = re.sub(r"\s+", "_", Path(model).resolve().name.removesuffix(".udpipe"))
         if name in choices and choices[name].path.resolve() != choice.path.resolve():
             raise InputError(f"two models have the name {quote(name)}. Rename one, or drop it.")
-        fetch(choice)
+        choice.fetch()
         choices[name] = choice
     return choices
 

@@ -16,8 +16,9 @@ from udgraph.adapters.spacy.docs import DocToken, build_doc, noun_chunks
 from udgraph.adapters.spacy.graphs import add_extensions, store_graphs
 from udgraph.conllu import Sentence, Word
 from udgraph.enhancement.enhancer import Enhancer
-from udgraph.enhancement.profile import language_profile, load_profile
+from udgraph.enhancement.profile import load_profile
 from udgraph.errors import InputError, require_extra
+from udgraph.models.choice import language_profile
 from udgraph.parse.parser import Parser, load
 
 

@@ -13,7 +13,7 @@ from udgraph.conllu.reader import sentences_in
 from udgraph.conllu.sentence import has_space_after
 from udgraph.errors import expect, require_extra
 from udgraph.framing.vocabulary import language_of
-from udgraph.models.catalogue import DEFAULT_MODEL
+from udgraph.models.choice import DEFAULT_MODEL
 
 _NOUNS = frozenset({"NOUN", "PROPN", "PRON"})
 _NAMING = frozenset({"compound", "flat", "fixed", "goeswith", "amod", "nummod", "det", "clf"})

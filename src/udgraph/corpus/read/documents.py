@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from udgraph.corpus.jobs import Document
 from udgraph.corpus.read.inventory import Fields, is_json_lines, part_name
 from udgraph.corpus.read.tables import open_table
 from udgraph.errors import InputError, LimitError, UdgraphError, quote, warn
 from udgraph.files import StrPath, read_lines
-from udgraph.parse.text.damage import warn_of_json
+from udgraph.parse.text.passages import Document, warn_of_json
 
 LONGEST_DOCUMENT = 10_000_000
 """In characters. A document is held whole, unlike a file that is named by itself."""

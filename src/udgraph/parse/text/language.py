@@ -1,26 +1,60 @@
-"""Looks at a document's language: to choose one, or to warn that it is not the one in use.
+"""Tells the language of each paragraph, with the rest of its document as the prior.
 
-Tells which of a model's languages a text is in, by naive Bayes over runs of letters.
+py3langid scores a paragraph against some 140 languages. It takes a second to load, so it is asked
+only about a document that has a paragraph whose words are not plainly English.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain
+from math import sqrt
 from typing import Any
 
 import numpy as np
 
-from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
-from udgraph.errors import warn
-from udgraph.models.catalogue import DEFAULT_MODEL, Choice, packages
+from udgraph.errors import ModelError, UdgraphError, error_at, warn
+from udgraph.models.catalogue import packaged_languages
+from udgraph.models.choice import DEFAULT_LANGUAGE, Choice, Chooser, choose
 from udgraph.models.folder import LANGUAGES, LEXICON, Folder
-from udgraph.models.languages import english_name, understand
+from udgraph.models.languages import english_name
 from udgraph.models.networks.runtime import Array
-from udgraph.parse.text.passages import Passage
+from udgraph.parallel import batched
+from udgraph.parse.text.passages import Passage, weight_of
 
-LONGEST_SAMPLE = 4000
-"""In characters. More would hardly change the verdict."""
+_WINDOW = 100_000
+"""In characters. A long document is read this far ahead, and its first window gives its main
+language."""
+_SLICES, _SLICE = 4, 250
+"""A long paragraph is judged by so many excerpts, of so many characters."""
+
+# Log-odds, tuned by `benchmarks.languages dev`.
+_PACKAGED_PRIOR = -3.0
+"""Of a language that one of our models knows, against the default language."""
+_OTHER_PRIOR = -6.0
+_STAY = 0.7
+"""The chance that a paragraph simply keeps the language of the one before."""
+_FULL_VOTE = 200
+"""In letters. A shorter paragraph says less about its document."""
+_UNFAMILIAR_SHARE = 0.3
+
+_VARIETIES = {
+    "ary": "ar", "arz": "ar", "bs": "hr", "ext": "es", "hbo": "he", "nn": "no", "pcm": "en",
+    "wuu": "zh", "yue": "zh",
+}  # fmt: skip
+"""Where py3langid draws a finer line than our models do, and often draws it wrongly."""
+_NO_LANGUAGE = "zxx"
+
+_NOT_PROSE = re.compile(r"(?<![!-~])(?=[!-~]*?(?:[\d@/\\_=]|\w\.[a-z]))[!-~]+")
+"""Addresses, file names, numbers and code."""
+_WORD = re.compile(r"[^\W\d_]+")
+_LATIN = re.compile("[A-Za-z\xc0-\u024f\u1e00-\u1eff]")
+
+_OPENING = 4000
+_FEWEST_LETTERS = 24
+_SURE = 4.6
+_MOST_FALSE_ALARMS = 200
+"""A corpus that has raised so many is not asked again, which would slow it."""
 
 _BUCKET_BITS = 15
 _LONGEST_RUN = 4
@@ -29,6 +63,209 @@ _STEPS = 12
 """Of a byte, in a unit of log-probability."""
 _SMOOTHING = 1e-7
 _NOT_WORDS = re.compile(r"\S*(?:://|@)\S*|[\d\s!-&(-/:-@\[-`{-~]")
+
+_Item = Passage | UdgraphError
+
+
+class LanguageTeller:
+    def __init__(self, chooser: Chooser) -> None:
+        self._chooser, self._default = chooser, chooser.default
+        self._alarms = 0
+
+    def tell(
+        self, items: Iterable[_Item], place: str, is_known: Callable[[str], bool]
+    ) -> Iterator[_Item]:
+        """One document's passages with their languages. Refuses it if its main one is not known."""
+        main = ""
+        for window in batched(items, _weight, _WINDOW):
+            passages = [item for item in window if isinstance(item, Passage)]
+            texts = [passage.text for passage in passages]
+            if self._chooser.is_fixed or not self._can_tell or not texts:
+                if texts and not main:
+                    main = self._default.language
+                    self._warn_of_another(texts, place)
+                yield from window
+                continue
+            is_first, languages = not main, self.languages(texts, main)
+            main = _commonest(texts, languages)
+            if is_first and not is_known(main):
+                raise error_at(passages[0].source, 0, self._chooser.refusal(main), ModelError)
+            for language in set(languages):
+                is_known(language)  # Fetches an encoder here, before several workers need it.
+            told = iter(languages)
+            for item in window:
+                yield item._replace(language=next(told)) if isinstance(item, Passage) else item
+
+    def languages(self, paragraphs: Sequence[str], expected: str = "") -> list[str]:
+        """The language of each of a document's paragraphs. `expected` is that of those before."""
+        expected = expected or self._default.language
+        samples = list(map(_sample, paragraphs))
+        english = [self._is_plainly_english(sample) for sample in samples]
+        if expected == DEFAULT_LANGUAGE and all(english):
+            return [expected] * len(samples)
+        identifier = self._identifier
+        scores = np.array(list(map(identifier.scores, samples)))
+        if any(english) and DEFAULT_LANGUAGE in identifier.languages:
+            # Names and jargon look like many languages, so they must not count against English.
+            scores[english, identifier.languages.index(DEFAULT_LANGUAGE)] = 0
+        prior = self._prior.copy()
+        prior[identifier.languages.index(expected)] = 0
+        votes = np.array([min(len(sample), _FULL_VOTE) / _FULL_VOTE for sample in samples])
+        return [identifier.languages[column] for column in _likeliest_path(scores, prior, votes)]
+
+    def _is_plainly_english(self, sample: str) -> bool:
+        return self._default.language == DEFAULT_LANGUAGE and _is_familiar(sample, _english_words())
+
+    @cached_property
+    def _prior(self) -> Array:
+        likely = packaged_languages().union(*(model.languages for model in self._chooser.named))
+        codes = self._identifier.languages
+        return np.array([_PACKAGED_PRIOR if code in likely else _OTHER_PRIOR for code in codes])
+
+    @cached_property
+    def _is_general(self) -> bool:
+        """Whether py3langid knows the model's languages. A user may train one on any language."""
+        languages = set(self._default.languages)
+        return languages <= packaged_languages() or languages <= set(_py3langid().languages)
+
+    @cached_property
+    def _can_tell(self) -> bool:
+        return self._is_general or _has_costs(self._default)
+
+    @cached_property
+    def _identifier(self) -> "_Py3langid | _ModelIdentifier":
+        return _py3langid() if self._is_general else _ModelIdentifier(self._default)
+
+    def _warn_of_another(self, texts: list[str], place: str) -> None:
+        """Warn, once, of a text that is plainly in another language than the one that was named."""
+        sample, language = _sample(" ".join(texts)[:_OPENING]), self._default.language
+        if self._alarms >= _MOST_FALSE_ALARMS or len(sample) < _FEWEST_LETTERS:
+            return
+        if language not in packaged_languages() or self._seems_right(sample):
+            return
+        self._alarms += 1
+        scores, codes = _py3langid().scores(sample), _py3langid().languages
+        if scores[codes.index(language)] < -_SURE:
+            self._alarms, other = _MOST_FALSE_ALARMS, codes[scores.argmax()]
+            warn(
+                f"{place} seems to be in {english_name(other)}, but is parsed as "
+                f"{english_name(language)}. Give -l {other}, or leave out -l."
+            )
+
+    def _seems_right(self, sample: str) -> bool:
+        """A quick test, which spares most runs with `-l` the time to load py3langid."""
+        if not _has_costs(self._default):
+            return self._is_plainly_english(sample)
+        identifier = self._model_identifier
+        return identifier.languages[identifier.scores(sample).argmax()] == self._default.language
+
+    @cached_property
+    def _model_identifier(self) -> "_ModelIdentifier":
+        return _ModelIdentifier(self._default)
+
+
+def _weight(item: _Item) -> int:
+    """An error ends its window, to be heard soon."""
+    return weight_of(item.text) if isinstance(item, Passage) else _WINDOW
+
+
+def _commonest(texts: list[str], languages: list[str]) -> str:
+    sizes = Counter[str]()
+    for text, language in zip(texts, languages, strict=True):
+        sizes[language] += len(text)
+    return max(sizes, key=sizes.__getitem__)
+
+
+def _sample(text: str) -> str:
+    """The prose of a paragraph, or of some excerpts that are spread over it."""
+    if len(text) > _SLICES * _SLICE:
+        step = len(text) // _SLICES
+        text = " ".join(text[start : start + _SLICE] for start in range(0, _SLICES * step, step))
+    return " ".join(_NOT_PROSE.sub(" ", text).split())
+
+
+def _is_familiar(sample: str, vocabulary: frozenset[str]) -> bool:
+    """Whether few of the words are unknown, apart from those that may be names."""
+    words = _WORD.findall(sample)
+    if not sample.isascii() and 2 * len(_LATIN.findall(sample)) < sum(map(len, words)):
+        return False
+    unknown = [word for word in words if word.lower() not in vocabulary]
+    common = [word for word in words if word.islower()]
+    if not common:
+        return len(unknown) < 4 or len(unknown) < 0.7 * len(words)
+    unknown_common = sum(map(str.islower, unknown))
+    return len(unknown) < 2 or unknown_common < _UNFAMILIAR_SHARE * len(common)
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """Those of the bundled model's lexicon. One that it met once may well be foreign."""
+    english = choose(None, DEFAULT_LANGUAGE)
+    assert english.manifest
+    lexicons = Folder(english.path, english.manifest).json(LEXICON.format(DEFAULT_LANGUAGE))
+    words = set()
+    for lexicon in lexicons.values():
+        words |= {form.lower() for form, _, _, count in lexicon["words"] if count > 1}
+        words.update(*(lemmas.split("\t") for lemmas in lexicon["listed_lemmas"].values()))
+    return frozenset(words)
+
+
+def _likeliest_path(scores: Array, prior: Array, votes: Array) -> list[int]:
+    """Viterbi's algorithm over paragraphs. One that changes language draws from the document's."""
+    alone = scores + prior
+    posterior = np.exp(alone - alone.max(1, keepdims=True))
+    posterior /= posterior.sum(1, keepdims=True)
+    # What a paragraph says of the document must not count again for that paragraph.
+    own_votes = votes[:, None] * posterior
+    shares = own_votes.sum(0) - own_votes + 0.2 * np.exp(prior)
+    shares = shares.clip(1e-12) / shares.sum(1, keepdims=True)
+    stay, change = np.log(_STAY + (1 - _STAY) * shares), np.log((1 - _STAY) * shares)
+    best, steps = np.log(shares[0]) + scores[0], []
+    for row in range(1, len(scores)):
+        staying, changing = best + stay[row], best.max() + change[row]
+        steps.append((staying >= changing, int(best.argmax())))
+        best = np.maximum(staying, changing) + scores[row]
+    path = [int(best.argmax())]
+    for stays, leader in reversed(steps):
+        path.append(path[-1] if stays[path[-1]] else leader)
+    return path[::-1]
+
+
+class _Py3langid:
+    def __init__(self) -> None:
+        from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+        self._model: Any = LanguageIdentifier.from_model_file(MODEL_FILE)
+        self.languages = sorted(set(self._model.labels) - {_NO_LANGUAGE, *_VARIETIES})
+        self._columns = {code: column for column, code in enumerate(self.languages)}
+
+    def scores(self, sample: str) -> Array:
+        """For each language, the log-odds against the likeliest. All are 0 if there is no sign."""
+        scores = np.zeros(len(self.languages))
+        ranked = self._model.rank(f" {sample.lower()} ") if _WORD.search(sample) else []
+        # Overlapping runs of letters are far from independent, which py3langid corrects like this.
+        temperature = sqrt(len(sample.encode()) + 2)
+        for code, score in reversed(ranked):
+            if code != _NO_LANGUAGE:
+                column = self._columns[_VARIETIES.get(code, code)]
+                scores[column] = (score - ranked[0][1]) / temperature
+        return np.asarray(scores - scores.max())
+
+
+_py3langid = cache(_Py3langid)
+
+
+class _ModelIdentifier:
+    """Naive Bayes over runs of letters, among the languages that a model was trained on."""
+
+    def __init__(self, model: Choice) -> None:
+        assert model.manifest
+        self.languages = model.manifest.languages
+        self._costs = Folder(model.path, model.manifest).array(LANGUAGES)
+
+    def scores(self, sample: str) -> Array:
+        costs = self._costs[_runs(sample)].sum(0) / _STEPS / sqrt(len(sample) + 2)
+        return np.asarray(costs.min() - costs)
 
 
 def learn_costs(texts: Sequence[str]) -> Array:
@@ -40,10 +277,8 @@ def learn_costs(texts: Sequence[str]) -> Array:
     return np.asarray(np.rint(_STEPS * costs.T).clip(0, 255), np.uint8)
 
 
-def identify(text: str, costs: Array) -> int | None:
-    """The likeliest language's column, or None for a text with no letter."""
-    sample = text.lstrip()[:LONGEST_SAMPLE]
-    return int(costs[_runs(sample)].sum(0).argmin()) if any(map(str.isalpha, sample)) else None
+def _has_costs(model: Choice) -> bool:
+    return bool(model.manifest and model.manifest.format > 1 and len(model.languages) > 1)
 
 
 def _runs(text: str) -> Array:
@@ -53,104 +288,3 @@ def _runs(text: str) -> Array:
     for length in range(1, _LONGEST_RUN):
         runs.append((runs[-1][:-1] + codes[length:]) * _PRIME)
     return np.concatenate(runs) >> (32 - _BUCKET_BITS)
-
-
-_WORDS = re.compile(r"(?<![\w/@.#])[^\W\d_]+(?![\w/@])")
-_FEWEST_LETTERS = 24
-_FAMILIAR_SHARE = 0.55
-_SURE = 0.5
-_SURE_NOT = 0.01
-_MOST_DOUBTS = 200
-"""A corpus that has raised so many false doubts is not asked again, which would slow it."""
-
-
-class LanguageCheck:
-    """It opens no network, so a process that only hands out work can use it."""
-
-    def __init__(self, choice: Choice) -> None:
-        self._choice, self._doubts = choice, 0
-        self._folder = Folder(choice.path, choice.manifest) if choice.manifest else None
-
-    def tell(self, text: str) -> str:
-        """The language of a text, where the model is left to find it; else the empty string."""
-        if not (self._folder and self._choice.tells_languages):
-            return ""
-        known, column = self._folder.manifest.languages, identify(text, self._costs)
-        if column is None:
-            return DEFAULT_MODEL if DEFAULT_MODEL in known else known[0]
-        return known[column]
-
-    def marked(self, passages: Iterable[Passage], place: str = "") -> Iterator[Passage]:
-        """One document's passages, with its language. With `place`, it is also watched."""
-        passages, opening, size = iter(passages), [], 0
-        if place or self._choice.tells_languages:
-            while size < LONGEST_SAMPLE and (passage := next(passages, None)):
-                opening.append(passage)
-                size += len(passage.text)
-        sample = " ".join(passage.text for passage in opening)
-        if place:
-            self.watch(sample, place)
-        language = self.tell(sample)
-        for passage in chain(opening, passages):
-            yield passage._replace(language=language) if language else passage
-
-    def watch(self, text: str, place: str) -> None:
-        """Warn, once, of a text that is plainly in another language than the chosen one."""
-        sample = text[:LONGEST_SAMPLE]
-        words = _WORDS.findall(sample.lower())
-        if self._doubts >= _MOST_DOUBTS or sum(map(len, words)) < _FEWEST_LETTERS:
-            return
-        if self._choice.language == UNKNOWN_LANGUAGE or self._seems_right(sample, words):
-            return
-        self._doubts += 1
-        if other := _plainly_other(sample, self._choice.language):
-            self._doubts = _MOST_DOUBTS
-            is_offered = any(other in languages for languages in packages().values())
-            warn(
-                f"{place} seems to be in {english_name(other)}, but is parsed as "
-                f"{english_name(self._choice.language)}. "
-                + (f"Give -l {other}." if is_offered else f"That needs a model for -l {other}.")
-            )
-
-    def _seems_right(self, sample: str, words: list[str]) -> bool:
-        """A quick test, which spares most runs the time to load a general identifier."""
-        if self._folder is None:
-            return False
-        known, language = self._folder.manifest.languages, self._choice.language
-        if language not in known:
-            return True  # The model never said which language it learned.
-        if self._folder.manifest.format > 1 and len(known) > 1:
-            column = identify(sample, self._costs)
-            return column is None or known[column] == language
-        return sum(word in self._vocabulary for word in words) > _FAMILIAR_SHARE * len(words)
-
-    @cached_property
-    def _costs(self) -> Array:
-        assert self._folder
-        return self._folder.array(LANGUAGES)
-
-    @cached_property
-    def _vocabulary(self) -> set[str]:
-        assert self._folder
-        content = self._folder.json(LEXICON.format(self._choice.language))
-        with self._folder.reading():
-            if self._folder.manifest.format == 1:
-                return {form.lower() for forms in content["lemmas"].values() for form in forms}
-            return {word[0].lower() for own in content.values() for word in own["words"]}
-
-
-def _plainly_other(sample: str, language: str) -> str | None:
-    chances: dict[str, float] = {}
-    for code, chance in _identifier().rank(sample):
-        wish = understand(code, ["no"]) if code in ("nb", "nn") else None
-        code = wish.language if wish else code
-        chances[code] = chances.get(code, 0) + float(chance)
-    best = max(chances, key=chances.__getitem__)
-    return best if chances[best] > _SURE and chances.get(language, 1) < _SURE_NOT else None
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

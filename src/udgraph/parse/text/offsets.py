@@ -1,55 +1,73 @@
-"""The way back from normalised text to the characters that its owner wrote."""
+"""Records the space between tokens, and their places, so that sentences give their text back."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from unicodedata import combining, normalize
 
+from udgraph.conllu import Sentence
+from udgraph.conllu.ranges import within_token
+from udgraph.parse.text.passages import UNNUMBERED, Passage
 
-class Reading:
-    """Gives lines with `\\n` for any line end, and remembers how they were written."""
+_SPACE = re.compile(r"\s*")
+_ESCAPES = str.maketrans(
+    {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r", "|": r"\p", "\\": r"\\"}
+)
+"""UDPipe's. It writes any other whitespace as it is, and reads no other escape."""
+_INVALID_IN_CELL = re.compile(r"\s(?=\s|\Z)")
+"""The validator refuses a cell that ends in whitespace, or has two such characters in a row."""
 
-    def __init__(self, lines: Iterable[str], offset: int) -> None:
-        self.lines = self._translated(lines)
-        self._offset = offset
-        self._read = self._taken = 0
-        self._pairs: deque[int] = deque()
-        """The places, in the lines given, of each `\\n` that stands for `\\r\\n`."""
 
-    def take(self, text: str) -> tuple[int, str]:
-        """For the next stretch of the lines: its offset, and its text with each CRLF restored."""
-        cuts = [0]
-        while self._pairs and self._pairs[0] < self._taken + len(text):
-            cuts.append(self._pairs.popleft() - self._taken)
-        written = "\r".join([text[start:end] for start, end in pairwise([*cuts, len(text)])])
-        offset = self._offset
-        self._taken += len(text)
-        self._offset += len(written)
-        return offset, written
+def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
+    """Fill in MISC, the comments and the words' ranges. The tokens must spell the passage."""
+    text, offset = passage.text, passage.offset
+    written = written_places(passage.written, text)
+    place = _skip_space(text, 0)
+    notes = [f"SpacesBefore={_escape(text[:place])}"] if place else []
+    for sentence in sentences:
+        spelled = []
+        for token, words in sentence.tokens():
+            end = place + len(token.form)
+            if not text.startswith(token.form, place):
+                end = _end_of_spaced(token.form, text, place)
+                notes.append(f"SpacesInToken={_escape(text[place:end])}")
+            if len(words) == 1:
+                words[0]._put(offset + written[place], offset + written[end])
+            else:
+                parts = within_token(text[place:end], [word.form for word in words])
+                for word, (first, last) in zip(words, parts, strict=True):
+                    word._put(offset + written[place + first], offset + written[place + last])
+            place = _skip_space(text, end)
+            spelled.append(token.form + " " if place > end else token.form)
+            if place > end and text[end:place] != " ":
+                notes.append(f"SpacesAfter={_escape(text[end:place])}")
+            elif place == end and not (passage.is_last and end == len(text)):
+                notes.append("SpaceAfter=No")
+            if notes:
+                token.misc, notes = _valid_cell("|".join(sorted(notes))), []
+        sentence.comments = [UNNUMBERED, f"# text = {''.join(spelled).rstrip()}"]
+    if passage.starts_paragraph:
+        sentences[0].comments.insert(0, "# newpar")
 
-    def skip(self) -> None:
-        """Pass over all that has been read."""
-        self._offset += self._read - self._taken + len(self._pairs)
-        self._taken = self._read
-        self._pairs.clear()
 
-    def _translated(self, lines: Iterable[str]) -> Iterator[str]:
-        follows_return = False
-        for line in lines:
-            if follows_return and line == "\n":  # A long line's parts may divide the pair.
-                follows_return = False
-                if self._taken < self._read:
-                    self._pairs.append(self._read - 1)
-                else:
-                    self._offset += 1
-                continue
-            if follows_return := line.endswith("\r"):
-                line = line[:-1] + "\n"
-            elif line.endswith("\r\n"):
-                line = line[:-2] + "\n"
-                self._pairs.append(self._read + len(line) - 1)
-            self._read += len(line)
-            yield line
+def _skip_space(text: str, place: int) -> int:
+    match = _SPACE.match(text, place)
+    return match.end() if match else place
+
+
+def _end_of_spaced(form: str, text: str, place: int) -> int:
+    """The text has other whitespace than the form: a line break after a hyphen, perhaps."""
+    for _ in form.replace(" ", ""):
+        place = _skip_space(text, place) + 1
+    return place
+
+
+def _escape(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+def _valid_cell(misc: str) -> str:
+    return _INVALID_IN_CELL.sub(lambda match: f"\\u{ord(match[0]):04X}", misc)
 
 
 def written_places(written: str, text: str) -> Sequence[int]:

@@ -1,15 +1,19 @@
-"""Cuts a stream of text into passages that can be parsed apart: paragraphs, or lines."""
+"""Cuts a document into passages that can be parsed apart: paragraphs, lines or given sentences."""
 
 import io
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from udgraph.errors import InputError, LimitError, OnInvalid, error_at, reject
-from udgraph.parallel import batched
-from udgraph.parse.text.offsets import Reading
+from udgraph.conllu import Sentence
+from udgraph.conllu.blocks import Block, split_blocks
+from udgraph.conllu.reader import parse_block
+from udgraph.errors import InputError, LimitError, UdgraphError, attempts, error_at, warn
 
 LONGEST_PASSAGE = 40_000
 """In characters. A longer paragraph is cut where a sentence surely ends."""
@@ -17,8 +21,11 @@ LONGEST_LINE = 100_000
 """In characters, where a line is one sentence."""
 LONGEST_SPACE = 100_000
 BATCH_CHARACTERS = 30_000
+UNNUMBERED = "# sent_id = ?"
+"""Stands in for a sentence's ID while passages are parsed side by side."""
 
 _LEAST_WEIGHT = 30
+_REPLACEMENT = "\ufffd"
 _BOM = "\ufeff"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LINE_TOO_LONG = f"a sentence may have {LONGEST_LINE:,} characters. For running text, drop --input."
@@ -40,19 +47,43 @@ class Input(StrEnum):
     CONLLU = "conllu"
 
 
+class Document(NamedTuple):
+    """One text, which has a main language and from whose start offsets count."""
+
+    id: str
+    text: str | Iterable[str]
+    """A string or, for a file that is streamed, its lines."""
+    place: str
+    """How messages name it."""
+    comments: Sequence[str] = ()
+    """Lines that each of its sentences gets."""
+    marks: Sequence[tuple[int, str]] = ()
+    """Offsets in rising order, each with a line for the sentences from there to the next."""
+    sentences: Sequence[Sentence] = ()
+    """In place of a text, where the words are given."""
+
+
 class Passage(NamedTuple):
     text: str
     """With the space that follows it, and the first one with the space before it."""
-    starts_paragraph: bool
-    is_last: bool
+    input: Input
     source: str
     line: int
-    offset: int
+    starts_paragraph: bool = False
+    is_last: bool = False
+    offset: int = 0
     """Where it starts in its document."""
-    written: str
+    written: str = ""
     """The text before it was normalised."""
+    sentence: Sentence | None = None
+    """Where the words are given. It is annotated in place."""
+    tokens: Sequence[Any] | None = None
+    """Where the segmenter has read the text already."""
     language: str = ""
-    """Its document's, where the model is left to find that."""
+    """The one that was told from the text. It is empty where the user named the language."""
+    comments: Sequence[str] = ()
+    marks: Sequence[tuple[int, str]] = ()
+    """Those of its document's that apply to it."""
 
 
 def weight_of(text: str) -> int:
@@ -60,8 +91,26 @@ def weight_of(text: str) -> int:
     return max(len(text), _LEAST_WEIGHT)
 
 
-def passage_batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
-    return batched(passages, lambda passage: weight_of(passage.text), BATCH_CHARACTERS)
+def passages_of(document: Document, mode: Input) -> Iterator[Passage | UdgraphError]:
+    """A bad sentence gives its error, and a fault of the whole document raises one."""
+    if document.sentences:
+        return map(given_passage, document.sentences)
+    text, source, offset = document.text, "", 0
+    if isinstance(text, str):
+        _warn_of_damage(text, document.place)
+        # Offsets count a BOM, as the caller's indices into the string do.
+        offset = int(text.startswith(_BOM))
+        lines: Iterable[str] = plain_lines(text, None if mode is Input.CONLLU else "")
+    else:
+        lines, source = _watched(text, document.place), document.place
+    if mode is Input.CONLLU:
+        return attempts(_block_passage, split_blocks(lines, source))
+    return split_passages(lines, mode, source, offset)
+
+
+def given_passage(sentence: Sentence) -> Passage:
+    forms = " ".join([word.form for word in sentence.words])
+    return Passage(forms, Input.CONLLU, sentence.source, sentence.line, sentence=sentence)
 
 
 def plain_lines(text: str, newline: str | None = None) -> Iterator[str]:
@@ -71,21 +120,11 @@ def plain_lines(text: str, newline: str | None = None) -> Iterator[str]:
     return io.StringIO(text.removeprefix(_BOM), newline=newline)
 
 
-def text_passages(text: str, mode: Input, on_invalid: OnInvalid | None = None) -> Iterator[Passage]:
-    """A string's passages. Their offsets count a BOM, as the caller's own indices do."""
-    offset = int(text.startswith(_BOM))
-    return split_passages(plain_lines(text, ""), mode, "", on_invalid, offset)
-
-
 def split_passages(
-    lines: Iterable[str],
-    mode: Input,
-    source: str = "",
-    on_invalid: OnInvalid | None = None,
-    offset: int = 0,
-) -> Iterator[Passage]:
+    lines: Iterable[str], mode: Input, source: str = "", offset: int = 0
+) -> Iterator[Passage | UdgraphError]:
     """`lines` keep their ends, of any kind, and a long one may come in parts."""
-    reading = Reading(lines, offset)
+    reading = _LineReader(lines, offset)
     parts: list[str] = []
     size = length = 0  # The latter runs from the first visible character to the latest.
     space = breaks = 0  # These count since the latest visible character.
@@ -99,7 +138,9 @@ def split_passages(
                 "this is CoNLL-U, not plain text. Add --input conllu, or use `udgraph enhance`.",
             )
         composed = normalize("NFC", text)
-        return Passage(composed, starts_paragraph, is_last, source, start, *reading.take(text))
+        return Passage(
+            composed, mode, source, start, starts_paragraph, is_last, *reading.take(text)
+        )
 
     for line in reading.lines:
         visible = line.strip()
@@ -116,7 +157,7 @@ def split_passages(
         parts.append(line)
         size += len(line)
         if mode is not Input.TEXT and length > LONGEST_LINE:
-            reject(error_at(source, number, _LINE_TOO_LONG, LimitError), on_invalid)
+            yield error_at(source, number, _LINE_TOO_LONG, LimitError)
             while line and not line.endswith("\n"):
                 line = next(reading.lines, "")
             reading.skip()
@@ -150,3 +191,94 @@ def _cut(text: str) -> int:
     if limit < first + LONGEST_PASSAGE:
         return 0
     return len(text) - len(text[limit:].lstrip())
+
+
+def _block_passage(block: Block) -> Passage:
+    sentence = parse_block(block)
+    if sentence.comment("text") is None:
+        sentence.comments.append(f"# text = {sentence.spelled_text()}")
+    if sentence.sent_id is None:
+        sentence.comments.insert(-1, UNNUMBERED)
+    return given_passage(sentence)
+
+
+class _LineReader:
+    """Gives lines with `\\n` for any line end, and remembers how they were written."""
+
+    def __init__(self, lines: Iterable[str], offset: int) -> None:
+        self.lines = self._translated(lines)
+        self._offset = offset
+        self._read = self._taken = 0
+        self._pairs: deque[int] = deque()
+        """The places, in the lines given, of each `\\n` that stands for `\\r\\n`."""
+
+    def take(self, text: str) -> tuple[int, str]:
+        """For the next stretch of the lines: its offset, and its text with each CRLF restored."""
+        cuts = [0]
+        while self._pairs and self._pairs[0] < self._taken + len(text):
+            cuts.append(self._pairs.popleft() - self._taken)
+        written = "\r".join([text[start:end] for start, end in pairwise([*cuts, len(text)])])
+        offset = self._offset
+        self._taken += len(text)
+        self._offset += len(written)
+        return offset, written
+
+    def skip(self) -> None:
+        """Pass over all that has been read."""
+        self._offset += self._read - self._taken + len(self._pairs)
+        self._taken = self._read
+        self._pairs.clear()
+
+    def _translated(self, lines: Iterable[str]) -> Iterator[str]:
+        follows_return = False
+        for line in lines:
+            if follows_return and line == "\n":  # A long line's parts may divide the pair.
+                follows_return = False
+                if self._taken < self._read:
+                    self._pairs.append(self._read - 1)
+                else:
+                    self._offset += 1
+                continue
+            if follows_return := line.endswith("\r"):
+                line = line[:-1] + "\n"
+            elif line.endswith("\r\n"):
+                line = line[:-2] + "\n"
+                self._pairs.append(self._read + len(line) - 1)
+            self._read += len(line)
+            yield line
+
+
+def _watched(lines: Iterable[str], source: str) -> Iterator[str]:
+    """The lines of a file of text, with at most one warning of each kind."""
+    number, is_opening, is_sound = 1, True, True
+    for line in lines:
+        if is_opening and line.strip():
+            is_opening = False
+            warn_of_json(line, source)
+        if is_sound and _REPLACEMENT in line:
+            is_sound = False
+            _warn_of_damage(line, f"{source}:{number}")
+        number += line.endswith("\n")
+        yield line
+
+
+def _warn_of_damage(text: str, place: str) -> None:
+    if _REPLACEMENT in text:
+        warn(
+            f"{place}: U+FFFD marks a character that an earlier decoding lost. It is kept, and the "
+            "UD validator rejects it. Decode the original again, or replace the mark."
+        )
+
+
+def warn_of_json(line: str, source: str) -> None:
+    if line.lstrip().startswith("{"):
+        try:
+            json.loads(line)
+        except (ValueError, RecursionError) as error:
+            # A long line comes in parts, and the first then ends within its text.
+            if line.endswith("\n") or not str(error).startswith("Unterminated string"):
+                return
+        warn(
+            f"{source}: this looks like JSON Lines, but is parsed as plain text, braces and all. "
+            "Give it as a file whose name ends in .jsonl."
+        )

@@ -17,8 +17,8 @@ from udgraph.conllu import Sentence
 from udgraph.conllu.reader import parse_graph, parse_tree
 from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
 from udgraph.conllu.writer import texts_of
-from udgraph.enhancement.profile import UNIVERSAL, profile_names
 from udgraph.errors import InputError, LimitError, quote
+from udgraph.models.catalogue import UNIVERSAL, profile_names
 from udgraph.models.languages import english_name
 from udgraph.serve.routes import inputs, schemas, views
 from udgraph.serve.routes.gate import Gate, Lines

@@ -10,9 +10,8 @@ from udgraph.conllu import Sentence, Word
 from udgraph.conllu.blocks import Block, split_blocks
 from udgraph.conllu.reader import parse_block
 from udgraph.conllu.sentence import in_documents
-from udgraph.errors import LimitError, UdgraphError, error_at
-from udgraph.parse.numbering import UNNUMBERED
-from udgraph.parse.text.passages import Input, Passage, plain_lines, split_passages
+from udgraph.errors import LimitError, UdgraphError, accepted, error_at
+from udgraph.parse.text.passages import UNNUMBERED, Input, Passage, plain_lines, split_passages
 from udgraph.serve.routes.gate import SMALL_REQUEST
 
 _Result = TypeVar("_Result")
@@ -37,7 +36,7 @@ def passages(text: str, source: str, presegmented: bool = False) -> list[Passage
     mode = Input.LINES if presegmented else Input.TEXT
     after_mark = int(text.startswith("\ufeff"))
     try:
-        found = list(split_passages(plain_lines(text, ""), mode, source, offset=after_mark))
+        found = list(accepted(split_passages(plain_lines(text, ""), mode, source, after_mark)))
     except UdgraphError as error:
         message = str(error)
         for pattern, remedy in _REMEDIES.items():

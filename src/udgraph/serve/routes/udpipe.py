@@ -17,7 +17,6 @@ from starlette.responses import JSONResponse, Response
 
 from udgraph.conllu import Sentence
 from udgraph.errors import InputError, quote
-from udgraph.parse.text.language import LONGEST_SAMPLE
 from udgraph.parse.text.passages import Passage
 from udgraph.serve.routes import inputs
 from udgraph.serve.routes.udpipe_output import OPTIONS, OutputFormat
@@ -162,5 +161,5 @@ def _options(parameter: str, value: str, known: Collection[str]) -> set[str]:
 
 
 def _sample(sentences: Sequence[Sentence]) -> str:
-    opening = sentences[: LONGEST_SAMPLE // 40]
+    opening = sentences[:100]
     return " ".join(word.form for sentence in opening for word in sentence.words)

@@ -13,7 +13,7 @@ from udgraph.conllu.nodes import attribute, format_id, with_attribute
 from udgraph.conllu.writer import Rendered, render
 from udgraph.enhancement.storing import EXPLANATION
 from udgraph.framing.frames import frames
-from udgraph.parse.numbering import UNNUMBERED
+from udgraph.parse.text.passages import UNNUMBERED
 from udgraph.report.draw.diagram import sentence_diagram
 from udgraph.report.draw.svg import inline_svg, sentence_svg
 from udgraph.report.tables.frames import as_json

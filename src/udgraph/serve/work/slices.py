@@ -7,11 +7,10 @@ from typing import Any
 
 from udgraph.conllu import Sentence
 from udgraph.parse.native import stretches_of
-from udgraph.parse.numbering import UNNUMBERED
 from udgraph.parse.segment.segmenter import Token
 from udgraph.parse.text.line_breaks import Dehyphenated
-from udgraph.parse.text.passages import Passage, weight_of
-from udgraph.parse.text.spacing import record_spacing
+from udgraph.parse.text.offsets import record_spacing
+from udgraph.parse.text.passages import UNNUMBERED, Passage, weight_of
 from udgraph.serve.routes.inputs import promptly
 from udgraph.serve.work.excerpts import LONGEST_WHOLE, excerpts, joined
 from udgraph.serve.work.scheduler import Scheduler

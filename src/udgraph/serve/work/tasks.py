@@ -16,11 +16,11 @@ from udgraph.enhancement.enhancer import Enhancer
 from udgraph.enhancement.profile import load_profile
 from udgraph.errors import ModelError
 from udgraph.parse.native import NativeBackend
+from udgraph.parse.pipeline import Backend, _open_backend
 from udgraph.parse.segment.segmenter import Token
-from udgraph.parse.stages import Backend, stage_loader
 from udgraph.parse.text.line_breaks import Dehyphenated
+from udgraph.parse.text.offsets import record_spacing
 from udgraph.parse.text.passages import Passage
-from udgraph.parse.text.spacing import record_spacing
 from udgraph.serve.routes.inputs import check_length
 from udgraph.serve.served import Served, is_ready
 
@@ -44,7 +44,7 @@ def backend(served: Served) -> Backend:
     if served.model not in _opened and not is_ready(served.choice):  # No request may fetch.
         raise ModelError(f"the encoder of {served.model} is gone. Start the server again.")
     _opened.add(served.model)
-    return stage_loader(served.choice, None, enhance=False)("").backend
+    return _open_backend(served.choice)
 
 
 @lru_cache(maxsize=32)

@@ -9,10 +9,11 @@ from pathlib import Path
 from udgraph.conllu import Sentence
 from udgraph.conllu.graph import basic_edges, enhanced_edges, has_graph
 from udgraph.conllu.treebanks import Treebank, hold_out, read_treebanks
-from udgraph.enhancement.profile import UNIVERSAL, Profile, load_profile
+from udgraph.enhancement.profile import Profile, load_profile
 from udgraph.enhancement.summary import counted
 from udgraph.errors import InputError
 from udgraph.files import remove_scratch
+from udgraph.models.catalogue import UNIVERSAL
 from udgraph.models.manifest import FORMATS, Manifest, file_names, prepare_folder
 from udgraph.outputs import check_model_folder
 from udgraph.train.enhancer.learning import THRESHOLDS, adapt_profile, learn_profile, tune

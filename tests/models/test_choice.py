@@ -1,22 +1,19 @@
-"""What `-l` means, which model it picks, and the warning about text in another language."""
+"""What `-l` means, and which model and profile it picks."""
 
-import json
-import warnings
 from dataclasses import replace
 
 import pytest
 
 import udgraph
-from udgraph.models import catalogue
-from udgraph.models.catalogue import choose, installed_models, packages
+from udgraph.models import choice as choosing
+from udgraph.models.catalogue import installed_models, packages
+from udgraph.models.choice import choose
 from udgraph.models.languages import understand
 from udgraph.models.manifest import Manifest
 
-GERMAN = "Die Regierung will die Steuern im nächsten Jahr nicht erhöhen, sagte der Minister."
-
 
 @pytest.mark.parametrize(
-    ("names", "wish"),
+    ("names", "variety"),
     [
         ("fr FR fra fre French français fr-CA fr_FR.UTF-8", ("fr", "")),
         ("pt-BR pt_br por portuguese", ("pt", "")),
@@ -29,8 +26,8 @@ GERMAN = "Die Regierung will die Steuern im nächsten Jahr nicht erhöhen, sagte
         ("xx Klingon ../en _ tlh", None),
     ],
 )
-def test_names_of_languages(names, wish):
-    assert {understand(name, packages()["large-nc"]) for name in names.split()} == {wish}
+def test_names_of_languages(names, variety):
+    assert {understand(name, packages()["large-nc"]) for name in names.split()} == {variety}
 
 
 def test_the_list_of_packages_is_true():
@@ -50,7 +47,7 @@ def test_the_manifests_scores_pick_the_model(tmp_path, monkeypatch):
         treebanks = {f"{code}_{name}": {"language": code} for code in plain.languages}
         scores = {"en": 0.99, "fi": fi, "fr": fr}
         replace(plain, treebanks=treebanks, language_scores=scores).write(folders[name])
-    monkeypatch.setattr(catalogue, "installed_models", lambda: folders)
+    monkeypatch.setattr(choosing, "installed_models", lambda: folders)
     picks = {
         "fi": "one",
         "fr": "two",
@@ -59,8 +56,8 @@ def test_the_manifests_scores_pick_the_model(tmp_path, monkeypatch):
         "English": "en",
         "en_ewt": "en",
     }
-    assert {wish: choose(None, wish).path for wish in picks} == {
-        wish: folders[name] for wish, name in picks.items()
+    assert {variety: choose(None, variety).path for variety in picks} == {
+        variety: folders[name] for variety, name in picks.items()
     }
     with pytest.raises(udgraph.ModelError, match=r"pip install ./packages/udgraph-large-nc"):
         choose(None, "Hindi")
@@ -74,25 +71,8 @@ def test_a_treebank_brings_its_convention_and_its_profile():
         assert choose("large-nc", "pl_lfg").profile == "pl_lfg"
 
 
-def test_another_language_gets_one_warning(run, tmp_path):
-    (tmp_path / "texts.jsonl").write_text(f"{json.dumps({'text': GERMAN})}\n" * 3)
-    for arguments in ([], ["texts.jsonl", "-j", 2]):
-        result = run("parse", "-m", "en-fast", *arguments, stdin=GERMAN)
-        assert result.stderr.count("seems to be in German") == result.stderr.count("-l de.") == 1
-        assert "Regierung" in result.stdout
-    with pytest.warns(udgraph.UdgraphWarning, match="Give -l de"):
-        udgraph.load("multi", language="nl")(GERMAN)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Mitochondrial phosphorylation upregulates hepatocellular glycogenolysis.",
-        "Angela Merkel met François Hollande at Schloss Meseberg on Tuesday.",
-        "http://example.org/der/die/das/und/nicht/eine 12345 67890",
-        "Danke!",
-    ],
-)
-def test_odd_english_gets_no_warning(text):
-    with warnings.catch_warnings(action="error", category=udgraph.UdgraphWarning):
-        assert udgraph.load("en-fast")(text)
+@pytest.mark.parametrize("language", ["it", "it_markit"])
+def test_a_free_model_brings_no_profile_that_forbids_commercial_use(language):
+    assert choose("large", language).profile == "universal"
+    assert choose("large-nc", "it").profile == "it"
+    assert choose("large", "fi").profile == "fi"
