@@ -35,7 +35,7 @@ def format_1():
 
 @pytest.fixture(scope="session")
 def english():
-    return udgraph.load("en-fast")
+    return udgraph.load("en-fast", language="en")
 
 
 @pytest.fixture

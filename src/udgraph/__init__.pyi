@@ -28,6 +28,8 @@ from .framing.frames import frames as frames
 from .models.choice import download as download
 from .parse.parser import Parser as Parser
 from .parse.parser import load as load
+from .searching.query import Match as Match
+from .searching.search import search as search
 from .serve.server import run_server as run_server
 
 __version__: str
