@@ -36,7 +36,13 @@ _STAY = 0.7
 """The chance that a paragraph simply keeps the language of the one before."""
 _FULL_VOTE = 200
 """In letters. A shorter paragraph says less about its document."""
-_UNFAMILIAR_SHARE = 0.3
+_STRANGE, _VERY_STRANGE = 0.22, 0.51
+"""The shares of unknown words from which a paragraph may be foreign: alone, and amid English."""
+_MOSTLY = 0.9
+_LONGEST_NAME = 4
+"""In words. From here on, a run of unknown capitalised words may be a foreign heading."""
+_SHORT_WORD = 4
+"""In letters. A rare word that is no longer is often a common one in another language."""
 
 _VARIETIES = {
     "ary": "ar", "arz": "ar", "bs": "hr", "ext": "es", "hbo": "he", "nn": "no", "pcm": "en",
@@ -100,12 +106,14 @@ class LanguageTeller:
         """The language of each of a document's paragraphs. `expected` is that of those before."""
         expected = expected or self._default.language
         samples = list(map(_sample, paragraphs))
-        english = [self._is_plainly_english(sample) for sample in samples]
-        if expected == DEFAULT_LANGUAGE and all(english):
+        strangeness = np.array(list(map(self._strangeness, samples)))
+        english = strangeness < _STRANGE
+        limit = _VERY_STRANGE if english.mean() > _MOSTLY else _STRANGE
+        if expected == DEFAULT_LANGUAGE and strangeness.max() < limit:
             return [expected] * len(samples)
         identifier = self._identifier
         scores = np.array(list(map(identifier.scores, samples)))
-        if any(english) and DEFAULT_LANGUAGE in identifier.languages:
+        if english.any() and DEFAULT_LANGUAGE in identifier.languages:
             # Names and jargon look like many languages, so they must not count against English.
             scores[english, identifier.languages.index(DEFAULT_LANGUAGE)] = 0
         prior = self._prior.copy()
@@ -113,8 +121,8 @@ class LanguageTeller:
         votes = np.array([min(len(sample), _FULL_VOTE) / _FULL_VOTE for sample in samples])
         return [identifier.languages[column] for column in _likeliest_path(scores, prior, votes)]
 
-    def _is_plainly_english(self, sample: str) -> bool:
-        return self._default.language == DEFAULT_LANGUAGE and _is_familiar(sample, _english_words())
+    def _strangeness(self, sample: str) -> float:
+        return _strangeness(sample) if self._default.language == DEFAULT_LANGUAGE else 1
 
     @cached_property
     def _prior(self) -> Array:
@@ -155,7 +163,7 @@ class LanguageTeller:
     def _seems_right(self, sample: str) -> bool:
         """A quick test, which spares most runs with `-l` the time to load py3langid."""
         if not _has_costs(self._default):
-            return self._is_plainly_english(sample)
+            return self._strangeness(sample) < _STRANGE
         identifier = self._model_identifier
         return identifier.languages[identifier.scores(sample).argmax()] == self._default.language
 
@@ -184,29 +192,34 @@ def _sample(text: str) -> str:
     return " ".join(_NOT_PROSE.sub(" ", text).split())
 
 
-def _is_familiar(sample: str, vocabulary: frozenset[str]) -> bool:
-    """Whether few of the words are unknown, apart from those that may be names."""
+def _strangeness(sample: str) -> float:
+    """The share of the words that English lacks, apart from those that may be names."""
     words = _WORD.findall(sample)
     if not sample.isascii() and 2 * len(_LATIN.findall(sample)) < sum(map(len, words)):
-        return False
-    unknown = [word for word in words if word.lower() not in vocabulary]
-    common = [word for word in words if word.islower()]
-    if not common:
-        return len(unknown) < 4 or len(unknown) < 0.7 * len(words)
-    unknown_common = sum(map(str.islower, unknown))
-    return len(unknown) < 2 or unknown_common < _UNFAMILIAR_SHARE * len(common)
+        return 1
+    distinct, vocabulary = {word for word in words if len(word) > 1}, _english_words()
+    unknown = [word for word in distinct if word.lower() not in vocabulary]
+    if common := sum(map(str.islower, distinct)):
+        return sum(map(str.islower, unknown)) / (common + 1) if len(unknown) > 1 else 0
+    return len(unknown) / len(distinct) - _STRANGE if len(unknown) >= _LONGEST_NAME else 0
 
 
 @cache
 def _english_words() -> frozenset[str]:
-    """Those of the bundled model's lexicon. One that it met once may well be foreign."""
+    """Those of the bundled model's lexicon, without names and what may well be foreign."""
     english = choose(None, DEFAULT_LANGUAGE)
     assert english.manifest
     lexicons = Folder(english.path, english.manifest).json(LEXICON.format(DEFAULT_LANGUAGE))
     words = set()
     for lexicon in lexicons.values():
-        words |= {form.lower() for form, _, _, count in lexicon["words"] if count > 1}
-        words.update(*(lemmas.split("\t") for lemmas in lexicon["listed_lemmas"].values()))
+        is_common = [upos not in ("PROPN", "X") for upos, *_ in lexicon["tags"]]
+        words |= {
+            form.lower()
+            for form, _, tags, count in lexicon["words"]
+            if is_common[tags] and (count > 2 or len(form) > _SHORT_WORD)
+        }
+        for lemmas in lexicon["listed_lemmas"].values():
+            words |= {lemma for lemma in lemmas.split("\t") if len(lemma) > _SHORT_WORD}
     return frozenset(words)
 
 
@@ -216,8 +229,8 @@ def _likeliest_path(scores: Array, prior: Array, votes: Array) -> list[int]:
     posterior = np.exp(alone - alone.max(1, keepdims=True))
     posterior /= posterior.sum(1, keepdims=True)
     # What a paragraph says of the document must not count again for that paragraph.
-    own_votes = votes[:, None] * posterior
-    shares = own_votes.sum(0) - own_votes + 0.2 * np.exp(prior)
+    weighted = votes[:, None] * posterior
+    shares = weighted.sum(0) - weighted + 0.2 * np.exp(prior)
     shares = shares.clip(1e-12) / shares.sum(1, keepdims=True)
     stay, change = np.log(_STAY + (1 - _STAY) * shares), np.log((1 - _STAY) * shares)
     best, steps = np.log(shares[0]) + scores[0], []
