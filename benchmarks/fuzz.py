@@ -14,7 +14,7 @@ import atheris
 with atheris.instrument_imports(include=["udgraph"]):
     from udgraph.conllu import read, to_conllu
     from udgraph.corpus.read.documents import Fields, read_parts
-    from udgraph.enhancement.enhancer import Enhancer
+    from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
     from udgraph.enhancement.profile import load_profile
     from udgraph.errors import UdgraphError, accepted
     from udgraph.evaluation.scorer import evaluate
@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["udgraph"]):
     from udgraph.parse.text import passages
     from udgraph.report.draw import svg, terminal
 
-ENHANCER = Enhancer(load_profile("universal"), rules_only=True)
+ENHANCER = Enhancer(load_profile("universal"), EnhanceOptions(rules_only=True))
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 

@@ -1,4 +1,4 @@
-"""Our parser as a spaCy component, and what spaCy's own tools make of its `Doc`s."""
+"""Our parser as a spaCy component, and what spaCy's one tools make of its `Doc`s."""
 
 import pytest
 import spacy
@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin
 
 import udgraph
 import udgraph.adapters.spacy
-from tests.notation import CONTROL, tree
+from tests.notation import conllu, tree
 from udgraph.adapters.spacy.components import _parsed
 from udgraph.conllu import MultiwordToken
 
@@ -69,9 +69,9 @@ def test_batches_processes_and_the_disk(nlp, tmp_path):
     texts = [TEXT, "", "Ann wants to sing."]
     expected = [analysis(nlp(text)) for text in texts]
     nlp.to_disk(tmp_path / "nlp")
-    for own, processes in (nlp, 1), (spacy.load(tmp_path / "nlp"), 2):
+    for one, processes in (nlp, 1), (spacy.load(tmp_path / "nlp"), 2):
         pairs = zip(texts, "abc", strict=True)
-        docs, keys = zip(*own.pipe(pairs, as_tuples=True, n_process=processes), strict=True)
+        docs, keys = zip(*one.pipe(pairs, as_tuples=True, n_process=processes), strict=True)
         assert ([analysis(doc) for doc in docs], keys) == (expected, tuple("abc"))
 
 
@@ -112,18 +112,102 @@ def test_edges_follow_their_words_through_merging_splitting_and_saving(nlp):
     with doc.retokenize() as retokenizer:
         retokenizer.split(doc[4], ["New", "York"], [(doc[4], 1), doc[3]])
     (saved,) = DocBin(docs=[doc], store_user_data=True).get_docs(nlp.vocab)
-    for own in (doc, saved):
-        assert edges(own[0]) == [("wants", "nsubj"), ("visit", "nsubj:xsubj")]
-        assert [edges(token) for token in own[3:6]] == [
+    for one in (doc, saved):
+        assert edges(one[0]) == [("wants", "nsubj"), ("visit", "nsubj:xsubj")]
+        assert [edges(token) for token in one[3:6]] == [
             [("wants", "xcomp")],
             [],
             [("visit", "obj")],
         ]
-    part = doc[2:6].as_doc(copy_user_data=True)
-    assert [edges(token) for token in part] == [[("visit", "mark")], [], [], [("visit", "obj")]]
+    assert saved._.udgraph == doc._.udgraph
 
 
-def test_a_doc_that_the_first_release_saved_keeps_its_edges():
-    doc = Doc(udgraph.to_spacy([tree(CONTROL)]).vocab, words=["Ann", "sings"])
-    doc.user_data["udgraph edges"] = [[(1, "nsubj")], [(None, "root")]]
-    assert [edges(token) for token in doc] == [[("sings", "nsubj")], [(None, "root")]]
+STORY = "Ann doesn't sing.  She wants to dance. Bob likes tea and Eve coffee."
+
+
+def assert_placed(doc):
+    for sentence in doc._.udgraph:
+        assert [doc.text[w.start : w.end] for w in sentence.words] == [
+            w.form for w in sentence.words
+        ]
+
+
+def graphs(sentences):
+    return [[(word.form, word.head, word.deps) for word in s.words] for s in sentences]
+
+
+@pytest.mark.filterwarnings("error")
+def test_joined_docs_have_all_their_sentences(nlp, english, validate):
+    texts = [STORY, "", TEXT, STORY]
+    doc = Doc.from_docs([nlp(text) for text in texts])
+    assert graphs(doc._.udgraph) == graphs(s for text in texts for s in english(text))
+    assert [sentence.sent_id for sentence in doc._.udgraph] == list("1234567")
+    assert [edges(token) for token in doc] == [edges(t) for text in texts for t in nlp(text)]
+    assert_placed(doc)
+    assert validate(doc._.udgraph) == []
+
+
+@pytest.mark.parametrize("copies", [False, True])
+def test_a_sentence_as_a_doc_has_only_that_sentence(nlp, copies):
+    doc = nlp(STORY)
+    parts = [span.as_doc(copy_user_data=copies) for span in doc.sents]
+    for part, span, sentence in zip(parts, doc.sents, doc._.udgraph, strict=True):
+        assert graphs(part._.udgraph) == graphs([sentence])
+        assert part._.udgraph == [sentence] or not copies
+        assert [*map(edges, part)] == [*map(edges, span)]
+        assert_placed(part)
+    joined = Doc.from_docs([parts[2], parts[0], parts[0]])
+    assert graphs(joined._.udgraph) == graphs(doc._.udgraph[index] for index in (2, 0, 0))
+    assert_placed(joined)
+
+
+def test_part_of_a_sentence_gets_the_graph_of_its_tree(nlp):
+    part = nlp("Bob said that Ann wants to sing. It rains.")[3:].as_doc(copy_user_data=True)
+    assert [sentence.text for sentence in part._.udgraph] == ["Ann wants to sing.", "It rains."]
+    assert edges(part[0]) == [("wants", "nsubj"), ("sing", "nsubj:xsubj")]
+    assert edges(part[1]) == [(None, "root")]
+    assert_placed(part)
+
+
+def test_a_doc_without_a_tree_has_no_sentences(nlp):
+    doc = nlp.make_doc(TEXT)
+    assert (doc._.udgraph, edges(doc[0])) == ([], [])
+
+
+def test_a_doc_that_0_2_saved_keeps_its_sentences(nlp, english):
+    sentences, doc = english(STORY), nlp(STORY)
+    doc.user_data = {
+        "udgraph": conllu(*sentences),
+        "udgraph ranges": [(word.start, word.end) for s in sentences for word in s.words],
+    }
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[1:3])
+    assert doc._.udgraph == sentences
+    assert edges(doc[5]) == [("wants", "nsubj"), ("dance", "nsubj:xsubj")]
+
+
+def test_norms_are_those_of_spacys_tokenizer(nlp, english):
+    text = "I can't go cuz Ann won't."
+    expected = [token.norm_ for token in nlp.make_doc(text)]
+    assert expected[1:3] == ["can", "not"]
+    for doc in (nlp(text), udgraph.to_spacy(english(text))):
+        assert [token.norm_ for token in doc] == expected
+
+
+@pytest.mark.parametrize("set_first", [False, True])
+def test_the_error_handler_hears_of_a_bad_text_and_the_rest_go_on(nlp, set_first):
+    texts, heard = ["It rains.", "a" + " " * 200_000 + "b", "It pours."], []
+    with pytest.raises(udgraph.LimitError):
+        list(nlp.pipe(texts))
+
+    def handler(name, component, docs, error):
+        heard.append((name, [doc.text for doc in docs], type(error)))
+
+    lenient = spacy.blank("en")
+    if set_first:
+        lenient.set_error_handler(handler)
+    lenient.add_pipe("udgraph_parser", config={"model": "en-fast"})
+    if not set_first:
+        lenient.set_error_handler(handler)
+    assert [doc._.udgraph[0].text for doc in lenient.pipe(texts)] == texts[::2]
+    assert heard == [("udgraph_parser", [texts[1]], udgraph.LimitError)]

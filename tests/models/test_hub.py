@@ -9,7 +9,7 @@ from huggingface_hub import constants
 
 from tests.stand_in_hub import COMMIT, Faults, hub_with
 from udgraph import ModelError
-from udgraph.models.hub import EncoderSource, fetch_model
+from udgraph.models.hub import EncoderSource, fetch_repository
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def contents(paths):
 def fetch(request, model, tmp_path):
     """Fetches the same files in either way, and gives their contents."""
     if request.param == "model":
-        return lambda: contents(fetch_model("owner/tiny").iterdir())
+        return lambda: contents(fetch_repository("owner/tiny").iterdir())
     files = {
         name: {"sha256": hashlib.sha256(content).hexdigest(), "bytes": len(content)}
         for name, content in contents(model.iterdir()).items()

@@ -5,7 +5,8 @@ import re
 import sys
 import time
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from udgraph.errors import (
@@ -92,9 +93,11 @@ class Progress:
 
     def follow(self, results: Iterable["Rendered | UdgraphError"]) -> Iterator["Rendered"]:
         output = self._output
-        sentences = accepted(results, self._skip)
-        shares_screen = output and output.path == STANDARD_STREAM and sys.stdout.isatty()
-        yield from _with_bar(sentences) if sys.stderr.isatty() and not shares_screen else sentences
+        with progress_bar(output.path if output else "") as count:
+            for sentence in accepted(results, self._skip):
+                if count is not _ignore:
+                    count(len(_WORD_LINE.findall(sentence.rows)))
+                yield sentence
         if self._has_skipped and output and output.is_input:
             raise UdgraphError(
                 f"{output.path}: this is the input too, and would lose what was skipped. "
@@ -110,21 +113,35 @@ class Progress:
         list_skipped(error)
 
 
-def _with_bar(sentences: Iterable["Rendered"]) -> Iterator["Rendered"]:
+@contextmanager
+def progress_bar(output: str) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with each number of words that are done.
+
+    The bar is shown only on a terminal that the output does not share.
+    """
+    if not sys.stderr.isatty() or (output == STANDARD_STREAM and sys.stdout.isatty()):
+        yield _ignore
+        return
     from rich import console, progress
 
     columns = progress.BarColumn(), "{task.description}", progress.TimeElapsedColumn()
     with progress.Progress(
         *columns, console=console.Console(stderr=True), redirect_stdout=False, auto_refresh=False
     ) as bar:
-        task, words, started = bar.add_task("", total=None), 0, time.monotonic()
-        shown = started
-        for sentence in sentences:
-            words += len(_WORD_LINE.findall(sentence.rows))
-            now = time.monotonic()
-            rate = words / max(now - started, 1e-3)
-            bar.update(task, description=f"{words:,} words, {rate:,.0f} a second")
+        task, total = bar.add_task("", total=None), 0
+        started = shown = time.monotonic()
+
+        def count(words: int) -> None:
+            nonlocal total, shown
+            total, now = total + words, time.monotonic()
+            rate = total / max(now - started, 1e-3)
+            bar.update(task, description=f"{total:,} words, {rate:,.0f} a second")
             if now > shown + _REFRESH_SECONDS:
                 bar.refresh()
                 shown = now
-            yield sentence
+
+        yield count
+
+
+def _ignore(words: int) -> None:
+    pass

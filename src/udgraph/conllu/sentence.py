@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 
 from udgraph.conllu.nodes import EmptyNode, MultiwordToken, NodeId, Word, attribute, link
+from udgraph.display import renderers
 from udgraph.errors import InputError, UdgraphError, error_at, expect, quote
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -153,9 +154,7 @@ class Sentence:
         return error_at(self.source, self.line_of(word), f"sentence {quote(name)}: {message}", kind)
 
     def _repr_svg_(self) -> str:
-        from udgraph.report.draw.svg import sentence_svg
-
-        return sentence_svg(self)
+        return renderers["sentence"](self)
 
 
 def in_documents(sentences: Iterable[Sentence]) -> Iterator[Sentence]:

@@ -39,7 +39,7 @@ class Profile:
         named = (unicodedata.normalize("NFC", lemma).lower() for lemma in lemmas)
         templates = self.conventions.templates
         if _RELATIVE_KINDS[0] not in self.conventions.kinds:  # Its labels are for other clauses.
-            templates = {key: own for key, own in templates.items() if "relative" not in key}
+            templates = {key: names for key, names in templates.items() if "relative" not in key}
         conventions = replace(
             self.conventions,
             templates=templates,

@@ -33,7 +33,7 @@ _WITHOUT_NETWORK = (
 )
 
 
-def fetch_model(repository: str) -> Path:
+def fetch_repository(repository: str) -> Path:
     """The folder of a model in the hub's cache. Without a network, the cached one is used."""
     from huggingface_hub import list_repo_files, snapshot_download
 
@@ -272,19 +272,3 @@ def _fingerprint(path: Path) -> dict[str, Any]:
 
 def _in_words(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
-
-
-def fetch_repository(repository: str) -> Path:
-    """The local copy of a udgraph model that someone has put on the hub."""
-    from huggingface_hub import hf_hub_download, snapshot_download
-
-    try:
-        hf_hub_download(repository, "manifest.json")  # Refuses another kind of model at once.
-        patterns = ["*.json", "*.gz", "*.onnx", "*.npy", "*.npz"]
-        return Path(snapshot_download(repository, allow_patterns=patterns))
-    except Exception as error:  # The client's errors have no common base.
-        cause = first_line(error)
-        raise ModelError(
-            f"{repository} is no folder here, and no udgraph model of that name could be fetched "
-            f"from the Hugging Face hub ({cause}). Check the name and your connection."
-        ) from error

@@ -1,25 +1,100 @@
-"""The spaCy components `udgraph` and `udgraph_parser`, which spaCy finds by entry points.
-
-The spaCy component `udgraph_parser`, which cuts a `Doc`'s text afresh and parses it.
-"""
+"""The spaCy components `udgraph_parser` and `udgraph`, which spaCy finds by entry points."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
-from itertools import tee
 from typing import Any, NamedTuple
 
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
 
 from udgraph.adapters.spacy.docs import DocToken, build_doc, noun_chunks
-from udgraph.adapters.spacy.graphs import add_extensions, store_graphs
+from udgraph.adapters.spacy.graphs import add_extensions, enhanced_trees, enhancer_for, store_graphs
 from udgraph.conllu import Sentence, Word
-from udgraph.enhancement.enhancer import Enhancer
-from udgraph.enhancement.profile import load_profile
-from udgraph.errors import InputError, require_extra
+from udgraph.errors import InputError
 from udgraph.models.choice import language_profile
+from udgraph.parallel import batched
 from udgraph.parse.parser import Parser, load
+
+_ANY_LANGUAGE = ("xx", "mul")
+_BATCH_CHARACTERS = 100_000
+
+_ErrorHandler = Callable[[str, Any, list[Doc], Exception], None]
+
+add_extensions()
+
+
+@Language.factory(
+    "udgraph_parser",
+    default_config={"model": None, "language": None, "profile": None, "enhance": True},
+    assigns=[f"token.{name}" for name in ("lemma", "pos", "tag", "morph", "head", "dep")],
+    retokenizes=True,
+)
+def make_parser(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    language: str | None,
+    profile: str | None,
+    enhance: bool,
+) -> "ParserComponent":
+    """The settings are those of `udgraph.load`. The language is the pipeline's by default."""
+    language = language or (None if nlp.lang in _ANY_LANGUAGE else nlp.lang)
+    parser = load(model, language=language, profile=profile, enhance=enhance)
+    nlp.vocab.get_noun_chunks = noun_chunks  # A Doc that comes back from a worker asks its Vocab.
+    return ParserComponent(parser, name, nlp.default_error_handler)
+
+
+@Language.factory("udgraph", default_config={"profile": None})
+def make_component(nlp: Language, name: str, profile: str | None) -> Callable[[Doc], Doc]:
+    return _EnhancerComponent(str(profile or language_profile(nlp.lang)))
+
+
+class ParserComponent:
+    """It cuts the text afresh and returns a new `Doc`, since spaCy cannot change tokens freely."""
+
+    def __init__(self, parser: Parser, name: str, error_handler: _ErrorHandler) -> None:
+        self._parser, self._name, self._error_handler = parser, name, error_handler
+
+    def __call__(self, doc: Doc) -> Doc:
+        return _parsed(doc, self._parser(doc.text))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
+        """Batches go by the length of their texts, whatever `batch_size` is."""
+        for batch in batched(docs, lambda doc: len(doc.text) + 1, _BATCH_CHARACTERS):
+            yield from self._parse_batch(batch)
+
+    def get_error_handler(self) -> _ErrorHandler:
+        return self._error_handler
+
+    def set_error_handler(self, error_handler: _ErrorHandler) -> None:
+        self._error_handler = error_handler
+
+    def _parse_batch(self, docs: list[Doc]) -> Iterator[Doc]:
+        """A `Doc` that fails goes to the error handler alone, and costs the others nothing."""
+        results = self._parser.pipe(doc.text for doc in docs)
+        for index, doc in enumerate(docs):
+            try:
+                parsed = _parsed(doc, next(results))
+            except Exception as error:
+                self._error_handler(self._name, self, [doc], error)
+                results = self._parser.pipe(later.text for later in docs[index + 1 :])
+            else:
+                yield parsed
+
+
+class _EnhancerComponent:
+    """It holds only a profile's name, since spaCy pickles components for its processes."""
+
+    def __init__(self, profile: str) -> None:
+        enhancer_for(profile)  # A wrong name is refused at once.
+        self._profile = profile
+
+    def __call__(self, doc: Doc) -> Doc:
+        if len(doc) and not doc.has_annotation("DEP"):
+            raise InputError("the Doc has no tree. Add udgraph after a parser with UD labels.")
+        store_graphs(doc, *enhanced_trees(doc, doc, self._profile))
+        return doc
 
 
 class _Group(NamedTuple):
@@ -30,24 +105,9 @@ class _Group(NamedTuple):
     words: list[Word]
 
 
-class ParserComponent:
-    """Each call gives a new `Doc`, since spaCy cannot change a `Doc`'s tokens freely."""
-
-    def __init__(self, parser: Parser) -> None:
-        self._parser = parser
-
-    def __call__(self, doc: Any) -> Any:
-        return _parsed(doc, self._parser(doc.text))
-
-    def pipe(self, docs: Iterable[Any], *, batch_size: int = 0) -> Iterator[Any]:
-        """Batches go by the length of their texts, whatever `batch_size` is."""
-        ahead, behind = tee(docs)
-        for sentences in self._parser.pipe(doc.text for doc in ahead):
-            yield _parsed(next(behind), sentences)
-
-
-def _parsed(given: Any, sentences: list[Sentence]) -> Any:
+def _parsed(given: Doc, sentences: list[Sentence]) -> Doc:
     text, reached = given.text, 0
+    norms = {(token.idx, token.idx + len(token)): token.norm_ for token in given}
     entries: list[DocToken] = []
     places: list[int] = []
 
@@ -68,7 +128,7 @@ def _parsed(given: Any, sentences: list[Sentence]) -> Any:
             word = _main_word(words)
             heads[len(entries)] = word.head or word.id
             places += [len(entries)] * len(words)
-            entries.append(DocToken(text[start:end], False, 0, word))
+            entries.append(DocToken(text[start:end], False, 0, word, norms.get((start, end))))
             reached = end
         for place, head in heads.items():
             entries[place] = entries[place]._replace(head=places[before + head])
@@ -84,12 +144,12 @@ def _groups(sentence: Sentence) -> list[_Group]:
     groups: list[_Group] = []
     for token, words in sentence.tokens():
         is_spelled = "".join(word.form for word in words) == token.form
-        for own in [[word] for word in words] if is_spelled else [words]:
-            start, end = own[0]._range[0], own[-1]._range[1]
+        for members in [[word] for word in words] if is_spelled else [words]:
+            start, end = members[0]._range[0], members[-1]._range[1]
             if start == end and groups:  # A character that normalisation made two words of.
-                groups[-1].words.extend(own)
+                groups[-1].words.extend(members)
             else:
-                groups.append(_Group(start, end, list(own)))
+                groups.append(_Group(start, end, list(members)))
     return groups
 
 
@@ -107,11 +167,10 @@ def _depth(word: Word) -> int:
     return depth
 
 
-def _carry_over(given: Any, doc: Any) -> None:
+def _carry_over(given: Doc, doc: Doc) -> None:
     """What earlier components, or the caller, have put on the `Doc`."""
-    from spacy.util import filter_spans
 
-    def moved(spans: Iterable[Any]) -> list[Any]:
+    def moved(spans: Iterable[Span]) -> list[Span]:
         found = (
             doc.char_span(
                 s.start_char, s.end_char, s.label, s.kb_id, alignment_mode="expand", span_id=s.id
@@ -126,77 +185,3 @@ def _carry_over(given: Any, doc: Any) -> None:
         doc.ents = filter_spans(moved(given.ents))
     for name, group in given.spans.items():
         doc.spans[name] = moved(group)
-
-
-require_extra("spacy", "The spaCy adapter", "spacy")
-
-
-add_extensions()
-
-_ANY_LANGUAGE = ("xx", "mul")
-
-
-@Language.factory(
-    "udgraph_parser",
-    default_config={"model": None, "language": None, "profile": None, "enhance": True},
-    assigns=[f"token.{name}" for name in ("lemma", "pos", "tag", "morph", "head", "dep")],
-    retokenizes=True,
-)
-def make_parser(
-    nlp: Language,
-    name: str,
-    model: str | None,
-    language: str | None,
-    profile: str | None,
-    enhance: bool,
-) -> ParserComponent:
-    """The settings are those of `udgraph.load`. The language is the pipeline's by default."""
-    language = language or (None if nlp.lang in _ANY_LANGUAGE else nlp.lang)
-    parser = load(model, language=language, profile=profile, enhance=enhance)
-    nlp.vocab.get_noun_chunks = noun_chunks  # A Doc that comes back from a worker asks its Vocab.
-    return ParserComponent(parser)
-
-
-@Language.factory("udgraph", default_config={"profile": None})
-def make_component(nlp: Language, name: str, profile: str | None) -> Callable[[Doc], Doc]:
-    return _Component(str(profile or language_profile(nlp.lang)))
-
-
-class _Component:
-    """It holds only a profile's name, since spaCy pickles components for its processes."""
-
-    def __init__(self, profile: str) -> None:
-        _enhancer(profile)
-        self._profile = profile
-
-    def __call__(self, doc: Doc) -> Doc:
-        if len(doc) and not doc.has_annotation("DEP"):
-            raise InputError("the Doc has no tree. Add udgraph after a parser with UD labels.")
-        sentences = [[token for token in span if not token.is_space] for span in doc.sents]
-        trees = [_tree(tokens) for tokens in sentences if tokens]
-        places = [token.i for tokens in sentences for token in tokens]
-        store_graphs(doc, list(_enhancer(self._profile).enhance(trees)), places)
-        return doc
-
-
-@lru_cache(maxsize=4)
-def _enhancer(profile: str) -> Enhancer:
-    return Enhancer(load_profile(profile))
-
-
-def _tree(tokens: list[Token]) -> Sentence:
-    """spaCy makes tokens of odd whitespace. What hangs from one goes to the word above it."""
-    ids = {token.i: number for number, token in enumerate(tokens, 1)}
-    words, root = [], 0
-    for number, token in enumerate(tokens, 1):
-        head = next((ids[above.i] for above in token.ancestors if above.i in ids), root)
-        root = root if head else number
-        deprel = "root" if not head else "dep" if token.dep_ == "ROOT" else token.dep_
-        texts = token.text, token.lemma_, token.pos_, token.tag_, str(token.morph)
-        form, lemma, upos, xpos, feats = (" ".join(text.split()) or "_" for text in texts)
-        is_joined = (
-            not token.whitespace_ and not token.doc[token.i + 1 : token.i + 2].text.isspace()
-        )
-        misc = "SpaceAfter=No" if is_joined else "_"
-        words.append(Word(number, form, lemma, upos, xpos, feats, head, deprel, misc=misc))
-    return Sentence(words)
