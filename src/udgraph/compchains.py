@@ -1,7 +1,4 @@
-"""Counts the compchains of files and treebanks.
-
-Compchains: the path of clausal complements that descends from a verb.
-"""
+"""Finds and counts compchains: the paths of clausal complements that descend from a verb."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -80,6 +77,27 @@ def in_order(names: Iterable[str]) -> list[str]:
     return sorted(set(names), key=lambda name: (name != NO_CHAIN, len(name), name))
 
 
+def count_chains(sentences: Iterable[Sentence], exact_relations: bool) -> Counter[str]:
+    return Counter(compchain(sentence, exact_relations) or NO_CHAIN for sentence in sentences)
+
+
+def counts_to_json(counts: Counter[str]) -> dict[str, object]:
+    return {
+        "sentences": counts.total(),
+        "counts": {name: counts[name] for name in in_order([*PAPER_CHAINS, *counts])},
+        "lacks": [name for name in PAPER_CHAINS if not counts[name]],
+    }
+
+
+def by_treebank(files: dict[str, Counter[str]]) -> dict[str, dict[str, Counter[str]]]:
+    """The counts of each treebank's splits, as the files' names give them."""
+    treebanks: dict[str, dict[str, Counter[str]]] = {}
+    for path, counts in files.items():
+        treebank, split = treebank_and_split(path)
+        treebanks.setdefault(treebank, {}).setdefault(split, Counter()).update(counts)
+    return treebanks
+
+
 def _complements(sentence: Sentence, exact_relations: bool) -> dict[int, list[Word]]:
     complements = defaultdict(list)
     for word in sentence.words:
@@ -100,24 +118,3 @@ def _descend(start: Word, complements: dict[int, list[Word]]) -> Chain:
         path.append(below[0])
     name = "R" + "".join(LINKS[universal(word.deprel)] for word in path[1:])
     return Chain(name, tuple(word.id for word in path))
-
-
-def count_chains(sentences: Iterable[Sentence], exact_relations: bool) -> Counter[str]:
-    return Counter(compchain(sentence, exact_relations) or NO_CHAIN for sentence in sentences)
-
-
-def counts_to_json(counts: Counter[str]) -> dict[str, object]:
-    return {
-        "sentences": counts.total(),
-        "counts": {name: counts[name] for name in in_order([*PAPER_CHAINS, *counts])},
-        "lacks": [name for name in PAPER_CHAINS if not counts[name]],
-    }
-
-
-def by_treebank(files: dict[str, Counter[str]]) -> dict[str, dict[str, Counter[str]]]:
-    """The counts of each treebank's splits, as the files' names give them."""
-    treebanks: dict[str, dict[str, Counter[str]]] = {}
-    for path, counts in files.items():
-        treebank, split = treebank_and_split(path)
-        treebanks.setdefault(treebank, {}).setdefault(split, Counter()).update(counts)
-    return treebanks

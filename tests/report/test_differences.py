@@ -1,9 +1,8 @@
-"""The report's errors agree with the scorer's counts, and its drawings with both."""
+"""The drawings of a system against gold, and their agreement with the scores."""
 
 import base64
 import gzip
 import json
-from collections import Counter
 from itertools import combinations, islice
 
 import pytest
@@ -12,22 +11,20 @@ from hypothesis import given, settings, strategies
 import udgraph
 from tests.notation import CONTROL, GAPPING, flat, random_trees, tree
 from udgraph.evaluation.align import align
-from udgraph.evaluation.cases import find_cases
-from udgraph.evaluation.comparison import Settings
-from udgraph.evaluation.metrics.chains import ChainOptions
-from udgraph.evaluation.scorer import Scorer
+from udgraph.evaluation.metrics.counts import Counts
+from udgraph.evaluation.scorer import Scorer, ScoreSettings
 from udgraph.report.draw.diagram import Arc, Column, Diagram, Style
 from udgraph.report.draw.differences import Differences
 from udgraph.report.draw.layout import LABEL_SIZE, lay_out, text_width
 from udgraph.report.pages import evaluation as exhibits
 
-OPTIONS = ChainOptions()
+SETTINGS = ScoreSettings()
 
 
 def diagrams(gold, system):
     for stretch in align(gold, system):
-        differences = Differences(stretch, Scorer(OPTIONS).add(stretch))
-        yield from (differences.diagram(n, []) for n in range(len(stretch.gold.sentences)))
+        differences = Differences(stretch, Scorer(SETTINGS).add(stretch))
+        yield from (differences.diagram(n) for n in range(len(stretch.gold.sentences)))
 
 
 def edges(diagram, arcs, *styles):
@@ -39,36 +36,25 @@ def edges(diagram, arcs, *styles):
     }
 
 
-def check_cases_against_counts(gold, system):
-    """Each row has a case at just as many gold words or edges as the scorer finds wrong."""
-    scorer, sites = Scorer(OPTIONS), set()
-    for number, stretch in enumerate(align(gold, system)):
-        for case in find_cases(stretch, scorer.add(stretch), OPTIONS, False):
-            is_gold, place, part = case.sites[0]
-            edge = None if isinstance(part, str) else part
-            sites |= {(key, number, place, edge) for key in case.keys if is_gold}
-    scores = scorer.evaluation()
-    tables = scores.breakdowns | {"enhancement": scores.enhancements}
-    tables["argument_depth"] = scores.arguments_by_depth
-    tables["metric"] = {m: c for m, c in scores.metrics.items() if m not in ("Tokens", "Sentences")}
-    counted = {f"{t}/{row}": c.gold - c.correct for t in tables for row, c in tables[t].items()}
-    found = Counter(key for key, *_ in sites)
-    assert {key: found[key] for key in counted} == counted
-    drawn = [arc for diagram in diagrams(gold, system) for arc in diagram.above]
-    missed = sum(arc.style is Style.MISSED and not arc.is_added for arc in drawn)
-    assert missed == counted["metric/LAS"]
+def check_drawings_against_counts(gold, system):
+    scores, drawn = udgraph.evaluate(gold, system), list(diagrams(gold, system))
+    las = scores.metrics["LAS"]
+    missed = [a for d in drawn for a in d.above if a.style is Style.MISSED and not a.is_added]
+    spurious = [a for d in drawn for a in d.below if a.style is Style.SPURIOUS and not a.is_added]
+    assert (len(missed), len(spurious)) == (las.gold - las.correct, las.system - las.correct)
+    assert all(sum(rows.values(), Counts()) == las for rows in scores.breakdowns.values())
 
 
 @settings(max_examples=40)
 @given(strategies.lists(random_trees(), min_size=1, max_size=2), random_trees())
-def test_cases_and_drawings_agree_with_the_counts(gold, other):
+def test_drawings_agree_with_the_counts(gold, other):
     system = [other]
     for side in (gold, system):
         for word in (word for sentence in side for word in sentence.words):
             word.form = "a"
     surplus = sum(len(sentence.words) for sentence in gold) - len(other.words)
     (system if surplus > 0 else gold)[-1].words[-1].form += "a" * abs(surplus)
-    check_cases_against_counts(*(udgraph.enhance(s, rules_only=True) for s in (gold, system)))
+    check_drawings_against_counts(*(udgraph.enhance(s, rules_only=True) for s in (gold, system)))
 
 
 def test_they_agree_on_a_real_run_with_other_tokens_and_sentences(data):
@@ -76,7 +62,7 @@ def test_they_agree_on_a_real_run_with_other_tokens_and_sentences(data):
     stretches = list(islice(align(*map(udgraph.read, files)), 60))
     gold = [sentence for stretch in stretches for sentence in stretch.gold.sentences]
     system = [sentence for stretch in stretches for sentence in stretch.system.sentences]
-    check_cases_against_counts(gold, system)
+    check_drawings_against_counts(gold, system)
 
 
 def test_a_wrong_basic_edge_is_wrong_though_the_graph_is_right():
@@ -119,9 +105,9 @@ def test_labels_from_the_root_do_not_overprint():
 @pytest.mark.parametrize(("room", "drawn"), [(0, [0, 0, 1]), (4, [1, 0, 1])])
 def test_a_sentence_with_an_error_is_drawn_whatever_came_before(monkeypatch, room, drawn):
     monkeypatch.setattr(exhibits, "FLAWLESS_WORDS", room)
-    collected = exhibits.Exhibits(Settings(OPTIONS), 1)
+    collected = exhibits.Exhibits(SETTINGS, 1)
     system = [tree(CONTROL)] * 2 + [tree(CONTROL.replace("PART", "ADP"))]
     for stretch in align([tree(CONTROL)] * 3, system):
-        collected.add(stretch, Scorer(OPTIONS).add(stretch))
-    (chunk,) = collected.to_json()["chunks"]
-    assert [bool(svg) for svg, _ in json.loads(gzip.decompress(base64.b64decode(chunk)))] == drawn
+        collected.add(stretch, Scorer(SETTINGS).add(stretch))
+    (chunk,) = collected.finish(False)[0]["chunks"]
+    assert [bool(svg) for svg, *_ in json.loads(gzip.decompress(base64.b64decode(chunk)))] == drawn

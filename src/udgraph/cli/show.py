@@ -1,13 +1,13 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from typer import BadParameter, Option
+from typer import Option
 
-from udgraph.cli.console import put, read_trees, when_invalid
-from udgraph.cli.options import Files, SkipInvalid
-from udgraph.errors import InputError, quote, skipping
+from udgraph.cli.console import inputs, put, read_trees, when_invalid
+from udgraph.cli.options import Files, SkipInvalid, destination
+from udgraph.errors import InputError, accepted, attempts, quote
 from udgraph.files import STANDARD_STREAM
-from udgraph.outputs import Format, format_named, prepare_file
+from udgraph.outputs import Format, unless_empty
 
 if TYPE_CHECKING:
     from udgraph.conllu import Sentence
@@ -28,15 +28,13 @@ def show(
     from udgraph.report.draw.diagram import drawable
     from udgraph.report.pages import page as pages
 
-    content = format_named(output)
-    if output != STANDARD_STREAM:
-        if content not in (Format.SVG, Format.HTML, Format.TIKZ):
-            raise BadParameter("end the name in .svg, .html or .tex.", param_hint="-o")
-        prepare_file(output, content)
+    formats = [Format.TEXT] if output == STANDARD_STREAM else [Format.SVG, Format.HTML, Format.TIKZ]
+    content = destination(output, *formats, inputs=inputs(files)).format
     sentences = read_trees(files, skip_invalid, with_graphs=True)
     if sent_id is not None:
         sentences = _with_id(sentences, sent_id)
-    sentences = skipping(drawable, sentences, when_invalid(skip_invalid))
+    sentences = accepted(attempts(drawable, sentences), when_invalid(skip_invalid))
+    sentences = unless_empty(sentences, output)
     if content is Format.SVG:
         put(svg.sentence_svg(*sentences), output)
     elif content is Format.HTML:

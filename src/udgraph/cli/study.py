@@ -26,8 +26,8 @@ def study(
     """Run the compchain paper's analysis on many treebanks."""
     from udgraph.compchains import by_treebank, count_chains
     from udgraph.conllu.treebanks import find_files
-    from udgraph.evaluation.comparison import Settings
     from udgraph.evaluation.metrics.chains import ChainOptions
+    from udgraph.evaluation.scorer import ScoreSettings
     from udgraph.evaluation.study import run_study
     from udgraph.models.manifest import prepare_folder
     from udgraph.report.pages.study import PAGE, STUDY_FILES, write_study
@@ -37,12 +37,12 @@ def study(
         raise UdgraphError(f"{word_order}: the study would replace this. Give -o another folder.")
     files = map(str, find_files(treebanks) if treebanks else ())
     counts = {file: count_chains(read_trees([file], False), exact_relations) for file in files}
-    options = ChainOptions(exact_relations, same_segmentation)
-    results = run_study(gold, system, options, word_order)
+    settings = ScoreSettings(ChainOptions(exact_relations, same_segmentation))
+    results = run_study(gold, system, settings, word_order)
     for message in (*results.unpaired, *results.faults):
         say(f"skipped: {message}")
     prepare_folder(output)
-    write_study(results, by_treebank(counts), Settings(options).signature(), output)
+    write_study(results, by_treebank(counts), settings.signature(), output)
     say(f"studied {len(results.runs)} treebanks. Open {output / PAGE}")
     if results.faults:
         raise Exit(1)

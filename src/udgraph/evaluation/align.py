@@ -1,27 +1,33 @@
 """Aligns two files of the same text, which may differ in their sentences, tokens and words.
 
-Matches the words of two sides that spell the same text, as the official scorer does.
+The files are cut into stretches, and the words of a stretch are matched as `udeval` matches them.
 """
 
 import os
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
-from operator import attrgetter, eq
+from itertools import accumulate, pairwise
 from typing import NamedTuple
-from unicodedata import normalize
 
 from udgraph.compchains import embedding_depths
-from udgraph.conllu import Sentence, Word, check_tree
+from udgraph.conllu import Sentence, Word
 from udgraph.errors import InputError, LimitError, UdgraphError, quote
-from udgraph.evaluation.metrics.counts import Triple
+from udgraph.evaluation.pairing import PendingSentence, characters, pending, token_texts
 
 _LARGEST_COMPARISON = 1_000_000
+_CONTEXT_TOKENS = 4
+_LOOKAHEAD = 20
+_MISSING = "The system's file lacks this sentence."
+_REMEDIES = (
+    "If the system left sentences out, --skip-invalid counts them as wrong. "
+    "To compare two releases on the sentences that they share, use --by-id."
+)
 
 
-class Span(NamedTuple):
+class TokenSpan(NamedTuple):
     """The characters of a word's token, counted without spaces."""
 
     start: int
@@ -29,8 +35,243 @@ class Span(NamedTuple):
     is_multiword: bool
 
 
-def align_words(
-    gold: list[Word], left: list[Span], system: list[Word], right: list[Span]
+class Side:
+    """One file's sentences in a stretch. A word's place counts from 1 through all of them."""
+
+    def __init__(self, sentences: list[Sentence], is_gold: bool) -> None:
+        self.sentences, self.is_gold = sentences, is_gold
+        if len(sentences) == 1:
+            self.words = sentences[0].words
+            self.offsets = [0, len(self.words)]
+            self.heads = [word.head for word in self.words]
+        else:
+            self.words = [word for sentence in sentences for word in sentence.words]
+            self.offsets = [0, *accumulate(len(sentence.words) for sentence in sentences)]
+            self.heads = [w.head and w.head + place - w.id for place, w in enumerate(self.words, 1)]
+
+    @cached_property
+    def depths(self) -> list[int]:
+        if len(self.sentences) == 1:
+            return embedding_depths(self.sentences[0])[1:]
+        return [depth for sentence in self.sentences for depth in embedding_depths(sentence)[1:]]
+
+    @cached_property
+    def spans(self) -> list[TokenSpan]:
+        spans: list[TokenSpan] = []
+        end = 0
+        for sentence in self.sentences:
+            for token, words in sentence.tokens():
+                start, end = end, end + len(characters(token.form))
+                spans += [TokenSpan(start, end, token is not words[0])] * len(words)
+        return spans
+
+    @cached_property
+    def sentence_spans(self) -> list[tuple[int, int]]:
+        spans = self.spans
+        return [(spans[first].start, spans[last - 1].end) for first, last in pairwise(self.offsets)]
+
+    def sentence_index(self, place: int) -> int:
+        return bisect_right(self.offsets, place - 1) - 1
+
+    def sentence_at(self, place: int) -> Sentence:
+        return self.sentences[self.sentence_index(place)]
+
+
+@dataclass(slots=True)
+class Stretch:
+    """The least text that is whole sentences in both files."""
+
+    number: int
+    """How many gold sentences come before it."""
+    gold: Side
+    system: Side
+    to_gold: Sequence[int]
+    """For the root and each system word, its gold place, or minus its place if it has none."""
+    has_same_words: bool = False
+    """Whether it is one sentence, with the same tokens and words on both sides."""
+    is_copy: bool = False
+    """Whether the two sides have the same lines, so that only one needs a look."""
+    failure: str = ""
+    """Why the system has no valid sentences here. Its side then repeats the gold one with no word
+    aligned, so that everything counts against both precision and recall."""
+
+    def nearest_gold_places(self) -> Sequence[int]:
+        """For the root and each system word, the gold word that it matches or else starts in."""
+        if self.has_same_words:
+            return self.to_gold
+        starts, spans = [span.start for span in self.gold.spans], self.system.spans
+        return [p if p >= 0 else bisect_right(starts, spans[-p - 1].start) for p in self.to_gold]
+
+
+def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Stretch]:
+    """The stretches of two streams of sentences, each of which must be a tree."""
+    return iter(FileAlignment(pending(gold, "gold"), pending(system, "system")))
+
+
+class _Queue:
+    """A stream of sentences that can be looked into before they are taken."""
+
+    def __init__(self, sentences: Iterable[PendingSentence]) -> None:
+        self._unread, self._ahead = iter(sentences), deque[PendingSentence]()
+        self.taken = 0
+
+    def peek(self, index: int = 0) -> PendingSentence | None:
+        while len(self._ahead) <= index:
+            if (sentence := next(self._unread, None)) is None:
+                return None
+            self._ahead.append(sentence)
+        return self._ahead[index]
+
+    def pop(self) -> PendingSentence:
+        self.taken += 1
+        return self._ahead.popleft()
+
+
+class FileAlignment:
+    """Streams the stretches of two files.
+
+    With `skip_invalid`, a stretch with an invalid gold sentence is left out. One whose system
+    sentences are invalid or missing comes as a failure.
+    """
+
+    def __init__(
+        self,
+        gold: Iterable[PendingSentence],
+        system: Iterable[PendingSentence],
+        skip_invalid: bool = False,
+    ) -> None:
+        self._gold, self._system, self._skip_invalid = _Queue(gold), _Queue(system), skip_invalid
+        self.errors: list[UdgraphError] = []
+        """Those of the invalid sentences so far."""
+
+    @property
+    def gold_sentences(self) -> int:
+        return self._gold.taken
+
+    def __iter__(self) -> Iterator[Stretch]:
+        gold, system = self._gold, self._system
+        mismatch = None
+        while truth := gold.peek():
+            number, found = gold.taken, system.peek()
+            is_copy = found is not None and found.is_copy_of(truth)
+            sentence = truth.outcome
+            if isinstance(sentence, Sentence) and found:
+                partner = sentence if is_copy else found.outcome
+                if isinstance(partner, Sentence) and (is_copy or _same_words(sentence, partner)):
+                    gold.pop()
+                    system.pop()
+                    sides, mismatch = (Side([sentence], True), Side([partner], False)), None
+                    yield Stretch(number, *sides, range(len(sentence.words) + 1), True, is_copy)
+                    continue
+            sizes = self._common_end()
+            if not isinstance(sizes, UdgraphError):
+                mismatch = None
+            elif self._skip_invalid:
+                mismatch, sizes = mismatch or sizes, self._sizes_at_mismatch()
+            else:
+                raise sizes
+            if stretch := self._take(*sizes):
+                yield stretch
+        while surplus := system.peek():
+            if isinstance(surplus.outcome, Sentence):
+                raise mismatch or _early_end(surplus, "gold")
+            self._take(0, 1)
+
+    def _take(self, gold_size: int, system_size: int) -> Stretch | None:
+        number = self._gold.taken
+        truth = [self._gold.pop().outcome for _ in range(gold_size)]
+        found = [self._system.pop().outcome for _ in range(system_size)]
+        errors = [outcome for outcome in truth + found if isinstance(outcome, UdgraphError)]
+        self.errors += errors
+        gold = Side([outcome for outcome in truth if isinstance(outcome, Sentence)], True)
+        if not truth or len(gold.sentences) < len(truth):
+            return None
+        if errors or not found:
+            unaligned = range(0, -len(gold.words) - 1, -1)
+            failure = f"The system's sentence is invalid: {errors[0]}" if errors else _MISSING
+            return Stretch(number, gold, Side(gold.sentences, False), unaligned, failure=failure)
+        system = Side([outcome for outcome in found if isinstance(outcome, Sentence)], False)
+        to_gold = _align_words(gold.words, gold.spans, system.words, system.spans)
+        return Stretch(number, gold, system, to_gold)
+
+    def _common_end(self) -> tuple[int, int] | UdgraphError:
+        """How many sentences of each file spell the same text, or why none do."""
+        queues, sizes, unread = (self._gold, self._system), [0, 0], ["", ""]
+        latest: dict[int, PendingSentence] = {}
+        while any(unread) or not all(sizes):
+            behind = sizes.index(0) if 0 in sizes else unread.index("")
+            sentence = queues[behind].peek(sizes[behind])
+            if sentence is None:
+                return _early_end(latest[1 - behind], ("gold", "system")[behind])
+            sizes[behind] += 1
+            latest[behind], unread[behind] = sentence, sentence.characters()
+            if isinstance(sentence.outcome, UdgraphError) and not unread[behind]:
+                return sentence.outcome
+            shared = min(map(len, unread))
+            if unread[0][:shared] != unread[1][:shared]:
+                return _differing_texts(latest[0], latest[1], unread)
+            unread = [text[shared:] for text in unread]
+        return sizes[0], sizes[1]
+
+    def _sizes_at_mismatch(self) -> tuple[int, int]:
+        """An invalid sentence, whose text may be ruined, goes with the other file's next one.
+
+        Otherwise the system is taken to lack the gold sentence. If that is not the cause, the
+        system's sentence is never found, and the mismatch is raised at the end of the file.
+        """
+        truth, found = self._gold.peek(), self._system.peek()
+        if not truth or not found:
+            return 1, 0
+        if not found.is_valid or truth.is_valid:
+            return 1, int(not found.is_valid)
+        following = filter(None, map(self._gold.peek, range(1, _LOOKAHEAD)))
+        after = next((sentence.characters() for sentence in following if sentence.is_valid), "")
+        text = found.characters()
+        system_lacks_it = after and (text.startswith(after) or after.startswith(text))
+        return 1, int(not system_lacks_it)
+
+
+def _same_words(gold: Sentence, system: Sentence) -> bool:
+    return _tokenisation(gold) == _tokenisation(system)
+
+
+def _tokenisation(sentence: Sentence) -> object:
+    ranges = [(token.first, token.last, token.form) for token in sentence.multiword_tokens]
+    return [word.form for word in sentence.words], ranges
+
+
+def _early_end(surplus: PendingSentence, side: str) -> UdgraphError:
+    if isinstance(sentence := surplus.outcome, UdgraphError):
+        return sentence
+    return sentence.error(
+        f"the {side} file ends before this text does. Give two files of the same text. {_REMEDIES}"
+    )
+
+
+def _differing_texts(
+    gold: PendingSentence, system: PendingSentence, unread: list[str]
+) -> UdgraphError:
+    same = len(os.path.commonprefix(unread))
+    return InputError(
+        f"the two texts differ. Score the system on the text of this gold file. {_REMEDIES}\n"
+        f"  gold    {_describe_place(gold, len(unread[0]) - same)}\n"
+        f"  system  {_describe_place(system, len(unread[1]) - same)}"
+    )
+
+
+def _describe_place(entry: PendingSentence, from_end: int) -> str:
+    if isinstance(sentence := entry.outcome, UdgraphError):
+        return str(sentence)
+    texts = token_texts(sentence)
+    ends = list(accumulate(map(len, texts)))
+    index = bisect_right(ends, ends[-1] - from_end)
+    line = sentence.line_of(list(sentence.tokens())[index][1][0].id)
+    before, after = texts[max(index - _CONTEXT_TOKENS, 0) : index], texts[index:][:_CONTEXT_TOKENS]
+    return f"{sentence.source}:{line}: {quote(' '.join(before)[-25:] + ' ' + ' '.join(after))}"
+
+
+def _align_words(
+    gold: list[Word], left: list[TokenSpan], system: list[Word], right: list[TokenSpan]
 ) -> list[int]:
     """Words match by their span or, where a multiword token is involved, by their forms."""
     to_gold = [-place for place in range(len(system) + 1)]
@@ -55,7 +296,9 @@ def align_words(
     return to_gold
 
 
-def _multiword_region(left: list[Span], right: list[Span], i: int, j: int) -> tuple[slice, slice]:
+def _multiword_region(
+    left: list[TokenSpan], right: list[TokenSpan], i: int, j: int
+) -> tuple[slice, slice]:
     """The words of both sides under a run of overlapping multiword tokens."""
     sides, at = (left, right), [i, j]
     opener = 0 if left[i].is_multiword else 1
@@ -91,171 +334,3 @@ def _common_subsequence(left: list[str], right: list[str]) -> Iterator[tuple[int
             i += 1
         else:
             j += 1
-
-
-_CONTEXT_TOKENS = 4
-_SCORED_COLUMNS = attrgetter("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps")
-
-
-class Side:
-    """One file's sentences in a stretch. A word's place counts from 1 through all of them."""
-
-    def __init__(self, sentences: list[Sentence]) -> None:
-        self.sentences = sentences
-        self.offsets = [0, *accumulate([len(sentence.words) for sentence in sentences])]
-        if len(sentences) == 1:
-            self.words = sentences[0].words
-            self.heads = [word.head for word in self.words]
-        else:
-            self.words = [word for sentence in sentences for word in sentence.words]
-            self.heads = [w.head and w.head + place - w.id for place, w in enumerate(self.words, 1)]
-
-    @cached_property
-    def depths(self) -> list[int]:
-        if len(self.sentences) == 1:
-            return embedding_depths(self.sentences[0])[1:]
-        return [depth for sentence in self.sentences for depth in embedding_depths(sentence)[1:]]
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        spans: list[Span] = []
-        end = 0
-        for sentence in self.sentences:
-            for token, words in sentence.tokens():
-                start, end = end, end + len(_characters(token.form))
-                spans += [Span(start, end, token is not words[0])] * len(words)
-        return spans
-
-    @cached_property
-    def sentence_spans(self) -> list[tuple[int, int]]:
-        pairs = zip(self.offsets, self.offsets[1:], strict=False)
-        return [(self.spans[first].start, self.spans[last - 1].end) for first, last in pairs]
-
-    def sentence_at(self, place: int) -> Sentence:
-        return self.sentences[bisect_right(self.offsets, place - 1) - 1]
-
-
-@dataclass(slots=True)
-class Stretch:
-    """The least text that is whole sentences in both files."""
-
-    gold: Side
-    system: Side
-    to_gold: Sequence[int]
-    """For the root and each system word, its gold place; minus its own place if it has none."""
-    is_identical: bool
-    """Whether it is one sentence, with the same tokens and words on both sides."""
-    is_copy: bool = False
-    """Whether all their scored columns agree too, so that only one side needs a look."""
-
-    def segmentation_counts(self) -> list[Triple]:
-        """Tokens, Sentences and Words."""
-        gold, system = self.gold, self.system
-        words = len(gold.words)
-        if self.is_identical:
-            tokens = words - sum([t.last - t.first for t in gold.sentences[0].multiword_tokens])
-            return [(tokens, tokens, tokens), (1, 1, 1), (words, words, words)]
-        return [
-            _overlap(*({span[:2] for span in side.spans} for side in (gold, system))),
-            _overlap(set(gold.sentence_spans), set(system.sentence_spans)),
-            (sum(place > 0 for place in self.to_gold), words, len(system.words)),
-        ]
-
-
-def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Stretch]:
-    """Stream the stretches of two files, checking that each sentence is a tree."""
-    unchecked = iter(system)
-    streams = _checked(gold), _checked(unchecked)
-    while True:
-        first, second = next(streams[0], None), next(unchecked, None)
-        if first and second and _is_copy(first, second):
-            yield Stretch(Side([first]), Side([second]), range(len(first.words) + 1), True, True)
-            continue
-        if second:
-            check_tree(second)
-        if first is None or second is None:
-            if surplus := first or second:
-                raise _surplus(surplus, is_gold=surplus is first)
-            return
-        if _tokenisation(first) == _tokenisation(second):
-            yield Stretch(Side([first]), Side([second]), range(len(first.words) + 1), True)
-        else:
-            gold_side, system_side = map(Side, _read_to_common_end([first], [second], streams))
-            to_gold = align_words(
-                gold_side.words, gold_side.spans, system_side.words, system_side.spans
-            )
-            yield Stretch(gold_side, system_side, to_gold, False)
-
-
-def _checked(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    for sentence in sentences:
-        check_tree(sentence)
-        yield sentence
-
-
-def _is_copy(gold: Sentence, system: Sentence) -> bool:
-    return (
-        len(gold.words) == len(system.words)
-        and all(map(eq, map(_SCORED_COLUMNS, gold.words), map(_SCORED_COLUMNS, system.words)))
-        and gold.multiword_tokens == system.multiword_tokens
-        and gold.empty_nodes == system.empty_nodes
-    )
-
-
-def _tokenisation(sentence: Sentence) -> object:
-    ranges = [(token.first, token.last, token.form) for token in sentence.multiword_tokens]
-    return [word.form for word in sentence.words], ranges
-
-
-def _characters(form: str) -> str:
-    return normalize("NFC", "".join(form.split()))
-
-
-def token_texts(sentence: Sentence) -> list[str]:
-    return [_characters(token.form) for token, _ in sentence.tokens()]
-
-
-def _overlap(gold: set[tuple[int, int]], system: set[tuple[int, int]]) -> Triple:
-    return len(gold & system), len(gold), len(system)
-
-
-def _read_to_common_end(
-    gold: list[Sentence], system: list[Sentence], streams: Sequence[Iterator[Sentence]]
-) -> tuple[list[Sentence], list[Sentence]]:
-    sides = gold, system
-    unread = ["".join(token_texts(side[0])) for side in sides]
-    while True:
-        shared = min(map(len, unread))
-        if unread[0][:shared] != unread[1][:shared]:
-            same = len(os.path.commonprefix(unread))
-            raise InputError(
-                "the two texts differ. Score the system on the text of this gold file, "
-                "or pair sentences with evaluate --by-id.\n"
-                f"  gold    {_describe_place(gold[-1], len(unread[0]) - same)}\n"
-                f"  system  {_describe_place(system[-1], len(unread[1]) - same)}"
-            )
-        unread = [text[shared:] for text in unread]
-        if not any(unread):
-            return sides
-        behind = unread.index("")
-        sentence = next(streams[behind], None)
-        if sentence is None:
-            raise _surplus(sides[1 - behind][-1], is_gold=behind == 1)
-        sides[behind].append(sentence)
-        unread[behind] = "".join(token_texts(sentence))
-
-
-def _describe_place(sentence: Sentence, from_end: int) -> str:
-    texts = token_texts(sentence)
-    ends = list(accumulate(map(len, texts)))
-    index = bisect_right(ends, ends[-1] - from_end)
-    line = sentence.line_of(list(sentence.tokens())[index][1][0].id)
-    before, after = texts[max(index - _CONTEXT_TOKENS, 0) : index], texts[index:][:_CONTEXT_TOKENS]
-    return f"{sentence.source}:{line}: {quote(' '.join(before)[-25:] + ' ' + ' '.join(after))}"
-
-
-def _surplus(sentence: Sentence, is_gold: bool) -> UdgraphError:
-    return sentence.error(
-        f"the {'system' if is_gold else 'gold'} file ends before this text does. "
-        "Give two files of the same text, or pair sentences with evaluate --by-id."
-    )

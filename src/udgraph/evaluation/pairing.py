@@ -1,20 +1,103 @@
-"""Pairs sentences by their `sent_id`, for files whose text or order differs."""
+"""The sentences of a file as they wait to be scored, and their pairing by `sent_id`."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
-from udgraph.conllu import Sentence
-from udgraph.errors import InputError
-from udgraph.evaluation.align import token_texts
+from udgraph.conllu import Sentence, check_tree
+from udgraph.conllu.blocks import Block, read_blocks
+from udgraph.conllu.reader import parse_block, sentences_in
+from udgraph.errors import InputError, UdgraphError
+from udgraph.evaluation.collapse import collapse
+from udgraph.files import PATH_TYPES, StrPath
 
-KINDS = ("added", "removed", "retyped")
+PathOrSentences = StrPath | Iterable[Sentence]
+
+CHANGE_KINDS = ("added", "removed", "retyped")
 
 _CONTEXT = 20
 
 
-class Change(NamedTuple):
+class PendingSentence:
+    """A sentence that is parsed and checked only if needed, which a copy of the gold one is not."""
+
+    __slots__ = ("_outcome", "_skip_invalid", "item")
+
+    def __init__(self, item: Block | Sentence, skip_invalid: bool) -> None:
+        self.item, self._skip_invalid = item, skip_invalid
+        self._outcome: Sentence | UdgraphError | None = None
+
+    @property
+    def outcome(self) -> Sentence | UdgraphError:
+        """The checked sentence. Its error is raised, unless invalid sentences are skipped."""
+        if self._outcome is None:
+            try:
+                sentence = parse_block(self.item) if isinstance(self.item, Block) else self.item
+                check_tree(sentence)
+                if self._skip_invalid:
+                    collapse(sentence)  # A fault in DEPS would otherwise show only in scoring.
+                self._outcome = self.item = sentence
+            except UdgraphError as error:
+                if not self._skip_invalid:
+                    raise
+                self._outcome = error
+        return self._outcome
+
+    @property
+    def is_valid(self) -> bool:
+        return isinstance(self.outcome, Sentence)
+
+    def is_copy_of(self, other: "PendingSentence") -> bool:
+        """Whether both are still unparsed, and have the same lines."""
+        first, second = self.item, other.item
+        if isinstance(first, Block) and isinstance(second, Block):
+            return first.lines == second.lines and first.columns == second.columns
+        return False
+
+    def characters(self) -> str:
+        """Its text without spaces. Of an invalid sentence, it is what can be made out."""
+        if not self.is_valid and isinstance(self.item, Block):
+            return characters("".join(_legible_forms(self.item)))
+        assert isinstance(self.item, Sentence)
+        return "".join(token_texts(self.item))
+
+    def sent_id(self) -> str | None:
+        item = self.item
+        return (Sentence([], item.lines) if isinstance(item, Block) else item).sent_id
+
+
+def pending(
+    source: PathOrSentences, name: str, skip_invalid: bool = False
+) -> Iterator[PendingSentence]:
+    """The sentences that the argument `name` of `evaluate` stands for."""
+    items = read_blocks(source) if isinstance(source, PATH_TYPES) else sentences_in(source, name)
+    return (PendingSentence(item, skip_invalid) for item in items)
+
+
+def characters(form: str) -> str:
+    return normalize("NFC", "".join(form.split()))
+
+
+def token_texts(sentence: Sentence) -> list[str]:
+    return [characters(token.form) for token, _ in sentence.tokens()]
+
+
+def _legible_forms(block: Block) -> Iterator[str]:
+    """The tokens of a sentence that the reader refuses, so that the next one can be found."""
+    column, covered = block.columns.index("FORM") if block.columns else 1, 0
+    for line in block.lines:
+        cells = line.split("\t") if "\t" in line else line.split()
+        with suppress(ValueError, IndexError):  # A comment, an empty node or a ruined row.
+            first, _, last = cells[0].partition("-")
+            if int(first) > covered:
+                yield cells[column]
+            covered = max(covered, int(last or 0))
+
+
+class SentenceChange(NamedTuple):
     kind: str
     sent_id: str
     before: str
@@ -28,78 +111,88 @@ class Pairing:
 
     paired: int
     scored: int
-    """Fewer than `paired` where another system lacks some: all are scored on the same."""
-    changes: list[Change]
+    """Fewer than `paired` where another system lacks some, since all are scored on the same."""
+    changes: list[SentenceChange]
+    unscored_words: int
+    """Of the valid gold sentences that are not scored."""
 
     def ids(self, kind: str) -> list[str]:
         return [change.sent_id for change in self.changes if change.kind == kind]
 
     def to_json(self) -> dict[str, Any]:
-        return {"paired": self.paired, "scored": self.scored} | {k: self.ids(k) for k in KINDS}
+        changes = {kind: self.ids(kind) for kind in CHANGE_KINDS}
+        return {"paired": self.paired, "scored": self.scored} | changes
 
     def summary(self) -> str:
-        counts = ", ".join(f"{len(self.ids(kind)):,} {kind}" for kind in KINDS)
+        counts = ", ".join(f"{len(self.ids(kind)):,} {kind}" for kind in CHANGE_KINDS)
         if self.scored < self.paired:
             counts += f", and {self.paired - self.scored:,} that another system lacks or retyped"
         return f"Sentences scored by their ID: {self.scored:,}. Left out: {counts}."
 
 
-def pair_by_id(
-    gold: Iterable[Sentence], systems: Sequence[Iterable[Sentence]], skipped: Collection[str] = ()
-) -> tuple[list[Sentence], list[tuple[list[Sentence], Pairing]]]:
-    """The sentences that have the same ID and text in all files, in the gold file's order.
+class IndexedFile:
+    """The sentences of a file by their IDs."""
 
-    `skipped` is read last, so it may fill as the files are read. Its IDs count as no change.
+    def __init__(self, sentences: Iterable[PendingSentence]) -> None:
+        self.valid: dict[str, Sentence] = {}
+        self.all: dict[str, PendingSentence] = {}
+        self.errors: list[UdgraphError] = []
+        for entry in sentences:
+            sentence, name = entry.outcome, entry.sent_id()
+            if isinstance(sentence, UdgraphError):
+                self.errors.append(sentence)
+                if name:
+                    self.all.setdefault(name, entry)
+            elif not name:
+                raise sentence.error("it has no `# sent_id`. Add one, or do not pair by ID.")
+            elif first := self.valid.get(name):
+                place = f"at line {first.line}" if first.line else "before it"
+                raise sentence.error(f"the sentence {place} has this ID too. Change one of them.")
+            else:
+                self.valid[name], self.all[name] = sentence, entry
+
+
+def pair_by_id(
+    gold: IndexedFile, systems: Sequence[IndexedFile]
+) -> tuple[list[str], list[Pairing]]:
+    """The IDs to score, in the gold file's order, and how each system differs from that file.
+
+    A system's invalid sentence counts as no change, so that it is scored as wrong.
     """
-    truth, others = _by_id(gold), [_by_id(system) for system in systems]
-    for name in skipped:
-        for sentences in (truth, *others):
-            sentences.pop(name, None)
-    spelled = {name: "".join(token_texts(sentence)) for name, sentence in truth.items()}
-    all_changes = [_changes(truth, spelled, other) for other in others]
+    spelled = {name: gold.all[name].characters() for name in gold.valid}
+    all_changes = [_changes(gold, spelled, system) for system in systems]
     changed = {change.sent_id for changes in all_changes for change in changes}
-    common = [name for name in truth if name not in changed]
+    common = [name for name in gold.valid if name not in changed]
     if not common:
-        sources = (next(iter(s.values())).source for s in (truth, *others) if s)
+        sources = (next(iter(f.valid.values())).source for f in (gold, *systems) if f.valid)
         raise InputError(
             f"{', '.join(filter(None, sources)) or 'gold, system'}: no sentence has the same ID "
             "and text in each. Give files that share their IDs, or do not pair by ID."
         )
-    results = []
-    for other, changes in zip(others, all_changes, strict=True):
-        paired = len(truth) - sum(change.kind != "added" for change in changes)
-        results.append(([other[name] for name in common], Pairing(paired, len(common), changes)))
-    return [truth[name] for name in common], results
-
-
-def _by_id(sentences: Iterable[Sentence]) -> dict[str, Sentence]:
-    found: dict[str, Sentence] = {}
-    for sentence in sentences:
-        if not (name := sentence.sent_id):
-            raise sentence.error("it has no `# sent_id`. Add one, or do not pair by ID.")
-        if name in found:
-            place = f"at line {found[name].line}" if found[name].line else "before it"
-            raise sentence.error(f"the sentence {place} has this ID too. Change one of them.")
-        found[name] = sentence
-    return found
+    unscored_words = sum(len(s.words) for name, s in gold.valid.items() if name in changed)
+    pairings = []
+    for changes in all_changes:
+        paired = len(gold.valid) - sum(change.kind != "added" for change in changes)
+        pairings.append(Pairing(paired, len(common), changes, unscored_words))
+    return common, pairings
 
 
 def _changes(
-    gold: dict[str, Sentence], spelled: dict[str, str], system: dict[str, Sentence]
-) -> list[Change]:
+    gold: IndexedFile, spelled: dict[str, str], system: IndexedFile
+) -> list[SentenceChange]:
     changes = [
-        Change("added", name, "", _excerpt(sentence.text))
-        for name, sentence in system.items()
-        if name not in gold
+        SentenceChange("added", name, "", _excerpt(sentence.text))
+        for name, sentence in system.valid.items()
+        if name not in gold.all
     ]
-    for name, sentence in gold.items():
-        if name not in system:
-            changes.append(Change("removed", name, _excerpt(sentence.text), ""))
-        elif spelled[name] != "".join(token_texts(system[name])):
-            texts = [sentence.spelled_text(), system[name].spelled_text()]
+    for name, sentence in gold.valid.items():
+        if name not in system.all:
+            changes.append(SentenceChange("removed", name, _excerpt(sentence.text), ""))
+        elif name in system.valid and spelled[name] != system.all[name].characters():
+            texts = [sentence.spelled_text(), system.valid[name].spelled_text()]
             start = max(len(os.path.commonprefix(texts)) - _CONTEXT, 0)
-            changes.append(Change("retyped", name, *(_excerpt(text, start) for text in texts)))
-    return sorted(changes, key=lambda change: KINDS.index(change.kind))
+            changes.append(SentenceChange("retyped", name, *(_excerpt(t, start) for t in texts)))
+    return sorted(changes, key=lambda change: CHANGE_KINDS.index(change.kind))
 
 
 def _excerpt(text: str, start: int = 0) -> str:

@@ -1,48 +1,104 @@
-"""Scores a system against gold data in one pass over both."""
+"""Scores one system against gold data. One pass finds the errors, and the scores count them."""
 
 from array import array
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, astuple, dataclass, field, replace
+from operator import add, sub
+from typing import Any, NamedTuple, Protocol
 
-from udgraph.conllu import Sentence
-from udgraph.conllu.reader import sentences_in
-from udgraph.evaluation.align import Stretch, align
+from udgraph import __version__
+from udgraph.conllu.graph import has_graph
+from udgraph.display import renderers
+from udgraph.errors import UdgraphError
+from udgraph.evaluation.align import FileAlignment, Stretch
+from udgraph.evaluation.collapse import CollapsedEdge
+from udgraph.evaluation.metrics import graphs
 from udgraph.evaluation.metrics.breakdowns import (
-    ARGUMENT_DEPTH,
+    ARGUMENTS,
     ENHANCEMENT,
     LAS_TABLES,
+    TREE_ARGUMENTS,
     Breakdowns,
+    argument_depths,
+    enhancements_of,
 )
-from udgraph.evaluation.metrics.chains import ChainOptions, ChainScores, Verdict, judge_chains
-from udgraph.evaluation.metrics.counts import Counts
-from udgraph.evaluation.metrics.graphs import (
-    GRAPH_METRICS,
-    Coverage,
-    GraphComparison,
-    arcs,
-    compare_arcs,
-    counts_like_udeval,
-    tree_arcs,
+from udgraph.evaluation.metrics.chains import (
+    ChainOptions,
+    ChainPair,
+    ChainScores,
+    ChainVerdict,
+    paired_chains,
 )
-from udgraph.evaluation.metrics.trees import TREE_METRICS, TreeComparison, compare_trees
-from udgraph.evaluation.pairing import Pairing, pair_by_id
-from udgraph.files import StrPath
+from udgraph.evaluation.metrics.counts import Counts, Mismatch
+from udgraph.evaluation.metrics.graphs import GRAPH_METRICS
+from udgraph.evaluation.metrics.trees import TREE_METRICS, tree_errors, tree_totals
+from udgraph.evaluation.pairing import (
+    IndexedFile,
+    Pairing,
+    PathOrSentences,
+    PendingSentence,
+    pair_by_id,
+    pending,
+)
 
-METRICS = ("Tokens", "Sentences", "Words", *TREE_METRICS, *GRAPH_METRICS)
-
-PathOrSentences = StrPath | Iterable[Sentence]
+METRICS = (*TREE_METRICS, *GRAPH_METRICS)
 
 
-class Findings(NamedTuple):
-    """How the two sides of a stretch differ."""
+@dataclass
+class Coverage:
+    """How much of the gold data the scores speak of. All are counts of gold sentences."""
 
-    trees: TreeComparison
-    edges: GraphComparison
-    """Of the words that have DEPS on both sides."""
-    arguments: GraphComparison
-    """`edges` itself or, where a sentence lacks DEPS, the same for the trees."""
+    total: int = 0
+    """In the gold file."""
+    sentences: int = 0
+    """Those that are scored: all but the invalid ones, and those that pairing by ID leaves out."""
+    scored: int = 0
+    """Those that the enhanced scores cover, which are the ones with gold DEPS."""
+    chains: int = 0
+    """Those that the compchain scores cover."""
+    failed: int = 0
+    """Those that count as wrong, since the system's sentence is invalid or missing."""
+    without_graph: int = 0
+    """Those whose enhanced edges count as missed, since the system gives them no DEPS."""
+
+    def __add__(self, other: "Coverage") -> "Coverage":
+        return Coverage(*map(add, astuple(self), astuple(other)))
+
+    def to_json(self) -> dict[str, int]:
+        return {
+            "gold_sentences": self.total,
+            "sentences": self.sentences,
+            "left_out_sentences": self.total - self.sentences,
+            "enhanced_sentences": self.scored,
+            "failed_sentences": self.failed,
+            "sentences_without_graph": self.without_graph,
+        }
+
+    def notes(self) -> list[str]:
+        """Whatever is left out or counts against the system. There are none if all is scored."""
+        notes, total = [], f"of the {self.total:,} gold sentences"
+        if self.sentences < self.total:
+            notes.append(f"The scores cover {self.sentences:,} {total}. The rest are left out.")
+        if 0 < self.scored < self.sentences:
+            notes.append(
+                f"The enhanced scores cover {self.scored:,} {total}: those with gold DEPS. "
+                "In the others, arguments are read from the basic trees."
+            )
+        if self.chains < self.sentences:
+            notes.append(
+                f"The compchain scores cover {self.chains:,} {total}: those that are split alike."
+            )
+        if self.failed:
+            notes.append(
+                f"The system's output for {self.failed:,} {total} is invalid or missing, "
+                "and counts as wrong."
+            )
+        if self.without_graph:
+            notes.append(
+                f"The system gives no DEPS for {self.without_graph:,} {total}, "
+                "whose enhanced edges count as missed."
+            )
+        return notes
 
 
 @dataclass
@@ -58,10 +114,11 @@ class Evaluation:
     errors_from_trees: float | None = field(repr=False)
     """The share of the wrong and missing enhanced edges that lie at a wrongly attached word."""
     notes: list[str]
-    coverage: Coverage = field(default_factory=Coverage, repr=False)
-    """The enhanced scores cover `coverage.scored` of the `coverage.sentences` gold sentences."""
-    pairing: Pairing | None = field(default=None, repr=False)
+    coverage: Coverage = field(repr=False)
+    pairing: Pairing | None = field(repr=False)
     """With `by_id`: which sentences were added, removed or retyped."""
+    skipped: list[UdgraphError] = field(repr=False)
+    """With `skip_invalid`: the error of each invalid sentence, in either file."""
 
     @property
     def arguments(self) -> Counts:
@@ -78,16 +135,13 @@ class Evaluation:
             | {"by_depth": _table_json(self.arguments_by_depth)},
             "breakdowns": {name: _table_json(table) for name, table in self.breakdowns.items()},
             "enhanced_errors_from_trees": self.errors_from_trees,
-            "sentences": self.coverage.sentences,
-            "enhanced_sentences": self.coverage.scored,
+            **self.coverage.to_json(),
             "by_id": self.pairing.to_json() if self.pairing else None,
             "notes": self.notes,
         }
 
     def _repr_html_(self) -> str:
-        from udgraph.report.tables.scores import notebook_html
-
-        return notebook_html(self)
+        return renderers["evaluation"](self)
 
 
 def evaluate(
@@ -100,74 +154,223 @@ def evaluate(
     strict_chains: bool = False,
     every_clause: bool = False,
     by_id: bool = False,
+    skip_invalid: bool = False,
 ) -> Evaluation:
     """Score a system's file or sentences against gold ones of the same text.
 
     With `by_id`, sentences are paired by `sent_id`, and those whose text differs are left out.
+    With `skip_invalid`, an invalid gold sentence is left out, and a sentence that the system broke
+    or lacks counts as wrong.
     """
-    options = ChainOptions(exact_relations, same_segmentation, strict_chains, every_clause)
-    scorer = Scorer(options, like_udeval)
-    truth: Iterable[Sentence] = sentences_in(gold, "gold")
-    found: Iterable[Sentence] = sentences_in(system, "system")
-    pairing = None
+    chains = ChainOptions(exact_relations, same_segmentation, strict_chains, every_clause)
+    settings = ScoreSettings(chains, like_udeval, by_id, skip_invalid)
+    scorer = Scorer(settings)
     if by_id:
-        truth, [(found, pairing)] = pair_by_id(truth, [found])
-    for stretch in align(truth, found):
-        scorer.add(stretch)
-    return scorer.evaluation(pairing)
+        score_by_id(settings.index(gold, "gold"), [settings.index(system, "system")], [scorer])
+    else:
+        scorer.score(gold, system)
+    return scorer.evaluation()
+
+
+@dataclass(frozen=True)
+class ScoreSettings:
+    """The options of `udgraph evaluate` on which a score or a test depends."""
+
+    chains: ChainOptions = field(default_factory=ChainOptions)
+    like_udeval: bool = False
+    by_id: bool = False
+    skip_invalid: bool = False
+    resamples: int = 1000
+    seed: int = 1
+
+    def signature(self, with_bootstrap: bool = False) -> str:
+        """All that a score depends on, besides the files."""
+        parts = {
+            "udgraph": __version__,
+            "empty-nodes": "dropped" if self.like_udeval else "collapsed",
+        }
+        parts |= {k.replace("_", "-"): "yes" if v else "no" for k, v in asdict(self.chains).items()}
+        if self.by_id:
+            parts["by-id"] = "yes"
+        if self.skip_invalid:
+            parts["skip-invalid"] = "yes"
+        if with_bootstrap:
+            parts |= {"resamples": str(self.resamples), "seed": str(self.seed)}
+        return "|".join(f"{key}:{value}" for key, value in parts.items())
+
+    def index(self, source: PathOrSentences, name: str) -> IndexedFile:
+        return IndexedFile(pending(source, name, self.skip_invalid))
+
+
+class Judgement(NamedTuple):
+    """What the scorer finds in one stretch."""
+
+    errors: list[Mismatch]
+    chains: list[ChainPair]
+    gold_edges: set[CollapsedEdge]
+    system_edges: set[CollapsedEdge]
+    """Only those that are scored, which leaves out the ones where the gold data has no DEPS."""
+
+
+class StretchObserver(Protocol):
+    """Sees each stretch of one system. It may do so in another process, and come back a copy."""
+
+    def add(self, stretch: Stretch, judgement: Judgement) -> None: ...
 
 
 class Scorer:
-    def __init__(self, options: ChainOptions, like_udeval: bool = False) -> None:
-        self._options, self._like_udeval = options, like_udeval
+    """Scores one system. It keeps the counts of each stretch, which a bootstrap resamples."""
+
+    def __init__(self, settings: ScoreSettings, observer: StretchObserver | None = None) -> None:
+        self._settings, self.observer = settings, observer
         self._breakdowns = Breakdowns()
-        self._coverage = Coverage()
-        self._stretches = 0
-        self.verdicts: list[Verdict] = []
+        self._has_system_graph = False
+        self.coverage = Coverage()
+        self.pairing: Pairing | None = None
+        self.skipped: list[UdgraphError] = []
+        self.verdicts: list[ChainVerdict] = []
         self.counts = array("i")
-        """[stretches, METRICS, 3], flattened: what a bootstrap resamples."""
+        """[stretches, (correct, gold, system), METRICS], flattened."""
+        self.ends = array("i")
+        """For each stretch, how many gold sentences lie before its end."""
 
-    def add(self, stretch: Stretch) -> Findings:
-        gold, system, breakdowns = stretch.gold, stretch.system, self._breakdowns
-        trees = compare_trees(stretch)
-        gold_arcs, system_arcs, all_have_graphs = self._coverage.add(stretch)
-        arguments = edges = compare_arcs(stretch, gold_arcs, system_arcs)
-        counts = stretch.segmentation_counts() + trees.counts
-        counts += counts_like_udeval(stretch) if self._like_udeval else edges.counts()
-        mismatches = breakdowns.add_trees(stretch, trees)
-        mismatches += breakdowns.add_graphs(stretch, edges, trees)
-        if not all_have_graphs:
-            arguments = compare_arcs(stretch, arcs(gold, tree_arcs), arcs(system, tree_arcs))
-        mismatches += breakdowns.add_arguments(stretch, arguments)
-        if mismatches:
-            breakdowns.mismatches.update(mismatches)
-        self.counts.extend(chain.from_iterable(counts))
-        self.verdicts += judge_chains(stretch, self._options, self._stretches)
-        self._stretches += 1
-        return Findings(trees, edges, arguments)
+    def score(self, gold: PathOrSentences, system: PathOrSentences) -> None:
+        skip = self._settings.skip_invalid
+        self.score_pending(pending(gold, "gold", skip), pending(system, "system", skip))
 
-    def evaluation(self, pairing: Pairing | None = None) -> Evaluation:
-        width = 3 * len(METRICS)
-        sums = [sum(self.counts[column::width]) for column in range(width)]
-        metrics = {name: Counts(*sums[3 * i : 3 * i + 3]) for i, name in enumerate(METRICS)}
-        breakdowns, tables = self._breakdowns, self._breakdowns.tables()
-        coverage, errors = self._coverage, breakdowns.graph_errors
-        notes = ([pairing.summary()] if pairing else []) + coverage.notes()
-        if self._like_udeval and coverage.is_partial:
-            notes.append("ELAS and EULAS are udeval's, though, and count missing DEPS as errors.")
-        if lacking := not coverage.scored:
-            metrics = {name: metrics[name] for name in METRICS if name not in GRAPH_METRICS}
+    def score_pending(
+        self, gold: Iterable[PendingSentence], system: Iterable[PendingSentence]
+    ) -> None:
+        alignment = FileAlignment(gold, system, self._settings.skip_invalid)
+        for stretch in alignment:
+            judgement = self.add(stretch)
+            if self.observer:
+                self.observer.add(stretch, judgement)
+        self.coverage.total, self.skipped = alignment.gold_sentences, alignment.errors
+
+    def add(self, stretch: Stretch) -> Judgement:
+        gold = stretch.gold
+        self._breakdowns.add_words(gold)
+        errors = [] if stretch.is_copy else tree_errors(stretch)
+        gold_edges, system_edges = self._add_graphs(stretch, errors)
+        self._count(stretch, errors, len(gold_edges), len(system_edges))
+        chains = paired_chains(stretch, self._settings.chains)
+        for place, truth, found, is_right in chains:
+            length = len(gold.sentence_at(max(place, 1)).words)
+            verdict = ChainVerdict(truth.name, found.name, is_right, length, len(self.ends))
+            self.verdicts.append(verdict)
+        size, coverage = len(gold.sentences), self.coverage
+        self.ends.append(stretch.number + size)
+        coverage.sentences += size
+        coverage.chains += size if chains else 0
+        coverage.failed += size if stretch.failure else 0
+        return Judgement(errors, chains, gold_edges, system_edges)
+
+    def evaluation(self) -> Evaluation:
+        width, breakdowns = len(METRICS), self._breakdowns
+        sums = [sum(self.counts[column :: 3 * width]) for column in range(3 * width)]
+        metrics = {name: Counts(*sums[index::width]) for index, name in enumerate(METRICS)}
+        coverage, is_enhanced = self.coverage, self._is_enhanced
+        if not is_enhanced:
+            metrics = {name: metrics[name] for name in TREE_METRICS}
+            coverage = replace(coverage, scored=0, without_graph=0)
         return Evaluation(
             metrics,
             ChainScores(self.verdicts),
-            {} if lacking else tables[ENHANCEMENT],
-            {name: tables[name] for name in LAS_TABLES},
-            tables[ARGUMENT_DEPTH],
-            breakdowns.graph_errors_from_trees / errors if errors and not lacking else None,
-            notes,
+            breakdowns.table(ENHANCEMENT) if is_enhanced else {},
+            {name: breakdowns.table(name) for name in LAS_TABLES},
+            breakdowns.table(ARGUMENTS if is_enhanced else TREE_ARGUMENTS),
+            breakdowns.errors_from_trees() if is_enhanced else None,
+            self._notes(coverage, metrics["LAS"]),
             coverage,
-            pairing,
+            self.pairing,
+            self.skipped,
         )
+
+    @property
+    def _is_enhanced(self) -> bool:
+        """A system with no DEPS at all is a basic parser, and has no enhanced scores."""
+        return self._has_system_graph and self.coverage.scored > 0
+
+    def _add_graphs(
+        self, stretch: Stretch, errors: list[Mismatch]
+    ) -> tuple[set[CollapsedEdge], set[CollapsedEdge]]:
+        """Adds to the tree's errors those of the graph and the arguments. Gives the edges."""
+        gold, counters = stretch.gold, self._breakdowns.gold
+        gold_edges = set(graphs.edges_of(gold))
+        system_edges = gold_edges if stretch.is_copy else set(graphs.edges_of(stretch.system))
+        if system_edges and not stretch.failure:
+            self._has_system_graph = True
+        size = len(gold.sentences)
+        with_graph = bool(gold_edges) if size == 1 else sum(map(has_graph, gold.sentences))
+        is_whole = with_graph == size
+        if not is_whole:
+            system_edges = graphs.under_gold_graph(stretch, system_edges) if gold_edges else set()
+        self.coverage.scored += with_graph
+        if gold_edges:
+            self.coverage.without_graph += 0 if system_edges else with_graph
+            counters[ENHANCEMENT].add(enhancements_of(gold_edges, gold))
+            if is_whole:
+                counters[ARGUMENTS].add(argument_depths(gold_edges, gold))
+            if not stretch.has_same_words or gold_edges != system_edges:
+                errors += [
+                    *graphs.graph_errors(stretch, gold_edges, system_edges, errors, is_whole)
+                ]
+        from_trees = [] if is_whole else [ARGUMENTS]
+        if not self._is_enhanced:
+            from_trees.append(TREE_ARGUMENTS)
+        if from_trees:
+            arguments = graphs.tree_arguments(gold)
+            for table in from_trees:
+                counters[table].add(argument_depths(arguments, gold))
+            if not stretch.is_copy:
+                errors += graphs.tree_argument_errors(stretch, arguments, from_trees)
+        return gold_edges, system_edges
+
+    def _count(
+        self, stretch: Stretch, errors: list[Mismatch], gold_edges: int, system_edges: int
+    ) -> None:
+        correct = gold = [*tree_totals(stretch.gold), gold_edges, gold_edges]
+        system = gold
+        if not stretch.is_copy:
+            system = [*tree_totals(stretch.system), system_edges, system_edges]
+        if errors:
+            self._breakdowns.add_errors(errors)
+            missed = dict.fromkeys(METRICS, 0)
+            for metric in [m for error in errors if error.is_gold for m in error.metrics]:
+                missed[metric] += 1
+            correct = list(map(sub, gold, missed.values()))
+        rows = [correct, gold, system]
+        if self._settings.like_udeval:
+            graph = zip(*map(astuple, graphs.counts_like_udeval(stretch)), strict=True)
+            rows = [[*row[: len(TREE_METRICS)], *end] for row, end in zip(rows, graph, strict=True)]
+        self.counts.fromlist(rows[0] + rows[1] + rows[2])
+
+    def _notes(self, coverage: Coverage, las: Counts) -> list[str]:
+        notes = coverage.notes()
+        if self.pairing:
+            notes.insert(0, self.pairing.summary())
+            if words := self.pairing.unscored_words:
+                bound = 100 * (las + Counts(0, words, words)).f1
+                notes.append(f"With the unpaired gold counted as wrong, LAS would be {bound:.2f}.")
+        if self._settings.like_udeval and 0 < coverage.scored < coverage.sentences:
+            notes.append("ELAS and EULAS are udeval's, though, and count edges there as wrong.")
+        sides = {"gold": self.coverage.scored, "system": self._has_system_graph}
+        if lacking := [side for side, has_any in sides.items() if not has_any]:
+            notes.append(
+                f"The {' and '.join(lacking)} data have no DEPS column, so the enhanced scores are "
+                "left out, and arguments are read from the basic trees. `udgraph enhance` adds one."
+            )
+        return notes
+
+
+def score_by_id(gold: IndexedFile, systems: Sequence[IndexedFile], scorers: list[Scorer]) -> None:
+    """Score each system on the sentences that all the files share."""
+    names, pairings = pair_by_id(gold, systems)
+    for system, pairing, scorer in zip(systems, pairings, scorers, strict=True):
+        scorer.score_pending(map(gold.all.__getitem__, names), map(system.all.__getitem__, names))
+        scorer.pairing, scorer.skipped = pairing, gold.errors + system.errors
+        scorer.coverage.total = len(gold.valid) + len(gold.errors)
 
 
 def _table_json(rows: dict[str, Counts]) -> dict[str, Any]:

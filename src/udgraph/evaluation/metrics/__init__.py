@@ -1,1 +1,1 @@
-"""The scores of trees, graphs and compchains, and their breakdowns."""
+"""The errors and scores of trees, graphs and compchains, and their breakdowns."""

@@ -1,41 +1,182 @@
-"""Where the errors lie: by relation, arc length, sentence length, depth and enhancement.
+"""The breakdowns: scores by relation, arc length, sentence length, depth and enhancement.
 
-Tells which enhancement an edge stands for, from its place in the sentence's basic tree.
+A row is named with its table, as in `relation/obj`. The gold items of each row are counted here,
+and the metrics file their errors under the same rows.
 """
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Any
 
 from udgraph.conllu import universal
 from udgraph.enhancement.rules import ENHANCEMENTS
-from udgraph.evaluation.align import Side, Stretch
-from udgraph.evaluation.metrics.counts import Counts, Mismatch, table_of
-from udgraph.evaluation.metrics.graphs import CollapsedEdge, GraphComparison
-from udgraph.evaluation.metrics.trees import TreeComparison
+from udgraph.evaluation.align import Side
+from udgraph.evaluation.collapse import CollapsedEdge
+from udgraph.evaluation.metrics.counts import Counts, Mismatch
 from udgraph.framing.roles import role_of
 
-COPIED = "tree"
-OTHER = "other"
+LAS_TABLES = ("relation", "arc_length", "sentence_length", "depth")
+ENHANCEMENT = "enhancement"
+ARGUMENTS = "argument_depth"
+TREE_ARGUMENTS = "tree_argument_depth"
+"""Takes the place of `ARGUMENTS` if it turns out, at the end, that there are no enhanced scores."""
+FROM_TREE = "cause/tree"
+"""The row of the wrong enhanced edges that lie at a wrongly attached word."""
 
+_COPIED = "tree"
+_OTHER = "other"
 _FARTHEST_STEPS = 12
+_BATCH = 5000
 
 
-def enhancement_of(arc: CollapsedEdge, side: Side) -> str:
-    """One of `ENHANCEMENTS`, `COPIED` for an edge of the tree itself, or `OTHER`."""
-    head, dependent, label = arc
+class _Bins:
+    """Names for ranges of a number, given by where each range ends."""
+
+    def __init__(self, lowest: int, *ends: int) -> None:
+        self._ends = ends
+        bounds = [(low + 1, high) for low, high in pairwise([lowest - 1, *ends])]
+        self.names = [str(low) if low == high else f"{low}-{high}" for low, high in bounds]
+        self.names.append(f"{ends[-1] + 1}+")
+
+    def __call__(self, number: int) -> str:
+        return self.names[bisect_left(self._ends, number)]
+
+
+_ARC_LENGTH = _Bins(1, 1, 2, 4, 7, 12)
+_SENTENCE_LENGTH = _Bins(1, 5, 10, 20, 30, 50)
+_DEPTH = _Bins(0, 0, 1, 2, 3)
+
+
+def _arc_length(step: int) -> str:
+    return _ARC_LENGTH(abs(step)) if step else "root"
+
+
+_ROW_OF: dict[str, Callable[[Any], str]] = {
+    "relation": universal,
+    "arc_length": _arc_length,
+    "sentence_length": _SENTENCE_LENGTH,
+    "depth": _DEPTH,
+    ENHANCEMENT: str,
+    ARGUMENTS: _DEPTH,
+    TREE_ARGUMENTS: _DEPTH,
+}
+_ROW_ORDER = {
+    "arc_length": ["root", *_ARC_LENGTH.names],
+    "sentence_length": _SENTENCE_LENGTH.names,
+    ENHANCEMENT: [*ENHANCEMENTS, _OTHER, _COPIED],
+    **dict.fromkeys(("depth", ARGUMENTS, TREE_ARGUMENTS), _DEPTH.names),
+}
+
+
+class _BatchedCounter:
+    """Takes its items in batches, since one update of a `Counter` costs more than a sentence."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[Any] = Counter()
+        self._waiting: list[Any] = []
+
+    def add(self, items: Iterable[Any]) -> None:
+        self._waiting += items
+        if len(self._waiting) > _BATCH:
+            self.counts()
+
+    def counts(self) -> Counter[Any]:
+        self._counts.update(self._waiting)
+        self._waiting.clear()
+        return self._counts
+
+
+class Breakdowns:
+    """An item that is right counts in the row that it has in the gold data."""
+
+    def __init__(self) -> None:
+        self.gold = {table: _BatchedCounter() for table in _ROW_OF}
+        """The values of the gold items, such as their depths, which are put in rows at the end."""
+        self._missed, self._spurious = _BatchedCounter(), _BatchedCounter()
+
+    def add_words(self, gold: Side) -> None:
+        counters = self.gold
+        counters["relation"].add([word.deprel for word in gold.words])
+        counters["arc_length"].add([word.head and word.head - word.id for word in gold.words])
+        counters["depth"].add(gold.depths)
+        for sentence in gold.sentences:
+            counters["sentence_length"].add([len(sentence.words)] * len(sentence.words))
+
+    def add_errors(self, errors: list[Mismatch]) -> None:
+        self._missed.add([row for error in errors if error.is_gold for row in error.rows])
+        self._spurious.add([row for error in errors if not error.is_gold for row in error.rows])
+
+    def table(self, name: str) -> dict[str, Counts]:
+        always = (*ENHANCEMENTS, _COPIED) if name == ENHANCEMENT else ()
+        rows = dict.fromkeys(always, Counts())
+        changes = [(_ROW_OF[name](v), n, n, n) for v, n in self.gold[name].counts().most_common()]
+        changes += [(row, -n, 0, -n) for row, n in _rows_of(name, self._missed)]
+        changes += [(row, 0, 0, n) for row, n in _rows_of(name, self._spurious)]
+        for row, *change in changes:
+            rows[row] = rows.get(row, Counts()) + Counts(*change)
+        return {row: rows[row] for row in _ROW_ORDER.get(name, rows) if row in rows}
+
+    def errors_from_trees(self) -> float | None:
+        edges = sum(self.table(ENHANCEMENT).values(), Counts())
+        errors = edges.gold + edges.system - 2 * edges.correct
+        from_trees = self._missed.counts()[FROM_TREE] + self._spurious.counts()[FROM_TREE]
+        return from_trees / errors if errors else None
+
+
+def _rows_of(table: str, errors: _BatchedCounter) -> list[tuple[str, int]]:
+    parts = ((key.partition("/"), count) for key, count in errors.counts().items())
+    return [(row, count) for (name, _, row), count in parts if name == table]
+
+
+@lru_cache(maxsize=10_000)
+def row_key(table: str, value: str | int) -> str:
+    return f"{table}/{_ROW_OF[table](value)}"
+
+
+def word_rows(side: Side, place: int) -> Sequence[str]:
+    """A word's row in each of the `LAS_TABLES`."""
+    word, length = side.words[place - 1], len(side.sentence_at(place).words)
+    step = word.head and word.head - word.id
+    return tuple(map(row_key, LAS_TABLES, (word.deprel, step, length, side.depths[place - 1])))
+
+
+@lru_cache(maxsize=10_000)
+def argument_role(label: str) -> str:
+    """An argument's role, marked if its predicate is elided. It is empty for any other edge."""
+    _, gap, last = label.rpartition(">")
+    role = role_of(last)
+    return gap + role if role else ""
+
+
+def argument_depths(edges: Collection[CollapsedEdge], side: Side) -> list[int]:
+    depths = side.depths
+    return [depths[dependent - 1] for _, dependent, label in edges if argument_role(label)]
+
+
+def enhancements_of(edges: Collection[CollapsedEdge], side: Side) -> list[str]:
+    """Which enhancement each edge stands for, as told from its place in the basic tree."""
+    words, heads = side.words, side.heads
+    return [
+        _COPIED
+        if head == heads[dependent - 1] and label == words[dependent - 1].deprel
+        else _enhancement_of((head, dependent, label), side)
+        for head, dependent, label in edges
+    ]
+
+
+def _enhancement_of(edge: CollapsedEdge, side: Side) -> str:
+    """For an edge that is not in the basic tree: one of `ENHANCEMENTS`, or `_OTHER`."""
+    head, dependent, label = edge
     word, relation = side.words[dependent - 1], universal(label)
     if ">" in label:
         return "gapping"
     if relation == "ref":
         return "relative"
     if head == side.heads[dependent - 1]:
-        if label == word.deprel:
-            return COPIED
-        return "case" if relation == universal(word.deprel) else OTHER
+        return "case" if relation == universal(word.deprel) else _OTHER
     first = _first_conjunct(dependent, side)
     if not head or (first != dependent and side.heads[first - 1] == head):
         return "governors"
@@ -49,7 +190,7 @@ def enhancement_of(arc: CollapsedEdge, side: Side) -> str:
         return "dependents"
     if is_subject:
         return "control"
-    return "governors" if first != dependent else OTHER
+    return "governors" if first != dependent else _OTHER
 
 
 def _relation(place: int, side: Side) -> str:
@@ -72,176 +213,3 @@ def _is_within_clause_on(place: int, nouns: tuple[int, int], side: Side) -> bool
             return _relation(place, side) == "acl" or "relcl" in side.words[place - 1].deprel
         place = side.heads[place - 1]
     return False
-
-
-_Item = TypeVar("_Item")
-_BATCH = 10_000
-
-
-class _Bins:
-    """Names for ranges of a number, given by where each range ends."""
-
-    def __init__(self, lowest: int, *ends: int) -> None:
-        self._ends = ends
-        bounds = [(low + 1, high) for low, high in pairwise([lowest - 1, *ends])]
-        self.names = [str(low) if low == high else f"{low}-{high}" for low, high in bounds]
-        self.names.append(f"{ends[-1] + 1}+")
-
-    def __call__(self, number: int) -> str:
-        return self.names[bisect_left(self._ends, number)]
-
-
-_ARC_LENGTH = _Bins(1, 1, 2, 4, 7, 12)
-_SENTENCE_LENGTH = _Bins(1, 5, 10, 20, 30, 50)
-_DEPTH = _Bins(0, 0, 1, 2, 3)
-
-LAS_TABLES = ("relation", "arc_length", "sentence_length", "depth")
-ENHANCEMENT = "enhancement"
-ARGUMENT_DEPTH = "argument_depth"
-
-_ROW_ORDER = {
-    "arc_length": ["root", *_ARC_LENGTH.names],
-    "sentence_length": _SENTENCE_LENGTH.names,
-    "depth": _DEPTH.names,
-    ARGUMENT_DEPTH: _DEPTH.names,
-}
-
-
-class _Tally(Generic[_Item]):
-    """A counter that takes its items in batches, since an update costs more than a sentence."""
-
-    def __init__(self, *always: _Item) -> None:
-        self._counts = Counter(dict.fromkeys(always, 0))
-        self._waiting: list[_Item] = []
-
-    def add(self, items: list[_Item]) -> None:
-        self._waiting += items
-        if len(self._waiting) > _BATCH:
-            self.counts()
-
-    def counts(self) -> Counter[_Item]:
-        self._counts.update(self._waiting)
-        self._waiting.clear()
-        return self._counts
-
-
-class Breakdowns:
-    """Counts all gold items, but of the system's only those that are wrong."""
-
-    def __init__(self) -> None:
-        self._relations = _Tally[str]()
-        self._arc_lengths = _Tally[int]()
-        self._sentence_lengths: Counter[int] = Counter()
-        self._depths = _Tally[int]()
-        self._enhancements = _Tally[str](*ENHANCEMENTS, COPIED)
-        self._argument_depths = _Tally[int]()
-        self.mismatches: Counter[Mismatch] = Counter()
-        self.graph_errors = self.graph_errors_from_trees = 0
-
-    def add_trees(self, stretch: Stretch, trees: TreeComparison) -> list[Mismatch]:
-        gold = stretch.gold
-        self._relations.add([word.deprel for word in gold.words])
-        self._arc_lengths.add([word.head and word.head - word.id for word in gold.words])
-        self._depths.add(gold.depths)
-        for sentence in gold.sentences:
-            self._sentence_lengths[len(sentence.words)] += len(sentence.words)
-        if not trees.missed and not trees.spurious:
-            return []
-        return [
-            *word_mismatches(gold, trees.missed, True),
-            *word_mismatches(stretch.system, trees.spurious, False),
-        ]
-
-    def add_graphs(
-        self, stretch: Stretch, graphs: GraphComparison, trees: TreeComparison
-    ) -> list[Mismatch]:
-        gold = stretch.gold
-        words, heads = gold.words, gold.heads
-        added = [
-            a for a in graphs.gold if a[0] != heads[a[1] - 1] or a[2] != words[a[1] - 1].deprel
-        ]
-        self._enhancements.add([enhancement_of(arc, gold) for arc in added])
-        self._enhancements.add([COPIED] * (len(graphs.gold) - len(added)))
-        if not graphs.missed and not graphs.spurious:
-            return []
-        mismatches = []
-        for side, arcs, misattached in (
-            (gold, graphs.missed, set(trees.missed)),
-            (stretch.system, graphs.spurious.values(), set(trees.spurious)),
-        ):
-            for arc in arcs:
-                head, dependent, _ = arc
-                mismatches.append(Mismatch(ENHANCEMENT, enhancement_of(arc, side), side is gold))
-                self.graph_errors += 1
-                self.graph_errors_from_trees += dependent in misattached or (
-                    head in misattached and head != side.heads[dependent - 1]
-                )
-        return mismatches
-
-    def add_arguments(self, stretch: Stretch, edges: GraphComparison) -> list[Mismatch]:
-        depths = stretch.gold.depths
-        self._argument_depths.add([depths[d - 1] for _, d, label in edges.gold if _role(label)])
-        if not edges.missed and not edges.spurious:
-            return []
-        return [mismatch for mismatch, _ in argument_mismatches(stretch, edges)]
-
-    def tables(self) -> dict[str, dict[str, Counts]]:
-        totals: dict[str, Iterable[tuple[str, int]]] = {
-            "relation": [
-                (universal(label), n) for label, n in self._relations.counts().most_common()
-            ],
-            "arc_length": [
-                (_arc_length(step), n) for step, n in self._arc_lengths.counts().items()
-            ],
-            "sentence_length": _binned(self._sentence_lengths, _SENTENCE_LENGTH),
-            "depth": _binned(self._depths.counts(), _DEPTH),
-            ENHANCEMENT: self._enhancements.counts().items(),
-            ARGUMENT_DEPTH: _binned(self._argument_depths.counts(), _DEPTH),
-        }
-        orders = _ROW_ORDER | {ENHANCEMENT: [*ENHANCEMENTS, OTHER, COPIED]}
-        tables = {}
-        for name, gold_totals in totals.items():
-            rows = table_of(name, gold_totals, self.mismatches)
-            tables[name] = {row: rows[row] for row in orders.get(name, rows) if row in rows}
-        return tables
-
-
-def argument_mismatches(
-    stretch: Stretch, edges: GraphComparison
-) -> list[tuple[Mismatch, CollapsedEdge]]:
-    missed, spurious = edges.unmatched(_role)
-    return [
-        (Mismatch(ARGUMENT_DEPTH, _DEPTH(side.depths[arc[1] - 1]), side is stretch.gold), arc)
-        for side, arcs in ((stretch.gold, missed), (stretch.system, spurious))
-        for arc in arcs
-        if _role(arc[2])
-    ]
-
-
-def _binned(counts: Counter[int], bins: _Bins) -> list[tuple[str, int]]:
-    return [(bins(number), count) for number, count in counts.items()]
-
-
-def _arc_length(step: int) -> str:
-    return _ARC_LENGTH(abs(step)) if step else "root"
-
-
-def word_mismatches(side: Side, places: list[int], is_gold: bool) -> Iterator[Mismatch]:
-    for place in places:
-        word, length = side.words[place - 1], len(side.sentence_at(place).words)
-        step = word.head and word.head - word.id
-        yield from _filed(word.deprel, step, length, side.depths[place - 1], is_gold)
-
-
-@lru_cache(maxsize=20_000)
-def _filed(deprel: str, step: int, length: int, depth: int, is_gold: bool) -> list[Mismatch]:
-    rows = universal(deprel), _arc_length(step), _SENTENCE_LENGTH(length), _DEPTH(depth)
-    return [Mismatch(table, row, is_gold) for table, row in zip(LAS_TABLES, rows, strict=True)]
-
-
-@lru_cache(maxsize=10_000)
-def _role(label: str) -> str:
-    """An argument's role, marked if its predicate is elided; empty for any other edge."""
-    _, gap, last = label.rpartition(">")
-    role = role_of(last)
-    return gap + role if role else ""

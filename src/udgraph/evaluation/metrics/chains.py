@@ -19,20 +19,33 @@ class ChainOptions:
     every_clause: bool = False
 
 
-class Verdict(NamedTuple):
+class ChainPair(NamedTuple):
+    """The two chains of a sentence or a clause."""
+
+    place: int
+    """Of the sentence's first word or the clause's verb, as in `Stretch.to_gold`."""
+    gold: Chain
+    system: Chain
+    is_right: bool
+
+
+class ChainVerdict(NamedTuple):
+    """What is kept of a `ChainPair`."""
+
     gold: str
     system: str
     is_right: bool
     length: int
     """Of the gold sentence, in words."""
     stretch: int
+    """Its index among those that were scored."""
 
 
 @dataclass
 class ChainScores:
     """Scores for each chain, such as `RX`. The paper's ∅ is `none`."""
 
-    verdicts: list[Verdict]
+    verdicts: list[ChainVerdict]
 
     @cached_property
     def classes(self) -> dict[str, Counts]:
@@ -70,25 +83,22 @@ class ChainScores:
         }
 
 
-def judge_chains(stretch: Stretch, options: ChainOptions, number: int) -> Iterator[Verdict]:
-    for place, truth, found, is_right in paired_chains(stretch, options):
-        length = len(stretch.gold.sentence_at(max(place, 1)).words)
-        yield Verdict(truth.name, found.name, is_right, length, number)
-
-
-def paired_chains(
-    stretch: Stretch, options: ChainOptions
-) -> Iterator[tuple[int, Chain, Chain, bool]]:
-    """A sentence's or clause's place, as in `to_gold`; both its chains; whether they agree."""
+def paired_chains(stretch: Stretch, options: ChainOptions) -> list[ChainPair]:
     gold, system = stretch.gold, stretch.system
-    if options.same_segmentation and len(gold.sentences) + len(system.sentences) > 2:
-        return
-    pairs = _by_clause if options.every_clause else _by_sentence
-    for place, truth, found in pairs(stretch, options.exact_relations):
+    is_split_alike = len(gold.sentences) == len(system.sentences) == 1
+    if options.same_segmentation and not is_split_alike and not stretch.failure:
+        return []
+    pair = _by_clause if options.every_clause else _by_sentence
+    pairs = []
+    for place, truth, found in pair(stretch, options.exact_relations):
         is_right = truth.name == found.name
         if options.strict_chains:
             is_right &= truth.words == tuple(stretch.to_gold[word] for word in found.words)
-        yield place, truth, found, is_right
+        if not stretch.failure:
+            pairs.append(ChainPair(place, truth, found, is_right))
+        elif place > 0:
+            pairs.append(ChainPair(place, truth, Chain(NO_CHAIN), False))
+    return pairs
 
 
 def _by_sentence(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Chain]]:
@@ -98,7 +108,7 @@ def _by_sentence(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Ch
         yield 1, (chain := root_chain(gold.sentences[0], exact)), chain
         return
     found = [_root_chain(system, index, exact) for index in range(len(system.sentences))]
-    for index, partner in enumerate([0] if stretch.is_identical else _partners(gold, system)):
+    for index, partner in enumerate([0] if stretch.has_same_words else _partners(gold, system)):
         yield gold.offsets[index] + 1, _root_chain(gold, index, exact), found[partner]
 
 

@@ -1,9 +1,41 @@
-"""Counts, from which every score is computed."""
+"""What every metric finds: its errors, and the counts that follow from them."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
+
+from udgraph.evaluation.collapse import CollapsedEdge
+
+
+class Unit(StrEnum):
+    """What can be wrong, besides an edge of the enhanced graph."""
+
+    TOKEN = "token"
+    SENTENCE = "sentence"
+    WORD = "word"
+    ATTACHMENT = "attachment"
+    """A word's head and relation in the basic tree."""
+    GRAPH = "graph"
+    """All the enhanced edges of a sentence, for which the system has none."""
+
+
+class Mismatch(NamedTuple):
+    """One error: an item of one side that the other side lacks, or has otherwise.
+
+    The scores count these, and the report shows the same ones.
+    """
+
+    is_gold: bool
+    place: int
+    """Of its word, its dependent or its first word."""
+    item: Unit | CollapsedEdge
+    metrics: Sequence[str]
+    """It counts once against each of these."""
+    rows: Sequence[str] = ()
+    """Likewise in the breakdowns, such as `relation/obj`."""
+    columns: Sequence[str] = ()
+    """Those in which an aligned word differs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,29 +74,3 @@ class Counts:
             "f1": self.f1 if self.gold else None,
             "support": self.gold,
         }
-
-
-Triple = tuple[int, int, int]
-"""The fields of `Counts`, for where there is one for every sentence and metric."""
-
-
-class Mismatch(NamedTuple):
-    """An item that only one side has, filed under a row of a breakdown."""
-
-    table: str
-    row: str
-    is_gold: bool
-
-
-def table_of(
-    name: str, gold_totals: Iterable[tuple[str, int]], mismatches: Counter[Mismatch]
-) -> dict[str, Counts]:
-    """A breakdown. An item that is right counts in the row that it has in the gold data."""
-    rows: dict[str, Counts] = {}
-    for row, total in gold_totals:
-        rows[row] = rows.get(row, Counts()) + Counts(total, total, total)
-    for (table, row, is_gold), count in mismatches.items():
-        if table == name:
-            change = Counts(-count, 0, -count) if is_gold else Counts(0, 0, count)
-            rows[row] = rows.get(row, Counts()) + change
-    return rows

@@ -1,124 +1,63 @@
-"""Which words the enhanced scores cover: those whose sentence has DEPS in both files.
-
-ELAS and EULAS: enhanced graphs, with their empty nodes collapsed.
-"""
+"""The errors in enhanced graphs, under ELAS and EULAS, and those in predicates' arguments."""
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from udgraph.conllu import Graph, Sentence, universal
-from udgraph.conllu.graph import Edge, enhanced_edges, has_graph
-from udgraph.errors import LimitError
+from udgraph.conllu import Sentence, universal
+from udgraph.conllu.graph import enhanced_edges, has_graph
 from udgraph.evaluation.align import Side, Stretch, align
-from udgraph.evaluation.metrics.counts import Counts, Triple
+from udgraph.evaluation.collapse import CollapsedEdge, collapse
+from udgraph.evaluation.metrics.breakdowns import (
+    ARGUMENTS,
+    ENHANCEMENT,
+    FROM_TREE,
+    argument_depths,
+    argument_role,
+    enhancements_of,
+    row_key,
+)
+from udgraph.evaluation.metrics.counts import Counts, Mismatch, Unit
 
 GRAPH_METRICS = ("ELAS", "EULAS")
 
-CollapsedEdge = tuple[int, int, str]
-"""An edge between two words: the place of its head, that of its dependent, and its label."""
 
-_MOST_PATHS = 100_000
+class EdgeDifference(NamedTuple):
+    missed: list[CollapsedEdge]
+    spurious: list[CollapsedEdge]
+    """In the system's places."""
 
+    @classmethod
+    def of(
+        cls, stretch: Stretch, gold: set[CollapsedEdge], system: set[CollapsedEdge]
+    ) -> "EdgeDifference":
+        if stretch.has_same_words:
+            return cls(sorted(gold - system), sorted(system - gold))
+        moved = dict(zip(_in_gold_places(stretch, system), system, strict=True))
+        spurious = [edge for in_gold, edge in moved.items() if in_gold not in gold]
+        return cls(sorted(gold.difference(moved)), sorted(spurious))
 
-class GraphComparison(NamedTuple):
-    gold: set[CollapsedEdge]
-    missed: set[CollapsedEdge]
-    spurious: dict[CollapsedEdge, CollapsedEdge]
-    """The system's wrong edges in gold places, each with itself in the system's own places."""
-
-    def counts(self) -> list[Triple]:
-        """In the order of `GRAPH_METRICS`."""
-        right = len(self.gold) - len(self.missed)
-        sizes = len(self.gold), right + len(self.spurious)
-        still_missed = self.unmatched(without_subtypes)[0] if self.missed else []
-        return [(right, *sizes), (len(self.gold) - len(still_missed), *sizes)]
-
-    def unmatched(
-        self, simplify: Callable[[str], str]
-    ) -> tuple[list[CollapsedEdge], list[CollapsedEdge]]:
-        """The missed and spurious edges that stay so when labels are simplified, one to one."""
+    def remaining(self, stretch: Stretch, simplify: Callable[[str], str]) -> "EdgeDifference":
+        """The edges that stay wrong when labels are simplified, and matched one to one."""
+        if not self.missed or not self.spurious:
+            return self
+        to_gold = stretch.to_gold
         waiting: dict[CollapsedEdge, list[CollapsedEdge]] = {}
-        for (head, dependent, label), own in self.spurious.items():
-            waiting.setdefault((head, dependent, simplify(label)), []).append(own)
+        for edge in self.spurious:
+            key = to_gold[edge[0]], to_gold[edge[1]], simplify(edge[2])
+            waiting.setdefault(key, []).append(edge)
         missed = []
-        for arc in self.missed:
-            if partners := waiting.get((arc[0], arc[1], simplify(arc[2]))):
+        for edge in self.missed:
+            if partners := waiting.get((edge[0], edge[1], simplify(edge[2]))):
                 partners.pop()
             else:
-                missed.append(arc)
-        return missed, [arc for arcs in waiting.values() for arc in arcs]
+                missed.append(edge)
+        return EdgeDifference(missed, [edge for edges in waiting.values() for edge in edges])
 
 
-def compare_arcs(
-    stretch: Stretch, gold: list[CollapsedEdge], system: list[CollapsedEdge]
-) -> GraphComparison:
-    truth = set(gold)
-    if stretch.is_identical:
-        if gold == system:
-            return GraphComparison(truth, set(), {})
-        found = set(system)
-        return GraphComparison(truth, truth - found, {arc: arc for arc in found - truth})
-    moved = dict(zip(_in_gold_places(stretch, system), system, strict=True))
-    spurious = {arc: own for arc, own in moved.items() if arc not in truth}
-    return GraphComparison(truth, truth.difference(moved), spurious)
-
-
-def graph_counts(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:
-    """ELAS and EULAS alone, for where they are needed many times over."""
-    totals = dict.fromkeys(GRAPH_METRICS, Counts())
-    for stretch in align(gold, system):
-        comparison = compare_arcs(stretch, arcs(stretch.gold), arcs(stretch.system))
-        for name, triple in zip(GRAPH_METRICS, comparison.counts(), strict=True):
-            totals[name] += Counts(*triple)
-    return totals
-
-
-def counts_like_udeval(stretch: Stretch) -> list[Triple]:
-    """udeval drops the edges of empty nodes, and counts every pair of edges that match."""
-    gold, system = arcs(stretch.gold, _between_words), arcs(stretch.system, _between_words)
-    system = _in_gold_places(stretch, system)
-    counts = []
-    for simplify in (str, without_subtypes):
-        truth = Counter((head, dependent, simplify(label)) for head, dependent, label in gold)
-        right = sum(truth[head, dependent, simplify(label)] for head, dependent, label in system)
-        counts.append((right, len(gold), len(system)))
-    return counts
-
-
-def collapse(sentence: Sentence) -> list[CollapsedEdge]:
-    """The graph's edges, with each path through empty nodes as one, such as `conj>nsubj`."""
-    if not sentence.empty_nodes:
-        if not has_graph(sentence):
-            return []
-        found = [(h, word.id, label) for word in sentence.words for h, label in _cell(word.deps)]
-        if max(found)[0] <= len(sentence.words):
-            return found
-    return [arc for arc, _ in collapsed_paths(sentence)]
-
-
-def collapsed_paths(sentence: Sentence) -> list[tuple[CollapsedEdge, tuple[Edge, ...]]]:
-    """Each collapsed edge, with the edges of the graph that it stands for, from the top."""
-    graph = Graph.of(sentence)
-    paths: list[tuple[Edge, ...]] = [(edge,) for edge in graph.edges if not edge.dependent[1]]
-    for path in paths:
-        if len(paths) > _MOST_PATHS:
-            message = "too many paths run through its empty nodes. Check their edges."
-            raise sentence.error(message, kind=LimitError)
-        if path[0].head[1]:
-            passed = {edge.head for edge in path}
-            paths += [(e, *path) for e in graph.incoming(path[0].head) if e.head not in passed]
-    return [
-        ((path[0].head[0], path[-1].dependent[0], ">".join([e.label for e in path])), path)
-        for path in paths
-        if not path[0].head[1]
-    ]
-
-
-def arcs(
+def edges_of(
     side: Side, of_sentence: Callable[[Sentence], list[CollapsedEdge]] = collapse
 ) -> list[CollapsedEdge]:
     if len(side.sentences) == 1:
@@ -130,8 +69,102 @@ def arcs(
     ]
 
 
-def tree_arcs(sentence: Sentence) -> list[CollapsedEdge]:
-    return [(word.head, word.id, word.deprel) for word in sentence.words]
+def under_gold_graph(stretch: Stretch, system: set[CollapsedEdge]) -> set[CollapsedEdge]:
+    """The system's edges to words that start in a gold sentence with DEPS."""
+    graphs = [has_graph(sentence) for sentence in stretch.gold.sentences]
+    starts, spans = [start for start, _ in stretch.gold.sentence_spans], stretch.system.spans
+    return {e for e in system if graphs[bisect_right(starts, spans[e[1] - 1].start) - 1]}
+
+
+def graph_errors(
+    stretch: Stretch,
+    gold: set[CollapsedEdge],
+    system: set[CollapsedEdge],
+    tree_errors: list[Mismatch],
+    with_arguments: bool,
+) -> Iterator[Mismatch]:
+    if not system:
+        yield from _missing_graphs(stretch.gold, gold, with_arguments)
+        return
+    wrong = EdgeDifference.of(stretch, gold, system)
+    for side, edges, wrong_relations, wrong_roles in zip(
+        (stretch.gold, stretch.system),
+        wrong,
+        map(set, wrong.remaining(stretch, without_subtypes)),
+        map(set, wrong.remaining(stretch, argument_role)),
+        strict=True,
+    ):
+        is_gold = side.is_gold
+        misattached = {
+            e.place for e in tree_errors if e.item is Unit.ATTACHMENT and e.is_gold is is_gold
+        }
+        for edge, enhancement in zip(edges, enhancements_of(edges, side), strict=True):
+            head, dependent, label = edge
+            rows = [row_key(ENHANCEMENT, enhancement)]
+            if with_arguments and argument_role(label) and edge in wrong_roles:
+                rows.append(row_key(ARGUMENTS, side.depths[dependent - 1]))
+            is_added = head != side.heads[dependent - 1]
+            if dependent in misattached or (is_added and head in misattached):
+                rows.append(FROM_TREE)
+            metrics = GRAPH_METRICS if edge in wrong_relations else GRAPH_METRICS[:1]
+            yield Mismatch(is_gold, dependent, edge, metrics, rows)
+
+
+def _missing_graphs(
+    gold: Side, edges: set[CollapsedEdge], with_arguments: bool
+) -> Iterator[Mismatch]:
+    """One error stands for all the edges of a sentence, which keeps a basic parser quick."""
+    by_sentence = {0: list(edges)}
+    if len(gold.sentences) > 1:
+        by_sentence = {}
+        for edge in sorted(edges):
+            by_sentence.setdefault(gold.sentence_index(edge[1]), []).append(edge)
+    for index, missed in by_sentence.items():
+        rows = [row_key(ENHANCEMENT, name) for name in enhancements_of(missed, gold)]
+        if with_arguments:
+            rows += [row_key(ARGUMENTS, depth) for depth in argument_depths(missed, gold)]
+        yield Mismatch(True, gold.offsets[index] + 1, Unit.GRAPH, GRAPH_METRICS * len(missed), rows)
+
+
+def tree_arguments(side: Side) -> set[CollapsedEdge]:
+    return {
+        (side.heads[place - 1], place, word.deprel)
+        for place, word in enumerate(side.words, 1)
+        if argument_role(word.deprel)
+    }
+
+
+def tree_argument_errors(
+    stretch: Stretch, gold: set[CollapsedEdge], tables: list[str]
+) -> Iterator[Mismatch]:
+    wrong = EdgeDifference.of(stretch, gold, tree_arguments(stretch.system))
+    remaining = wrong.remaining(stretch, argument_role)
+    for side, edges in zip((stretch.gold, stretch.system), remaining, strict=True):
+        for _, place, _ in edges:
+            rows = [row_key(table, side.depths[place - 1]) for table in tables]
+            yield Mismatch(side.is_gold, place, Unit.ATTACHMENT, (), rows)
+
+
+def graph_counts(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:
+    """ELAS and EULAS alone, for training, which needs them many times over."""
+    totals = dict.fromkeys(GRAPH_METRICS, Counts())
+    for stretch in align(gold, system):
+        truth, found = set(edges_of(stretch.gold)), set(edges_of(stretch.system))
+        wrong = EdgeDifference.of(stretch, truth, found)
+        differences = wrong, wrong.remaining(stretch, without_subtypes)
+        for name, (missed, _) in zip(GRAPH_METRICS, differences, strict=True):
+            totals[name] += Counts(len(truth) - len(missed), len(truth), len(found))
+    return totals
+
+
+def counts_like_udeval(stretch: Stretch) -> Iterator[Counts]:
+    """udeval drops the edges of empty nodes, and counts every pair of edges that match."""
+    gold = edges_of(stretch.gold, _between_words)
+    system = _in_gold_places(stretch, edges_of(stretch.system, _between_words))
+    for simplify in (str, without_subtypes):
+        truth = Counter((head, dependent, simplify(label)) for head, dependent, label in gold)
+        right = sum(truth[head, dependent, simplify(label)] for head, dependent, label in system)
+        yield Counts(right, len(gold), len(system))
 
 
 @lru_cache(maxsize=10_000)
@@ -144,85 +177,6 @@ def _between_words(sentence: Sentence) -> list[CollapsedEdge]:
     return [(h[0], d[0], label) for h, d, label in edges if not h[1] and not d[1]]
 
 
-def _in_gold_places(stretch: Stretch, system: list[CollapsedEdge]) -> list[CollapsedEdge]:
+def _in_gold_places(stretch: Stretch, system: Iterable[CollapsedEdge]) -> list[CollapsedEdge]:
     to_gold = stretch.to_gold
     return [(to_gold[head], to_gold[dependent], label) for head, dependent, label in system]
-
-
-@lru_cache(maxsize=20_000)
-def _cell(deps: str) -> list[tuple[int, str]]:
-    """A plain DEPS cell. Anything else gets a head out of range, and so the careful reading."""
-    items = (item.partition(":") for item in deps.split("|") if deps != "_")
-    return [
-        (int(head) if head.isdecimal() and label and len(head) < 9 else 10**9, label)
-        for head, _, label in items
-    ]
-
-
-@dataclass
-class Coverage:
-    """Counts of gold sentences."""
-
-    sentences: int = 0
-    scored: int = 0
-    """Those with DEPS, of which the system has DEPS for some word."""
-    gold: int = 0
-    """Those with DEPS."""
-    system: int = 0
-    """Those of which the system has DEPS for every word."""
-    has_system_graph: bool = False
-
-    def add(self, stretch: Stretch) -> tuple[list[CollapsedEdge], list[CollapsedEdge], bool]:
-        """Each side's edges that can be scored, and whether every sentence has some."""
-        gold, system = stretch.gold, stretch.system
-        gold_arcs = arcs(gold)
-        system_arcs = gold_arcs if stretch.is_copy else arcs(system)
-        self.sentences += len(gold.sentences)
-        self.has_system_graph |= bool(system_arcs)
-        if len(gold.sentences) == len(system.sentences) == 1:
-            self.gold += bool(gold_arcs)
-            self.system += bool(system_arcs)
-            if not gold_arcs or not system_arcs:
-                return [], [], False
-            self.scored += 1
-            return gold_arcs, system_arcs, True
-        in_system, in_gold = _under_graph(gold, system), _under_graph(system, gold)
-        for sentence, offset in zip(gold.sentences, gold.offsets, strict=False):
-            words = in_system[offset : offset + len(sentence.words)]
-            self.gold += has_graph(sentence)
-            self.system += all(words)
-            self.scored += has_graph(sentence) and any(words)
-        return (
-            [arc for arc in gold_arcs if in_system[arc[1] - 1]],
-            [arc for arc in system_arcs if in_gold[arc[1] - 1]],
-            all(in_system) and all(in_gold),
-        )
-
-    @property
-    def is_partial(self) -> bool:
-        return self.scored > 0 and min(self.gold, self.system) < self.sentences
-
-    def notes(self) -> list[str]:
-        sides = {"gold": self.gold, "system": self.has_system_graph}
-        if lacking := [side for side, has_any in sides.items() if not has_any]:
-            return [
-                f"The {' and '.join(lacking)} data have no DEPS column, so the enhanced scores are "
-                "left out, and arguments are read from the basic trees. `udgraph enhance` adds one."
-            ]
-        if self.scored and not self.is_partial:
-            return []
-        effect = f"cover {self.scored:,} of them" if self.scored else "are left out"
-        return [
-            f"Of {self.sentences:,} sentences, {self.gold:,} have DEPS in the gold data and "
-            f"{self.system:,} in the system's. The enhanced scores need both, and so {effect}. "
-            "Elsewhere, arguments are read from the basic trees."
-        ]
-
-
-def _under_graph(side: Side, other: Side) -> list[bool]:
-    """For each word, whether it starts in a sentence of the other side that has DEPS."""
-    graphs = [has_graph(sentence) for sentence in other.sentences]
-    if len(set(graphs)) == 1:
-        return graphs[:1] * len(side.words)
-    starts = [start for start, _ in other.sentence_spans]
-    return [graphs[bisect_right(starts, span.start) - 1] for span in side.spans]

@@ -134,11 +134,11 @@ def _routes(
     ends: dict[int, list[tuple[tuple[int, int], int, int]]] = defaultdict(list)
     for index, (arc, level) in enumerate(zip(arcs, levels, strict=True)):
         head = arc.dependent if arc.head is None else arc.head
-        for end, (own, other) in enumerate(((head, arc.dependent), (arc.dependent, head))):
+        for end, (column, other) in enumerate(((head, arc.dependent), (arc.dependent, head))):
             # Low arcs end outermost, so that arcs at one word do not cross.
-            side = (other > own) - (other < own)
+            side = (other > column) - (other < column)
             if side or end:
-                ends[own].append(((side, -side * level), index, end))
+                ends[column].append(((side, -side * level), index, end))
     xs = [[centres[arc.dependent]] * 2 for arc in arcs]
     for column, feet in ends.items():
         spacing = min(_FOOT, 2 * _SPACE / len(feet))

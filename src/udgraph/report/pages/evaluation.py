@@ -1,30 +1,40 @@
-"""The report of `evaluate`: one HTML file that leads from each number to its sentences.
+"""The report of `evaluate`, which leads from each number to the sentences that it counts.
 
-One system's sentences, drawings and errors, packed for the report's script.
+A treebank has one self-contained page. Folders have a page of tables that links to those.
 """
 
-import base64
-import gzip
-import json
-from bisect import bisect_left
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
+from udgraph.compchains import Chain
 from udgraph.conllu import Sentence
 from udgraph.conllu.sentence import has_space_after
 from udgraph.errors import visible
-from udgraph.evaluation.align import Stretch
-from udgraph.evaluation.cases import Case, find_cases
-from udgraph.evaluation.comparison import Comparison, Settings, System
-from udgraph.evaluation.folders import FolderComparison
-from udgraph.evaluation.scorer import Findings
+from udgraph.evaluation.align import Side, Stretch
+from udgraph.evaluation.compare import Comparison, SystemRun, TreebankResult
+from udgraph.evaluation.metrics.breakdowns import ARGUMENTS, ENHANCEMENT, FROM_TREE, TREE_ARGUMENTS
+from udgraph.evaluation.metrics.chains import ChainPair
+from udgraph.evaluation.metrics.counts import Mismatch, Unit
+from udgraph.evaluation.metrics.graphs import GRAPH_METRICS
+from udgraph.evaluation.metrics.trees import METRICS_OF_COLUMN, scored_features
+from udgraph.evaluation.scorer import Judgement, ScoreSettings
+from udgraph.files import plain_name
 from udgraph.report.draw.diagram import MOST_NODES, shown
-from udgraph.report.draw.differences import Differences
+from udgraph.report.draw.differences import Differences, Site
 from udgraph.report.draw.svg import inline_svg
-from udgraph.report.pages.page import render_page
-from udgraph.report.tables import rankings as ranking_tables
+from udgraph.report.pages.page import pack, render_page
+from udgraph.report.tables.comparison import (
+    headline,
+    interval_table,
+    pair_table,
+    result_table,
+    scores_in,
+)
 from udgraph.report.tables.scores import breakdown_tables, changes_table, summary_tables
 from udgraph.report.tables.table import Table, chain_label
 
@@ -33,69 +43,214 @@ CHUNK = 25
 FLAWLESS_WORDS = 6000
 """How many words of sentences with no error are drawn, for all systems together."""
 
-ANY_ERROR = "any"
-_NO_GRAPH = "no-graph"
+_ANY_ERROR = "any"
+_GRAPH_KEYS = (f"{ENHANCEMENT}/", f"{ARGUMENTS}/", *(f"metric/{name}" for name in GRAPH_METRICS))
+_LONGEST_VALUE = 200
+_NO_GRAPH = "The system gives this sentence no DEPS, so all its enhanced edges count as missed."
+_JOINED = "The system's sentence reaches beyond this one, and its chain runs through grey words."
+_TOO_LONG = f"This sentence is not drawn, since it has over {MOST_NODES:,} words."
+
+
+def report_pages(
+    comparison: Comparison, path: str, chosen: Sequence[str] | None
+) -> Iterator[tuple[str, str]]:
+    """The path and the text of each page, for a comparison that `Exhibits` observed."""
+    if not comparison.average:
+        yield path, _treebank_page(comparison, comparison.treebanks[0], chosen, "")
+        return
+    folder, pages = treebank_folder(path), {}
+    for treebank in comparison.treebanks:
+        if treebank.runs:
+            name, back = f"{treebank.name}.html", f"../{quote(Path(path).name)}"
+            pages[treebank.name] = quote(f"{folder.name}/{name}", errors="surrogateescape")
+            yield str(folder / name), _treebank_page(comparison, treebank, chosen, back)
+    scores, ranking = chosen or scores_in(comparison), comparison.average.ranking
+    tables = {"treebanks": result_table(comparison, scores, pages=pages)}
+    if ranking.pairs:
+        tables["intervals"] = interval_table(ranking, chosen, "The average")
+        tables["pairs"] = pair_table(ranking, scores, "The average")
+    title = f"Scores against {comparison.gold}"
+    values = {"comparison": comparison, "tables": tables, "folder": folder.name}
+    yield path, render_page("overview.html", title=title, **values)
+
+
+def treebank_folder(report: str) -> Path:
+    """Where the report of folders has its page for each treebank."""
+    return Path(report).with_name(f"{Path(plain_name(report)).stem}-treebanks")
+
+
+@dataclass
+class _Mark:
+    """An error, or the verdict on a compchain, as the page shows it."""
+
+    place: int
+    """Of the gold word at which it lies."""
+    keys: list[str]
+    """The rows that list it, such as `metric/LAS`, `relation/obj` or `confusion/RX/R`."""
+    sites: list[Site] = field(default_factory=list)
+    """The shapes that show it. Without any, it concerns the whole sentence."""
+    notes: list[list[str]] = field(default_factory=list)
+    """What no shape shows: a word, a column, both values, and the keys if not all of `keys`."""
+    remark: str = ""
 
 
 class Exhibits:
-    """Every sentence with an error is drawn, so the page grows with the errors."""
+    """One system's sentences, errors and drawings, packed for the page's script.
 
-    def __init__(self, settings: Settings, systems: int) -> None:
-        self._settings, self._room = settings, FLAWLESS_WORDS // systems
-        self.texts: list[list[str]] = []
-        self.sentence_counts: Counter[str] = Counter()
-        """How many sentences are listed under each key."""
+    Every sentence with an error is drawn, so the page grows with the errors.
+    """
+
+    def __init__(self, settings: ScoreSettings, systems: int) -> None:
+        self._like_udeval, self._room = settings.like_udeval, FLAWLESS_WORDS // systems
+        self._every_clause = settings.chains.every_clause
+        self.texts: dict[int, list[str]] = {}
         self._key_sets: dict[tuple[str, ...], int] = {}
-        self._cases: list[list[tuple[int, int]]] = []
+        self._marks: list[list[tuple[int, int]] | None] = []
+        """For each gold sentence that is scored, the word and the key set of each mark."""
         self._chunks: list[str] = []
-        self._drawings: list[tuple[str, list[list[Any]]]] = []
+        self._unpacked: list[object] = []
 
-    def add(self, stretch: Stretch, findings: Findings) -> None:
-        gold = stretch.gold
-        by_sentence: list[list[Case]] = [[] for _ in gold.sentences]
-        for case in find_cases(
-            stretch, findings, self._settings.chains, self._settings.like_udeval
-        ):
-            by_sentence[bisect_left(gold.offsets, case.place) - 1].append(case)
-        with_graph = {dependent for _, dependent, _ in findings.edges.gold}
-        differences = cache(lambda: Differences(stretch, findings))
-        for index, (sentence, cases) in enumerate(zip(gold.sentences, by_sentence, strict=True)):
-            offset, size = gold.offsets[index], len(sentence.words)
-            cases.sort(key=lambda case: case.place)
-            keyed = [(c.place - offset, [*c.keys, *[ANY_ERROR] * c.is_error]) for c in cases]
-            if not with_graph.issuperset(range(offset + 1, offset + size + 1)):
-                keyed.append((0, [_NO_GRAPH]))
-            self._index(sentence, keyed)
-            is_flawless = not any(case.is_error for case in cases)
+    def add(self, stretch: Stretch, judgement: Judgement) -> None:
+        gold, nearest = stretch.gold, stretch.nearest_gold_places()
+        marks = [
+            *(self._error_mark(stretch, error, nearest) for error in judgement.errors),
+            *(self._chain_mark(stretch, pair, nearest) for pair in judgement.chains),
+        ]
+        by_sentence: list[list[_Mark]] = [[] for _ in gold.sentences]
+        for mark in sorted(marks, key=lambda mark: mark.place):
+            by_sentence[gold.sentence_index(mark.place)].append(mark)
+        while len(self._marks) < stretch.number:
+            self._append(None, None)
+        differences = cache(lambda: Differences(stretch, judgement))
+        for index, (sentence, marks) in enumerate(zip(gold.sentences, by_sentence, strict=True)):
+            size, picture, remarks = len(sentence.words), "", []
+            is_flawless = not any(mark.sites and _has_error(mark.keys) for mark in marks)
             self._room -= size * is_flawless
-            is_drawn = size <= MOST_NODES and (not is_flawless or self._room >= 0)
-            picture = inline_svg(differences().diagram(index, cases)) if is_drawn else ""
-            self._drawings.append((picture, _notes(stretch, cases)))
-            if len(self._drawings) == CHUNK:
-                self._pack_drawings()
+            if stretch.failure:
+                marks = _as_one(marks, visible(stretch.failure))
+            elif size > MOST_NODES:
+                remarks.append(_TOO_LONG)
+            elif not is_flawless or self._room >= 0:
+                picture = inline_svg(differences().diagram(index, [mark.sites for mark in marks]))
+            self.texts[len(self._marks)] = _searchable(sentence)
+            notes = [[number, *note] for number, mark in enumerate(marks) for note in mark.notes]
+            remarked = [(number, mark.remark) for number, mark in enumerate(marks) if mark.remark]
+            self._append(
+                [self._indexed(mark, gold.offsets[index]) for mark in marks],
+                (picture, notes, remarked + [(None, remark) for remark in remarks]),
+            )
 
-    def to_json(self) -> dict[str, Any]:
-        self._pack_drawings()
-        index = pack({"keySets": list(self._key_sets), "cases": self._cases})
-        return {"index": index, "chunks": self._chunks}
+    def finish(self, is_enhanced: bool) -> tuple[dict[str, Any], Counter[str]]:
+        """The data for the script, and how many sentences each key lists."""
+        key_sets = [_final_keys(keys, is_enhanced) for keys in self._key_sets]
+        counts: Counter[str] = Counter()
+        for marks in self._marks:
+            counts.update({key for _, number in marks or () for key in key_sets[number]})
+        index = pack({"keySets": key_sets, "marks": self._marks})
+        chunks = [*self._chunks, pack(self._unpacked)]
+        return {"index": index, "chunks": chunks, "isEnhanced": is_enhanced}, counts
 
-    def _index(self, sentence: Sentence, keyed: list[tuple[int, list[str]]]) -> None:
-        self.texts.append(_searchable(sentence))
-        self.sentence_counts.update({key for _, keys in keyed for key in keys})
-        sets = self._key_sets
-        self._cases.append(
-            [(word, sets.setdefault(tuple(keys), len(sets))) for word, keys in keyed]
-        )
+    def _indexed(self, mark: _Mark, offset: int) -> tuple[int, int]:
+        number = self._key_sets.setdefault(tuple(mark.keys), len(self._key_sets))
+        return mark.place - offset if mark.sites else 0, number
 
-    def _pack_drawings(self) -> None:
-        if self._drawings:
-            self._chunks.append(pack(self._drawings))
-            self._drawings = []
+    def _append(self, marks: list[tuple[int, int]] | None, content: object) -> None:
+        self._marks.append(marks)
+        self._unpacked.append(content)
+        if len(self._unpacked) == CHUNK:
+            self._chunks.append(pack(self._unpacked))
+            self._unpacked = []
+
+    def _error_mark(self, stretch: Stretch, error: Mismatch, nearest: Sequence[int]) -> _Mark:
+        is_gold, place, item, metrics, rows, columns = error
+        side = stretch.gold if is_gold else stretch.system
+        if self._like_udeval and isinstance(item, tuple) and ">" in item[2]:
+            metrics = ()
+        keys = [f"metric/{name}" for name in dict.fromkeys(metrics)] + list(dict.fromkeys(rows))
+        mark = _Mark(place if is_gold else nearest[place], keys)
+        if item is Unit.GRAPH:
+            mark.remark = _NO_GRAPH
+        elif item is Unit.TOKEN:
+            while side.spans[place - 1 : place] == [side.spans[error.place - 1]]:
+                mark.sites.append(Site(is_gold, place, Unit.WORD))
+                place += 1
+        elif item is Unit.SENTENCE:
+            _mark_boundaries(mark, side, place)
+        else:
+            mark.sites.append(Site(is_gold, place, item))
+            mark.notes = [_column_note(stretch, place, column) for column in columns]
+        return mark
+
+    def _chain_mark(self, stretch: Stretch, pair: ChainPair, nearest: Sequence[int]) -> _Mark:
+        gold, system, (place, truth, found, is_right) = stretch.gold, stretch.system, pair
+        if place < 0:
+            place = nearest[-place]
+        elif not self._every_clause:
+            place += next(word.id for word in gold.sentence_at(place).words if not word.head) - 1
+        mark = _Mark(place, [f"confusion/{truth.name}/{found.name}"])
+        if not is_right:
+            mark.keys += [f"chain/{name}" for name in (truth.name, found.name, "all")]
+        mark.sites = [Site(True, word, Unit.ATTACHMENT) for word in truth.words]
+        mark.sites = mark.sites or [Site(True, place, Unit.WORD)]
+        mark.sites += [Site(False, word, Unit.ATTACHMENT) for word in found.words]
+        if len(gold.sentences) + len(system.sentences) > 2:
+            chains = _spelled(gold, truth), _spelled(system, found)
+            mark.notes.append(["", "compchain", *chains])
+            if any(
+                gold.sentence_at(nearest[w]) is not gold.sentence_at(place) for w in found.words
+            ):
+                mark.remark = _JOINED
+        return mark
 
 
-def pack(content: Any) -> str:
-    text = json.dumps(content, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+def _has_error(keys: Sequence[str]) -> bool:
+    return any(not key.startswith("confusion/") for key in keys)
+
+
+def _final_keys(keys: Sequence[str], is_enhanced: bool) -> list[str]:
+    """Only the end of the files tells whether there are enhanced scores, and which keys hold."""
+    void = (FROM_TREE, *([TREE_ARGUMENTS] if is_enhanced else _GRAPH_KEYS))
+    kept = [key.replace(TREE_ARGUMENTS, ARGUMENTS) for key in keys if not key.startswith(void)]
+    if any(key.startswith(ARGUMENTS) for key in kept):
+        kept.append(f"{ARGUMENTS}/all")
+    return [*kept, _ANY_ERROR] if _has_error(kept) else kept
+
+
+def _as_one(marks: list[_Mark], remark: str) -> list[_Mark]:
+    """For a sentence that is wrong throughout. The confusion matrix still counts each verdict."""
+    verdicts = [_Mark(m.place, m.keys) for m in marks if m.keys[0].startswith("confusion/")]
+    keys = {key for mark in marks for key in mark.keys if not key.startswith("confusion/")}
+    return [_Mark(marks[0].place, sorted(keys), remark=remark), *verdicts]
+
+
+def _mark_boundaries(mark: _Mark, side: Side, first: int) -> None:
+    """Within a stretch, neither side starts or ends a sentence where the other does."""
+    last = side.offsets[side.sentence_index(first) + 1]
+    boundaries = [(first, "Starts a sentence")] if first > 1 else []
+    if side.is_gold and last < len(side.words):
+        boundaries.append((last, "Ends a sentence"))
+    answers = ("yes", "no") if side.is_gold else ("no", "yes")
+    for place, name in boundaries:
+        mark.sites.append(Site(side.is_gold, place, Unit.WORD))
+        mark.notes.append([shown(side.words[place - 1].form), name, *answers])
+
+
+def _column_note(stretch: Stretch, place: int, column: str) -> list[str]:
+    partner = place if stretch.has_same_words else stretch.to_gold.index(place)
+    words = stretch.gold.words[place - 1], stretch.system.words[partner - 1]
+    values = [getattr(word, column.lower()) for word in words]
+    if column == "FEATS":
+        right, given = (scored_features(feats).split("|") for feats in values)
+        values = [
+            "|".join(f for f in a if f not in b) or "_" for a, b in ((right, given), (given, right))
+        ]
+    keys = [f"metric/{name}" for name in METRICS_OF_COLUMN[column]]
+    return [shown(words[0].form), column, *(visible(v[:_LONGEST_VALUE]) for v in values), *keys]
+
+
+def _spelled(side: Side, chain: Chain) -> str:
+    verbs = ", ".join(shown(side.words[place - 1].form) for place in chain.words)
+    return f"{chain_label(chain.name)} ({verbs})" if verbs else chain_label(chain.name)
 
 
 def _searchable(sentence: Sentence) -> list[str]:
@@ -107,74 +262,55 @@ def _searchable(sentence: Sentence) -> list[str]:
     return texts
 
 
-def _notes(stretch: Stretch, cases: list[Case]) -> list[list[Any]]:
-    """What the drawing has no room for: a case's number, its word, and what differs there."""
-    notes = []
-    for number, case in enumerate(cases):
-        if case.note:
-            name, *values = case.note
-            site = case.sites[0]
-            form = (stretch.gold if site.is_gold else stretch.system).words[site.place - 1].form
-            notes.append([number, shown(form), name, *(visible(value[:200]) for value in values)])
-    return notes
-
-
-def report_page(comparison: Comparison, every_clause: bool) -> str:
-    """Of a comparison that `Exhibits` observed."""
-    systems, ranking = comparison.systems, comparison.ranking
-    data = {
-        "texts": pack(_exhibits(systems[0]).texts),
-        "systems": [{"name": visible(s.name), **_exhibits(s).to_json()} for s in systems],
-        "chunkSize": CHUNK,
-        "mostWords": MOST_NODES,
-        "chainUnit": "clause" if every_clause else "sentence",
-    }
-    scores = ranking_tables.scores_in(comparison)
+def _treebank_page(
+    comparison: Comparison, treebank: TreebankResult, chosen: Sequence[str] | None, back: str
+) -> str:
+    runs, ranking = list(treebank.runs.values()), treebank.ranking
+    alone = Comparison(
+        treebank.gold, {r.name: r.path for r in runs}, comparison.settings, [treebank]
+    )
+    systems, panels = [], []
+    texts: dict[int, list[str]] = {}
+    for run in runs:
+        assert isinstance(run.observer, Exhibits)
+        exhibits, counts = run.observer.finish(bool(run.scores.enhancements))
+        systems.append({"name": run.name, "label": visible(run.name), **exhibits})
+        panels.append(_panel(run, chosen, counts))
+        texts |= run.observer.texts
+    unit = "clause" if comparison.settings.chains.every_clause else "sentence"
+    scores = chosen or scores_in(alone)
     return render_page(
         "report.html",
-        title=f"Scores against {comparison.gold}",
-        comparison=comparison,
-        overview=ranking_tables.result_table(comparison, ranking_tables.headline(comparison)),
-        tests=[ranking_tables.interval_table(ranking), ranking_tables.pair_table(ranking, scores)],
-        data=data,
-        summaries=[_with_counts(summary_tables(s.scores), s) for s in systems],
-        breakdowns=[_with_counts(breakdown_tables(s.scores), s) for s in systems],
-        changes=[changes_table(s.scores.pairing) for s in systems],
+        title=f"Scores against {treebank.gold}",
+        back=back,
+        signature=comparison.signature,
+        panels=panels,
+        notes=[
+            *(f"{name} has no scores here. {why or ''}" for name, why in treebank.missing.items()),
+            *ranking.notes,
+        ],
+        overview=result_table(alone, chosen or headline(alone)),
+        tests=[interval_table(ranking, chosen), pair_table(ranking, scores)],
+        data={"texts": pack(texts), "systems": systems, "chunkSize": CHUNK, "chainUnit": unit},
         chain_label=chain_label,
     )
 
 
-def overview_page(result: FolderComparison) -> str:
-    """For many treebanks: their scores, without the sentences."""
-    scores, ranking = ranking_tables.scores_in(result), result.average.ranking
-    tables = {"treebanks": ranking_tables.result_table(result, scores)}
-    if ranking.pairs:
-        tables["intervals"] = ranking_tables.interval_table(ranking, "The average")
-        tables["pairs"] = ranking_tables.pair_table(ranking, scores, "The average")
-    return render_page(
-        "study.html",
-        title=f"Scores against {result.gold}",
-        signature=result.signature,
-        notes=result.notes(),
-        tables=tables,
-        figures=[],
-        matrices=None,
-    )
+def _panel(run: SystemRun, chosen: Sequence[str] | None, counts: Counter[str]) -> dict[str, Any]:
+    """One system's tables, each row of which ends in the length of its list."""
 
-
-def _exhibits(system: System) -> Exhibits:
-    assert isinstance(system.observer, Exhibits)
-    return system.observer
-
-
-def _with_counts(tables: list[Table], system: System) -> list[Table]:
-    """Each row ends in the length of its list."""
-    counts = _exhibits(system).sentence_counts
-    return [
-        replace(
+    def with_counts(table: Table) -> Table:
+        return replace(
             table,
             header=[*(cell.replace("Precision", "Prec.") for cell in table.header), "With errors"],
             rows=[[*r, str(counts[key])] for r, key in zip(table.rows, table.keys, strict=True)],
         )
-        for table in tables
-    ]
+
+    summaries = list(map(with_counts, summary_tables(run.scores, chosen)))
+    summaries[0].note = ""  # The page gives the notes above the tables.
+    return {
+        "run": run,
+        "summaries": summaries,
+        "breakdowns": list(map(with_counts, breakdown_tables(run.scores))),
+        "changes": changes_table(run.scores.pairing),
+    }

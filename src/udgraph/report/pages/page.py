@@ -1,5 +1,8 @@
 """Fills the HTML templates. Whatever goes into one is escaped, unless it is marked safe there."""
 
+import base64
+import gzip
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,6 +20,12 @@ def render_page(template: str, **values: Any) -> str:
     )
     templates.filters["visible"] = visible
     return templates.get_template(template).render(drawing_styles=STYLESHEET, **values)
+
+
+def pack(content: Any) -> str:
+    """Compressed JSON, for `unpack` in drawings.js."""
+    text = json.dumps(content, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def sentences_page(sentences: Iterable[Sentence]) -> str:

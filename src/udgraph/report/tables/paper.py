@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from rich.cells import cell_len
 
 from udgraph.errors import visible
+from udgraph.evaluation.compare import Comparison
 from udgraph.outputs import Format
 from udgraph.report import latex
-from udgraph.report.tables.rankings import AnyComparison, headline, result_table, scores_in
+from udgraph.report.tables.comparison import headline, result_table, scores_in
 from udgraph.report.tables.table import DASH, Table, pad
 
 # An underscore inside a word, as in en_ewt, is no emphasis.
@@ -21,7 +22,7 @@ _ONLY_ALONE = (
 )
 
 
-def table_file(result: AnyComparison, scores: Sequence[str] | None, content: Format | None) -> str:
+def table_file(result: Comparison, scores: Sequence[str] | None, content: Format) -> str:
     """Unless `scores` says otherwise, a spreadsheet gets them all, and a paper the usual ones."""
     if content in (Format.CSV, Format.TSV):
         table = result_table(result, scores or scores_in(result), for_spreadsheet=True)

@@ -1,33 +1,32 @@
 """The tables of `evaluate` and `chains`."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from udgraph.compchains import PAPER_CHAINS, in_order
-from udgraph.evaluation.metrics.breakdowns import ARGUMENT_DEPTH, ENHANCEMENT
+from udgraph.evaluation.metrics.breakdowns import ARGUMENTS, ENHANCEMENT
 from udgraph.evaluation.metrics.chains import ChainScores
 from udgraph.evaluation.metrics.counts import Counts
-from udgraph.evaluation.pairing import KINDS, Pairing
+from udgraph.evaluation.pairing import CHANGE_KINDS, Pairing
 from udgraph.evaluation.scorer import Evaluation
 from udgraph.report.tables.table import DASH, Table, chain_label, decimal, percent
 
 _SCORES = ("Precision", "Recall", "F1")
 
 
-def summary_tables(scores: Evaluation) -> list[Table]:
-    rows = [[name, *map(percent, c.to_json().values())] for name, c in scores.metrics.items()]
-    keys = [f"metric/{name}" for name in scores.metrics]
-    tables = [Table("Scores", ["Metric", *_SCORES], rows, keys=keys)]
-    if (coverage := scores.coverage).is_partial:
-        tables[
-            0
-        ].note = f"{coverage.scored:,} of {coverage.sentences:,} sentences have DEPS in both files."
+def summary_tables(scores: Evaluation, chosen: Sequence[str] | None = None) -> list[Table]:
+    """The first has the `chosen` metrics or else all, and says what they leave out."""
+    names = [name for name in chosen or () if name in scores.metrics] or list(scores.metrics)
+    rows = [[name, *map(percent, scores.metrics[name].to_json().values())] for name in names]
+    keys, note = [f"metric/{name}" for name in names], " ".join(scores.coverage.notes())
+    tables = [Table("Scores", ["Metric", *_SCORES], rows, note, keys=keys)]
     if scores.enhancements:
         tables.append(_breakdown("ELAS by enhancement", ENHANCEMENT, scores.enhancements))
     if scores.errors_from_trees is not None:
         share = 100 * scores.errors_from_trees
         tables[-1].note = f"{share:.0f}% of the enhanced errors come from a wrong basic tree."
     arguments = scores.arguments_by_depth | {"all": scores.arguments}
-    tables.append(_breakdown("Predicate-argument scores by depth", ARGUMENT_DEPTH, arguments))
+    tables.append(_breakdown("Predicate-argument scores by depth", ARGUMENTS, arguments))
     tables[-1].totals = 1
     return [*tables, chain_table(scores.compchains)]
 
@@ -66,7 +65,7 @@ def confusion_table(chains: ChainScores) -> Table:
 def changes_table(pairing: Pairing | None) -> Table | None:
     if not pairing or not pairing.changes:
         return None
-    counts = ", ".join(f"{len(pairing.ids(kind))} {kind}" for kind in KINDS)
+    counts = ", ".join(f"{len(pairing.ids(kind))} {kind}" for kind in CHANGE_KINDS)
     header = ["Change", "sent_id", "Gold", "System"]
     return Table(f"Sentences not scored: {counts}", header, pairing.changes, text_columns=4)
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from statistics import mean, median
 
 from udgraph.compchains import PAPER_CHAINS
-from udgraph.evaluation.study import ORDERS, Run, r_squared, seriate
+from udgraph.evaluation.study import ORDERS, StudiedRun, r_squared, seriate
 from udgraph.report.tables.scores import chain_table, share_table
 from udgraph.report.tables.table import DASH, Table, chain_label, decimal, percent
 
-Measure = Callable[[Run], float | None]
+Measure = Callable[[StudiedRun], float | None]
 
 LENGTH_TWO = ("RC", "RX")
 LENGTH_THREE = ("RCC", "RCX", "RXC", "RXX")
@@ -32,7 +32,7 @@ _OTHER_MEASURES["Arguments"] = lambda run: run.scores.arguments.f1
 
 
 def study_tables(
-    runs: list[Run], treebanks: dict[str, dict[str, Counter[str]]]
+    runs: list[StudiedRun], treebanks: dict[str, dict[str, Counter[str]]]
 ) -> dict[str, Table]:
     tables = {
         "table5-f1": _f1_table(runs),
@@ -63,7 +63,7 @@ def study_tables(
     return tables
 
 
-def _f1_table(runs: list[Run]) -> Table:
+def _f1_table(runs: list[StudiedRun]) -> Table:
     values = {run.treebank: [measure(run) for measure in _CHAIN_MEASURES.values()] for run in runs}
     by_name = {run.treebank: run for run in runs}
     rows = []
@@ -74,7 +74,7 @@ def _f1_table(runs: list[Run]) -> Table:
     return Table("F1 of each compchain (Table 5)", header, rows, text_columns=2)
 
 
-def _correlations(runs: list[Run]) -> Table:
+def _correlations(runs: list[StudiedRun]) -> Table:
     measures = {f"Compchain: {n}": _CHAIN_MEASURES[n] for n in ("Weighted", "R", *LENGTH_TWO)}
     rows = [
         [name, *(_r2(runs, measure, other) for other in _OTHER_MEASURES.values())]
@@ -84,7 +84,7 @@ def _correlations(runs: list[Run]) -> Table:
     return Table("R² between scores (Table 3)", ["Score", *_OTHER_MEASURES], rows, note)
 
 
-def _chain_correlations(runs: list[Run]) -> Table:
+def _chain_correlations(runs: list[StudiedRun]) -> Table:
     rows = [
         ["length 1 and length 2", _r2(runs, chain_measure("R"), chain_measure(*LENGTH_TWO))],
         ["RC and RX", _r2(runs, *map(chain_measure, LENGTH_TWO))],
@@ -92,11 +92,11 @@ def _chain_correlations(runs: list[Run]) -> Table:
     return Table("R² between chains (Figures 5 and 6)", ["F1 of", "R²"], rows)
 
 
-def _r2(runs: list[Run], first: Measure, second: Measure) -> str:
+def _r2(runs: list[StudiedRun], first: Measure, second: Measure) -> str:
     return decimal(r_squared([first(run) for run in runs], [second(run) for run in runs]))
 
 
-def _word_order(runs: list[Run]) -> Table:
+def _word_order(runs: list[StudiedRun]) -> Table:
     measures = {name: _CHAIN_MEASURES[name] for name in ("Weighted", "R", *LENGTH_TWO)}
     measures["AUC"] = lambda run: run.length_effect.auc if run.length_effect else None
     rows = []
@@ -112,7 +112,7 @@ def _word_order(runs: list[Run]) -> Table:
     return Table("Verb-object against object-verb", header, rows, text_columns=2)
 
 
-def _sentence_length(runs: list[Run]) -> Table:
+def _sentence_length(runs: list[StudiedRun]) -> Table:
     rows = []
     for run in runs:
         slope, auc = run.length_effect or (None, None)

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from html import escape
 
 from rich.cells import cell_len
@@ -32,6 +32,8 @@ class Table:
     """The row and column of each cell that stands out. A terminal gives it a `*`."""
     totals: int = 0
     """How many rows, from the bottom, sum up the others."""
+    links: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    """For a page: the address to which the cell at a row and a column leads."""
 
     def to_text(self) -> str:
         rows = [[visible(cell) for cell in row] for row in (self.header, *self.rows)]
@@ -62,7 +64,8 @@ class Table:
         head = "".join(f"<th>{escape(cell)}</th>" for cell in self.header)
         rows = ("".join(f"<td>{escape(visible(cell))}</td>" for cell in row) for row in self.rows)
         body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<table><caption>{escape(self.title)}</caption><tr>{head}</tr>{body}</table>"
+        table = f"<table><caption>{escape(self.title)}</caption><tr>{head}</tr>{body}</table>"
+        return f"{table}<p>{escape(visible(self.note))}</p>" if self.note else table
 
 
 def pad(text: str, width: int, right: bool = False) -> str:

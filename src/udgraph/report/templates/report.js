@@ -2,6 +2,7 @@
 const PAGE = 20;
 const { systems } = data;
 const UNFILTERED = { show: "", right: "", q: "", n: "" };
+const GENERAL_TITLES = new Map([["", "All sentences"], ["any", "Sentences with errors"], ["metric/LAS", "Scores: errors in LAS"]]);
 let listed = { view: null, count: 0 };
 let latest = 0;
 
@@ -15,14 +16,27 @@ function currentView() {
   return { system, rival, key, typed: url.get("q") ?? "", count: Math.max(parseInt(url.get("n")) || 0, PAGE) };
 }
 
-function titleOf(key) {
+function knownTitle(key) {
   const source = every("a[data-key]").find((target) => target.dataset.key === key);
-  return source?.dataset.title ?? { "": "All sentences", any: "Sentences with errors" }[key] ?? key;
+  return source?.dataset.title ?? GENERAL_TITLES.get(key);
+}
+
+const titleOf = (key) => knownTitle(key) ?? key;
+
+// A link may come from another report, or from an earlier run with other names.
+function showBrokenLink({ system, key }) {
+  const unknown = ["system", "right"].map((name) => state().get(name)).filter((name) => name && !systems.some((s) => s.name === name));
+  const faults = unknown.map((name) => `This report has no system called “${name}”.`);
+  if (unknown.length) faults.push(`It has ${systems.map(({ label }) => label).join(", ")}, and shows ${system.label}.`);
+  if (!knownTitle(key)) faults.push(`No table of this report has the row “${key}”.`);
+  byId("broken-link").textContent = faults.join(" ");
+  byId("broken-link").hidden = !faults.length;
 }
 
 function showControls() {
   const { system, rival, key, typed } = currentView();
   const index = systems.indexOf(system);
+  showBrokenLink({ system, key });
   byId("system").value = index;
   byId("rival").value = rival ? systems.indexOf(rival) : "";
   every("#rival option").forEach((option, n) => (option.disabled = n - 1 === index));
@@ -30,12 +44,12 @@ function showControls() {
   if (byId("tests")) byId("tests").open = state().has("tests");
   every(".system").forEach((panel, n) => (panel.hidden = n !== index));
   for (const target of every("a[data-key]")) {
-    target.href = link({ ...UNFILTERED, show: target.dataset.key });
+    target.href = link({ show: target.dataset.key, n: "" });
     target.ariaCurrent = target.dataset.key === key ? "true" : null;
   }
   for (const target of every("a[data-right]")) {
     const [right, wrong] = [systems[target.dataset.right], systems[target.dataset.wrong]];
-    target.href = link({ ...UNFILTERED, system: wrong.name, right: right.name, show: "metric/LAS" });
+    target.href = link({ system: wrong.name, right: right.name, show: "metric/LAS", n: "" });
     target.ariaCurrent = right === rival && wrong === system && key === "metric/LAS" ? "true" : null;
   }
 }
@@ -51,10 +65,10 @@ function showHeading({ system, rival, key }, query, found, unfiltered) {
   const unit = key.startsWith("confusion/") ? data.chainUnit : "sentence";
   const size = `${found < unfiltered ? `${found} of ` : ""}${unfiltered} ${unit}${unfiltered === 1 ? "" : "s"}`;
   byId("heading").textContent = `${titleOf(key)} (${found})`;
-  byId("below").textContent = system.name;
+  byId("below").textContent = system.label;
   const filters = [
     key && filterButton({ show: "", right: "" }, titleOf(key)),
-    rival && filterButton({ right: "" }, isolated(rival.name), " is right, ", isolated(system.name), " wrong"),
+    rival && filterButton({ right: "" }, isolated(rival.label), " is right, ", isolated(system.label), " wrong"),
     query && filterButton({ q: "" }, "Search: ", isolated(query)),
   ].filter(Boolean);
   byId("filters").replaceChildren(...filters, ...(filters.length ? [element("span", "note", size)] : []));
@@ -62,9 +76,8 @@ function showHeading({ system, rival, key }, query, found, unfiltered) {
 
 // An empty list of enhanced errors must not pass for a perfect score.
 function whyEmpty({ system, rival, key }) {
-  const lacksGraphs = (one) => one && !("enhanced" in every(".system")[systems.indexOf(one)].dataset);
-  const lacking = /^metric\/EU?LAS$/.test(wholeOf(key)) && [system, rival].find(lacksGraphs);
-  return lacking ? `${lacking.name} has no enhanced scores, so there is nothing to list.` : "No sentence is in this list.";
+  const lacking = [system, rival].find((one) => one && lacksScore(one, key));
+  return lacking ? `${lacking.label} has no enhanced scores, so there is nothing to list.` : "No sentence is in this list.";
 }
 
 async function showList() {
@@ -77,7 +90,7 @@ async function showList() {
   const found = searched(items, texts, query);
   const kept = identity === listed.view && view.count >= listed.count ? listed.count : 0;
   const articles = await Promise.all(
-    found.slice(kept, view.count).map((item) => exhibit(system, item, texts[item.sentence], query)),
+    found.slice(kept, view.count).map((item) => exhibit(system, item, texts[item.sentence], query, key)),
   );
   if (turn !== latest) return;
   listed = { view: identity, count: view.count };
@@ -113,14 +126,25 @@ byId("system").onchange = ({ target }) => {
   go({ system: chosen.name, right: (rival === chosen ? system : rival)?.name, n: "" });
 };
 byId("rival").onchange = ({ target }) => go({ right: systems[target.value]?.name, n: "" });
-// One search is one step of the history, however many keys it takes.
-byId("search").oninput = ({ target }) => go({ q: target.value, n: "" }, state().has("q") && target.value !== "");
+// One search is one step of the history, however many keys it takes. It ends when the field is
+// left or typed over, on Enter, and with any other step.
+let typedAt = null;
+byId("search").oninput = ({ target: { value } }) => {
+  const before = state().get("q") ?? "";
+  const goesOn = typedAt === location.hash && before && value && (value.startsWith(before) || before.startsWith(value));
+  go({ q: value, n: "" }, goesOn);
+  typedAt = location.hash;
+};
+byId("search").onchange = byId("search").onblur = () => (typedAt = null);
+addEventListener("popstate", () => (typedAt = null));
 byId("more").onclick = () => go({ n: currentView().count + PAGE }, true);
-byId("tests")?.addEventListener("toggle", ({ target }) => go({ tests: target.open && "open" }, true));
+byId("tests")?.addEventListener("toggle", ({ target }) => {
+  if (target.open !== state().has("tests")) go({ tests: target.open && "open" });
+});
 
 views.push(showControls, showList);
 render().then(async () => {
-  if (["show", "right", "q"].some((name) => state().has(name))) revealList();
+  if (["show", "right", "q"].some((name) => state().has(name)) || !byId("broken-link").hidden) revealList();
   for (const target of every("a[data-right]")) {
     target.textContent = (await listing(systems[target.dataset.wrong], "metric/LAS", systems[target.dataset.right])).length;
   }

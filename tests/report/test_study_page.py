@@ -1,4 +1,4 @@
-"""The HTML report and the study, from the command to the browser."""
+"""The study, from the command to the browser."""
 
 import re
 import shutil
@@ -8,47 +8,21 @@ from playwright.sync_api import expect
 
 import udgraph
 from tests import browsing
-from tests.notation import CONTROL, REPORTED, flat, tree
-from udgraph.report.pages.study import STUDY_FILES
+from tests.notation import CONTROL, REPORTED, tree
+from udgraph.evaluation.scorer import ScoreSettings
+from udgraph.evaluation.study import run_study
+from udgraph.report.pages.study import STUDY_FILES, write_study
 
-browser, page = browsing.browser, browsing.page
-
-HOSTILE = flat("<script>alert(1)</script>", "</svg>", "<img/src=x>", "=1+1")
+browser, page, keyboard = browsing.browser, browsing.page, browsing.keyboard
 
 
 @pytest.fixture
 def files(tmp_path):
     for name, control in (("gold", CONTROL), ("system", CONTROL.replace("xcomp", "advcl"))):
         (tmp_path / name).mkdir()
-        sentences = udgraph.enhance([tree(control, "control"), tree(REPORTED, "reported"), HOSTILE])
+        sentences = udgraph.enhance([tree(control, "control"), tree(REPORTED, "reported")])
         udgraph.write(sentences, tmp_path / name / "=1+1 $x^{<b>.conllu")
     return [next((tmp_path / name).iterdir()) for name in ("gold", "system")]
-
-
-def test_the_report_leads_from_numbers_to_sentences(run, files, page, tmp_path):
-    run("evaluate", *files, files[0], "--report", "report.html")
-    page.goto((tmp_path / "report.html").as_uri())
-    articles = page.locator("article")
-    expect(articles).to_have_count(3)
-    expect(articles.last.locator("svg")).to_contain_text("<script>alert(1)</script>")
-    assert page.locator("article img, article script").count() == 0
-    for key in ("metric/LAS", "relation/xcomp", "enhancement/control", "confusion/RX/R"):
-        page.click("#all")
-        expect(articles).to_have_count(3)
-        page.locator(f"[data-key='{key}']").first.click()
-        expect(articles).to_have_count(1)
-    expect(articles.locator("text.label.missed")).to_have_count(2)
-    expect(articles.locator("text.label.spurious")).to_contain_text("advcl")
-    page.select_option("#system", "1")
-    expect(articles).to_have_count(0)
-    page.click("#all")
-    page.fill("#search", "BOB")
-    expect(articles).to_have_count(1)
-    expect(articles).to_contain_text("reported")
-    paper = "getComputedStyle(document.body).backgroundColor"
-    light = page.evaluate(paper)
-    page.emulate_media(color_scheme="dark")
-    assert page.evaluate(paper) != light
 
 
 def test_a_study_names_what_it_cannot_pair_and_keeps_names_as_text(run, files, tmp_path):
@@ -73,22 +47,35 @@ def test_word_order_from_a_file(run, files, tmp_path):
     assert "\tOV\t" in (tmp_path / "out/table5-f1.tsv").read_text()
 
 
-def test_the_report_for_a_whole_test_file_is_small(data, run, tmp_path):
-    pair = (data / f"conll2018/{folder}/en_ewt.conllu.xz" for folder in ("gold", "udpipe-baseline"))
-    run("evaluate", *pair, "--report", "report.html")
-    assert (tmp_path / "report.html").stat().st_size < 3_000_000
+@pytest.fixture(scope="module")
+def study_page(tmp_path_factory):
+    """In the treebank tN, the system gets N of five RX chains wrong."""
+    folder = tmp_path_factory.mktemp("study")
+    for number in range(1, 5):
+        for side, wrong in (("gold", 0), ("system", number)):
+            texts = [CONTROL.replace("xcomp", "advcl")] * wrong + [CONTROL] * (5 - wrong)
+            (folder / side).mkdir(exist_ok=True)
+            sentences = map(tree, [*texts, REPORTED, "Go/VERB/0:root"])
+            udgraph.write(sentences, folder / side / f"t{number}.conllu")
+    write_study(
+        run_study(folder / "gold", folder / "system", ScoreSettings(), None), {}, "", folder
+    )
+    return folder / "index.html"
 
 
-def test_the_study_page_on_a_dark_phone(run, page, tmp_path):
-    for side, verb in (("gold", "xcomp"), ("system", "advcl")):
-        (tmp_path / side).mkdir()
-        for number in range(1, 5):
-            sentences = [tree(CONTROL.replace("xcomp", verb))] * number + [tree(REPORTED)] * 2
-            udgraph.write(sentences, tmp_path / side / f"t{number}.conllu")
-    run("study", "gold", "system", "-o", "out")
+def test_the_study_page_by_keyboard(study_page, keyboard):
+    keyboard.open(study_page)
+    keyboard.expect("main > p", "RC adds a ccomp")
+    keyboard.tab_to("nav a[href='#figure6-rc-rx']")
+    keyboard.press("Enter", "Right", "Right")
+    keyboard.expect("#figure6-rc-rx .readout", ["t3: F1 of RC 1.000, F1 of RX 0.571"])
+    assert {"t1", "t2", "t3", "t4"} <= set(keyboard.texts("#figure6-rc-rx text"))
+
+
+def test_the_study_page_on_a_dark_phone(study_page, page):
     page.set_viewport_size({"width": 390, "height": 600})
     page.emulate_media(color_scheme="dark")
-    page.goto((tmp_path / "out/index.html").as_uri())
+    page.goto(study_page.as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     texts = page.eval_on_selector_all(
         "figure text",

@@ -1,4 +1,4 @@
-"""Many systems on many treebanks: names, tests, averages, tables, IDs and partial DEPS."""
+"""Many systems on many treebanks: names, tests, averages, tables and pairing by ID."""
 
 import csv
 import json
@@ -8,28 +8,21 @@ import subprocess
 import pytest
 
 import udgraph
-from support.corpora import trees_only
-from tests.notation import CONTROL, REPORTED, conllu, flat, tree
-from udgraph.evaluation.comparison import Settings, compare, enough_resamples
-from udgraph.evaluation.folders import compare_folders
-from udgraph.evaluation.metrics.chains import ChainOptions
+from tests.notation import CONTROL, REPORTED, flat, tree
+from udgraph.evaluation.compare import compare, system_names
 from udgraph.evaluation.metrics.counts import Counts
-from udgraph.evaluation.names import system_names
-from udgraph.evaluation.significance import holm
+from udgraph.evaluation.ranking import enough_resamples, holm
+from udgraph.evaluation.scorer import ScoreSettings
 from udgraph.outputs import Format
 from udgraph.report.tables.paper import table_file
 
-SETTINGS = Settings(ChainOptions(), resamples=200)
+SETTINGS = ScoreSettings(resamples=200)
 WRONG = CONTROL.replace("xcomp", "advcl")
 
 
 def with_errors(wrong, size=40):
     """LAS is 1 - wrong / size / 4."""
     return [tree(WRONG if number < wrong else CONTROL, f"s{number}") for number in range(size)]
-
-
-def graphs(*texts):
-    return udgraph.enhance([tree(text, f"s{n}") for n, text in enumerate(texts)], rules_only=True)
 
 
 @pytest.fixture
@@ -97,7 +90,7 @@ def test_folders_from_the_command(run, folders, tmp_path):
     assert "<b>99.84</b>" in (tmp_path / "r.html").read_text("utf-8")
 
 
-def test_missing_and_unreadable_runs_are_named_and_the_average_says_so(run, folders, write):
+def test_missing_and_unreadable_runs_are_named_and_score_0_in_the_average(run, folders, write):
     for folder in ("gold", "best", "poor"):
         write(f"{folder}/cc.conllu", with_errors(0))
     write("near/stray.conllu", with_errors(0))
@@ -107,14 +100,15 @@ def test_missing_and_unreadable_runs_are_named_and_the_average_says_so(run, fold
         "near has no run for cc.",
         "poor could not be scored on bb_small: poor/bb_small.conllu.gz: cannot be unpacked",
         "near/stray.conllu has no gold file",
-        "The average leaves out bb_small, cc,",
+        "In the average, near scores 0 on cc.",
     ):
         assert message in result.stderr
     rows = [" ".join(line.split()) for line in result.stdout.splitlines()]
     assert "bb_small - 100.00* 100.00*" in rows
-    assert "Average (1 of 3 treebanks) 90.00 100.00* 99.69*" in rows
-    content = compare_folders("gold", folders, SETTINGS, False, 1).to_json()
-    assert content["average"]["left_out"] == ["bb_small", "cc"]
+    assert "Shared (1 of 3 treebanks) 90.00 100.00* 99.69*" in rows
+    assert "Average (missing runs as 0) 63.33 100.00* 66.56" in rows
+    content = compare("gold", folders, SETTINGS).to_json()
+    assert content["average"]["shared"]["left_out"] == ["bb_small", "cc"]
     without_first = content["treebanks"]["bb_small"]["systems"]
     assert [system["bootstrap"]["LAS"]["p_value"] for system in without_first] == [None, None]
 
@@ -123,10 +117,12 @@ def test_two_files_of_one_treebank_or_an_empty_one_are_faults(folders, write):
     write("best/aa_big-ud-test.conllu", with_errors(3, 80))
     for folder in ("gold", "best"):
         write(f"{folder}/empty.conllu", [])
-    result = compare_folders("gold", {"best": "best"}, SETTINGS, False, 1)
-    assert result.average.left_out == ["aa_big", "empty"]
-    assert "are of one treebank" in result.gaps[0].fault
-    assert "no sentence to score" in result.gaps[1].fault
+    result = compare("gold", {"best": "best"}, SETTINGS)
+    assert "are of one treebank" in result.faults[0]
+    assert "no sentence to score" in result.faults[1]
+    # The first is the system's fault, and counts as 0. The second is the gold data's.
+    assert result.average.left_out == ["empty"]
+    assert result.average.ranking.scores[0]["LAS"] == 0.5
 
 
 @pytest.mark.parametrize(
@@ -145,7 +141,7 @@ def test_mistaken_commands(run, folders, arguments, status, message):
 
 def test_markdown_marks_the_best_and_keeps_names_as_text(folders):
     paths = {"a|b": "poor", "*x*": "best", "_y_z": "near"}
-    text = table_file(compare_folders("gold", paths, SETTINGS, False, 1), ["LAS"], Format.MARKDOWN)
+    text = table_file(compare("gold", paths, SETTINGS), ["LAS"], Format.MARKDOWN)
     assert [" ".join(line.split()) for line in text.splitlines()[:5]] == [
         r"| Treebank | a\|b | \*x\* | \_y_z |",
         "| -------- | ----: | ---------: | ---------: |",
@@ -160,7 +156,7 @@ def test_latex_compiles_alone_and_within_a_paper(folders, write, tmp_path):
     for folder in ("gold", "best"):
         write(f"{folder}/[z]\n\\fi.conllu", with_errors(0))
     paths = {"$a_b^%&#~": "poor", "\\x{ --": "best", "[தமிழ்": "near"}
-    text = table_file(compare_folders("gold", paths, SETTINGS, False, 1), None, Format.TIKZ)
+    text = table_file(compare("gold", paths, SETTINGS), None, Format.TIKZ)
     assert r"\textbf{99.84}" in text
     (tmp_path / "table.tex").write_text(text, "utf-8")
     (tmp_path / "latin.tex").write_text(text.replace("தமிழ்", ""), "utf-8")
@@ -181,7 +177,7 @@ def test_by_id_counts_and_lists_what_changed(run, write):
     assert "Left out: 1 added, 1 removed, 1 retyped." in result.stderr
     rows = [" ".join(line.split()) for line in result.stdout.splitlines()]
     assert {"retyped b Ann wants to sing Ann wants to sink", "LAS 87.50 87.50 87.50"} <= set(rows)
-    settings = Settings(ChainOptions(), resamples=20, by_id=True)
+    settings = ScoreSettings(resamples=20, by_id=True)
     new, old = compare("old", {"new": "new", "old": "old"}, settings).to_json()["systems"]
     changes = {"added": ["e"], "removed": ["c"], "retyped": ["b"]}
     assert new["by_id"] == {"paired": 2, "scored": 2, **changes}
@@ -199,47 +195,3 @@ def test_by_id_scores_other_tokens_and_refuses_doubtful_ids():
     ):
         with pytest.raises(udgraph.InputError, match=message):
             udgraph.evaluate([flat("a")], system, by_id=True)
-
-
-def test_by_id_does_not_take_a_skipped_sentence_for_a_removed_one(write, tmp_path):
-    write("old", with_errors(0, 3))
-    (tmp_path / "new").write_text(conllu(*with_errors(1, 2)).replace("advcl", "dobj"))
-    skipped = []
-    result = compare("old", {"new": "new"}, Settings(ChainOptions(), by_id=True), skipped.append)
-    assert len(skipped) == 1
-    assert result.systems[0].scores.pairing.ids("removed") == ["s2"]
-
-
-def test_elas_covers_only_the_sentences_with_deps_on_both_sides():
-    whole = graphs(CONTROL, CONTROL)
-    part = [whole[0], *trees_only(whole[1:])]
-    for gold, system in ((whole, part), (part, whole)):
-        scores = udgraph.evaluate(gold, system)
-        assert (
-            scores.metrics["ELAS"] == sum(scores.enhancements.values(), Counts()) == Counts(5, 5, 5)
-        )
-        assert "cover 1 of them" in scores.notes[0]
-    assert udgraph.evaluate(whole, part, like_udeval=True).metrics["ELAS"] == Counts(5, 10, 5)
-    disjoint = udgraph.evaluate(part, part[::-1])
-    assert "ELAS" not in disjoint.metrics
-    assert "are left out" in disjoint.notes[0]
-    assert udgraph.evaluate(whole, whole).notes == []
-
-
-def test_partial_deps_where_the_system_joins_sentences():
-    gold = [*udgraph.enhance([flat("a", "b")], rules_only=True), flat("c", "d")]
-    system = udgraph.enhance([flat("a", "b", "c", "d")], rules_only=True)
-    assert udgraph.evaluate(gold, system).metrics["ELAS"] == Counts(2, 2, 2)
-    assert udgraph.evaluate(system, gold).metrics["ELAS"] == Counts(2, 2, 2)
-
-
-def test_a_system_cannot_win_elas_by_leaving_out_its_hard_sentences(write):
-    honest = graphs(*[CONTROL, WRONG] * 20)
-    write("gold", graphs(*[CONTROL] * 40))
-    write("honest", honest)
-    write("choosy", [trees_only([s])[0] if n % 2 else s for n, s in enumerate(honest)])
-    result = compare("gold", {"honest": "honest", "choosy": "choosy"}, SETTINGS)
-    assert result.ranking.best("ELAS") == []
-    assert result.ranking.best("LAS") == ["honest", "choosy"]
-    assert "not comparable" in result.notes()[-1]
-    assert table_file(result, ["ELAS"], Format.CSV).splitlines()[2] == "choosy,100.00,20 of 40,"

@@ -8,7 +8,6 @@ from support.corpora import copied, reference, sentences_of, udeval
 from tests.notation import CONTROL, GAPPING, REPORTED, conllu, flat, random_trees, tree
 from udgraph.conllu import MultiwordToken
 from udgraph.evaluation.metrics.counts import Counts
-from udgraph.evaluation.study import length_effect, r_squared, seriate
 
 
 def graphs(*texts):
@@ -106,15 +105,6 @@ def test_comparing_systems(run, tmp_path):
     assert second["compchains"]["classes"]["RX"]["support"] == 20
     assert run(*arguments).stdout == output
     assert "95% interval" in run(*arguments[:-1]).stdout
-
-
-def test_statistics():
-    assert r_squared([1, 2, 3, None], [2, 4, 6, 0]) == pytest.approx(1)
-    assert r_squared([1, 1, 1], [1, 2, 3]) is None
-    effect = length_effect([2, 3, 10, 20], [True, False, True, False])
-    assert effect.slope < 0
-    assert effect.auc == 0.75
-    assert "".join(seriate({"a": [0], "d": [9], "b": [1], "c": [7]})) in ("abcd", "dcba")
 
 
 @pytest.mark.parametrize("name", ["en_ewt", "he_htb", "fr_spoken", "vi_vtb", "tr_imst"])
