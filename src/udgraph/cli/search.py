@@ -1,0 +1,236 @@
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+from udgraph.cli.console import inputs, progress_bar, put, put_json, say, when_invalid
+from udgraph.cli.options import Jobs, Json, OutputOption, SkipInvalid, destination
+from udgraph.errors import accepted
+from udgraph.files import STANDARD_STREAM, display_name, open_output, read_lines
+from udgraph.outputs import Destination, Format, is_among, unless_empty
+
+if TYPE_CHECKING:
+    from udgraph.conllu.writer import Rendered
+    from udgraph.searching.query import Match, Query
+    from udgraph.searching.search import Counts
+
+
+class MatchFormat(StrEnum):
+    TEXT = "text"
+    CONLLU = "conllu"
+    CSV = "csv"
+    TSV = "tsv"
+    JSON = "jsonl"
+    PARQUET = "parquet"
+    XLSX = "xlsx"
+
+
+class GraphChoice(StrEnum):
+    TREE = "tree"
+    ENHANCED = "enhanced"
+    BOTH = "both"
+
+
+def search(
+    arguments: Annotated[
+        list[str] | None,
+        Argument(metavar="REQUEST [FILE|DIR]...", help="Standard input if no file, or for -."),
+    ] = None,
+    request_file: Annotated[
+        str | None, Option("-f", "--file", metavar="FILE", help="Read the request from a file.")
+    ] = None,
+    count: Annotated[bool, Option("--count", help="Print only the number of matches.")] = False,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="KEY", help="Count by V.lemma, e.label, S#V#O, file, { V << S } and so on."),
+    ] = None,
+    graph: Annotated[
+        GraphChoice, Option(help="The edges that a plain label such as nsubj matches.")
+    ] = GraphChoice.TREE,
+    chosen: Annotated[
+        MatchFormat | None, Option("--format", help="By default from -o's extension, or else text.")
+    ] = None,
+    output: OutputOption = STANDARD_STREAM,
+    report: Annotated[
+        str | None, Option(metavar="FILE.html", help="Write a page with the matches drawn.")
+    ] = None,
+    as_json: Json = False,
+    jobs: Jobs = 1,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Find and count a construction, with a request in Grew's language.
+
+    For example: udgraph search 'pattern { V -[nsubj]-> S; V << S }' corpus/ --by V.lemma
+    """
+    from udgraph.conllu.treebanks import find_files
+    from udgraph.searching.query import Query
+    from udgraph.searching.request import GraphMode
+    from udgraph.searching.search import Search
+
+    request, files = _request_and_files(arguments or [], request_file)
+    source = display_name(request_file) if request_file else "request"
+    query = Query(request, GraphMode(graph), by or (), source)
+    paths = inputs([str(file) for path in files for file in find_files(path)])
+    read = [*paths, *filter(None, [request_file])]
+    only_total = as_json or (count and not by)
+    out = _destination(output, chosen, only_total, bool(by), read)
+    if report is not None:
+        if report != STANDARD_STREAM and (report == output or is_among(report, [output])):
+            raise BadParameter("-o and --report name one file. Give each a name.")
+        destination(report, Format.HTML, inputs=read)
+
+    lists_matches = not (only_total or by or (report and not chosen and output == STANDARD_STREAM))
+    render = _renderer(out) if lists_matches else _nothing
+    run = Search(query)
+    if report is not None:
+        from udgraph.report.pages.matches import Examples, matches_page
+
+        examples = Examples()
+
+    with progress_bar(out.path if lists_matches else os.devnull) as on_words:
+        job = partial(_rendered, render, report is not None)
+
+        def results() -> Iterator[Any]:
+            outcomes = run.in_files(paths, job, jobs, on_words)
+            for result, matches in accepted(outcomes, when_invalid(skip_invalid)):
+                if matches:
+                    examples.add(matches)
+                yield result
+
+        if lists_matches:
+            _write_matches(results(), query, out)
+        else:
+            for _ in results():
+                pass
+    hints = run.hints()
+    if report is not None:
+        put(matches_page(query, run.counts, examples, hints), report)
+    if as_json:
+        put_json(run.counts.to_json())
+    elif only_total:
+        put(f"{run.counts.matches}\n", out.path)
+    elif by and not report == output == STANDARD_STREAM:
+        _write_counts(query, run.counts, out)
+    else:
+        from udgraph.report.tables.matches import summary
+
+        say(summary(run.counts))
+    for hint in hints:
+        say(hint)
+
+
+def _request_and_files(arguments: list[str], request_file: str | None) -> tuple[str, list[str]]:
+    from udgraph.searching.syntax import MAX_REQUEST_LENGTH
+
+    if request_file is None:
+        if not arguments or ("{" not in arguments[0] and os.path.exists(arguments[0])):
+            raise BadParameter("put a request such as 'pattern { X [upos=VERB] }' first, or use -f.")
+        return arguments[0], arguments[1:]
+    if request_file == STANDARD_STREAM and STANDARD_STREAM in inputs(arguments):
+        raise BadParameter("standard input cannot hold both the request and the corpus.")
+    request = ""
+    for line in read_lines(request_file, MAX_REQUEST_LENGTH):
+        request += line
+        if len(request) > MAX_REQUEST_LENGTH:
+            break
+    if not request.strip():
+        raise BadParameter(f"{request_file} is empty. Write a request in it.")
+    return request, arguments
+
+
+def _destination(
+    output: str, chosen: MatchFormat | None, only_total: bool, has_keys: bool, read: list[str]
+) -> Destination:
+    formats = [Format[choice.name] for choice in ([chosen] if chosen else MatchFormat)]
+    if only_total:
+        if chosen or output != STANDARD_STREAM:
+            raise BadParameter("--count and --json print their result. Leave out -o and --format.")
+    elif has_keys and Format.CONLLU in formats:
+        if chosen:
+            raise BadParameter("--by gives counts, which are not CoNLL-U. Leave one of them out.")
+        formats.remove(Format.CONLLU)
+    return destination(output, *formats, inputs=read)
+
+
+def _renderer(out: Destination) -> Callable[[list["Match"]], Any]:
+    """What a worker makes of the matches in one sentence."""
+    from udgraph.report.tables.matches import concordance, match_records
+
+    if out.format is Format.CONLLU:
+        return _as_conllu
+    if out.format is not Format.TEXT:
+        return match_records
+    if out.path == STANDARD_STREAM and sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns
+        return partial(concordance, width=width, colour=not os.environ.get("NO_COLOR"))
+    return concordance
+
+
+def _nothing(matches: list["Match"]) -> None:
+    return None
+
+
+def _rendered(
+    render: Callable[[list["Match"]], Any], for_report: bool, matches: list["Match"]
+) -> tuple[Any, list["Match"]]:
+    return render(matches), matches if for_report else []
+
+
+def _as_conllu(matches: list["Match"]) -> tuple[str | None, "Rendered"]:
+    from udgraph.conllu.writer import render
+
+    return matches[0].sentence.doc_id, render(matches[0].sentence)
+
+
+def _in_their_documents(sentences: Iterable[tuple[str | None, "Rendered"]]) -> Iterator["Rendered"]:
+    """A document's first match takes over its `# newdoc`, or it would join the one before."""
+    latest = None
+    for doc_id, sentence in sentences:
+        if doc_id != latest and not any("newdoc" in line[:12] for line in sentence.comments):
+            opening = f"# newdoc id = {doc_id}" if doc_id else "# newdoc"
+            sentence = sentence._replace(comments=[opening, *sentence.comments])
+        latest = doc_id
+        yield sentence
+
+
+def _write_matches(results: Iterator[Any], query: "Query", out: Destination) -> None:
+    from udgraph.conllu.writer import write_output
+    from udgraph.report.tables.matches import match_columns
+    from udgraph.report.tables.rows import json_line, write_rows
+
+    if out.format is Format.CONLLU:
+        write_output(_in_their_documents(results), out, replace=True)
+        return
+    results = unless_empty(results, out.path)
+    if out.format is Format.TEXT:
+        with open_output(out.path) as stream:
+            stream.writelines(results)
+        return
+    records = chain.from_iterable(results)
+    if out.format is Format.JSON:
+        with open_output(out.path) as stream:
+            stream.writelines(map(json_line, records))
+        return
+    first = [*filter(None, [next(records, None)])]
+    columns = match_columns(query.request.pattern.nodes, query.request.pattern.edge_names)
+    columns |= {name: str for record in first for name in record if name not in columns}
+    write_rows(([*map(record.get, columns)] for record in chain(first, records)), columns, out)
+
+
+def _write_counts(query: "Query", counts: "Counts", out: Destination) -> None:
+    from udgraph.report.tables.matches import count_columns, count_rows, counts_table
+    from udgraph.report.tables.rows import json_line, write_rows
+
+    columns, rows = count_columns(query), list(unless_empty(count_rows(query, counts), out.path))
+    if out.format is Format.TEXT:
+        put(counts_table(query, counts).to_text(), out.path)
+    elif out.format is Format.JSON:
+        put("".join(json_line(dict(zip(columns, row, strict=True))) for row in rows), out.path)
+    else:
+        write_rows(rows, columns, out)
