@@ -125,6 +125,7 @@ _REMEDIES = (
         "Write features as [upos=VERB, Mood=Ind|Imp], with other values than words in quotes.",
     ),
     ("RBRACE", "Separate clauses with ; and close the item with }."),
+    ("OPERATOR", "Add = or <> and a value. In a label, write 2=* for any value."),
     ("LBRACE", "Put the clauses between { and }."),
     ("NAME", "Write a name, such as X."),
 )
@@ -289,7 +290,7 @@ class _Builder(Transformer[Token, Any]):
 
     def attribute(self, token: Token) -> Attribute:
         name, _, features = token.partition(".")
-        return Attribute(token.update(value=name), tuple(features.split("/")))
+        return Attribute(token.update("NAME", name), tuple(features.split("/")))
 
     def distance(self, kind: Token, left: Token, right: Token) -> Distance:
         return Distance(left, right, kind == "delta")
@@ -447,8 +448,10 @@ def _explain(error: UnexpectedInput, text: str) -> tuple[int, str]:
             f"`{keyword[0]}` belongs to Grew's rewriting, which udgraph does not do. "
             "Keep only pattern, with, without and global."
         )
-    if rest.startswith("#BEGIN") or ("STRING" in expected and re.match(r"\w+\.\w", rest)):
-        return position, f"Put a value with a full stop in quotes. {_NO_LEXICONS}"
+    if rest.startswith("#BEGIN"):
+        return position, _NO_LEXICONS
+    if rest.startswith(".") and (value := re.search(r"=\s*(\w+)\Z", text[:position][-99:])):
+        return position - len(value[1]), f"Put a value with a full stop in quotes. {_NO_LEXICONS}"
     remedies = (remedy for terminal, remedy in _REMEDIES if terminal in expected)
     problem = "It ends too soon." if is_at_end else "This cannot stand here."
     return position, f"{problem} {next(remedies, 'Complete the clause.')}"
