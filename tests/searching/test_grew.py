@@ -38,7 +38,7 @@ def test_every_linked_request_runs_and_its_keys_divide_its_matches(examples):
         assert [match.nodes for match in plain] == [match.nodes for match in grouped]
         assert all(list(match.key) == keys for match in grouped)
         tried, keyed = tried + 1, keyed + bool(keys)
-    assert tried > 45
+    assert tried == len([link for link in links if "custom=" not in link]) > 40
     assert keyed > 25
 
 
@@ -48,7 +48,8 @@ def test_every_request_and_clause_in_the_text_runs(examples):
     text = re.sub(r"```.*?```+", "", text, flags=re.DOTALL)
     spans = re.findall(r"`([^`\n]+)`", text)
     is_clause = re.compile(r"(!?(X\d?|Y|e\d?|meta)[ .:].*[-<>=].*|\* .*|(length|delta)\(.*|!\w+\..*)")
-    snippets = blocks + [span for span in spans if "{" in span or is_clause.fullmatch(span)]
+    snippets = blocks + [span for span in spans if " {" in span or is_clause.fullmatch(span)]
+    snippets = [snippet for snippet in snippets if snippet.count("<<") < 2]  # Not a group's name.
     names = "X []; Y []; X1 -> X2; X2 -> X3; X3 -> Xk; e1: X -> Y; e2: Y -> X1"
     refused = []
     for snippet in snippets:
