@@ -161,9 +161,13 @@ def test_against_brute_force(mode, tmp_path):
     path.write_text("".join(graph.conllu(number) for number, graph in enumerate(graphs)))
     fruitful = 0
     for _ in range(300):
-        pattern = RandomItem(random, "pattern", random.sample(["A", "B", "C", "D$"], random.randint(1, 3)))
+        pattern = RandomItem(
+            random, "pattern", random.sample(["A", "B", "C", "D$"], random.randint(1, 3))
+        )
         filters = [
-            RandomItem(random, keyword, random.choice([[], ["P"], ["Q$"], ["P", "R"]]), pattern.names)
+            RandomItem(
+                random, keyword, random.choice([[], ["P"], ["Q$"], ["P", "R"]]), pattern.names
+            )
             for keyword in random.choices(["with", "without"], k=random.randint(0, 2))
         ]
         expected = Counter(

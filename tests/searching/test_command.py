@@ -68,7 +68,9 @@ def test_concordance_and_count(search):
 def test_a_terminal_gets_aligned_lines_that_fit_it():
     sentences = [flat("go", *["漢字"] * 60, "it", *["x\x1b"] * 60), flat("go", "it")]
     lines = concordance(udgraph.search("pattern { X [form=it] }", sentences), 80).splitlines()
-    widths = [len(line.replace("漢", "..").replace("字", "..").partition("[X:it]")[0]) for line in lines]
+    widths = [
+        len(line.replace("漢", "..").replace("字", "..").partition("[X:it]")[0]) for line in lines
+    ]
     assert widths == [40, 40]
     assert lines[0].endswith("…")
     assert len(lines[0]) <= 80
@@ -101,7 +103,9 @@ def test_two_keys_give_a_cross_table(search):
     assert rows[1][:3] == ["treebank", "No", "Yes"]
     assert [cell.split() for cell in rows[2][:3]] == [["aa_one"], *[["2", "(50.0%)"]] * 2]
     words = conllu(flat("go", *"aaabbcdefghij"))
-    rows = table(search("pattern { V -[obj]-> O }", "--by=V.form", "--by=O.form", stdin=words).stdout)
+    rows = table(
+        search("pattern { V -[obj]-> O }", "--by=V.form", "--by=O.form", stdin=words).stdout
+    )
     assert (rows[1][8], rows[2][8].split()[0]) == ("(other)", "3")
 
 
@@ -109,7 +113,12 @@ def test_two_keys_give_a_cross_table(search):
 def test_tables_of_matches_and_of_counts(extension, search, tmp_path):
     sentence = tree("=1+1/NUM/2:nsubj sings=sing/VERB/0:root")
     sentence.words[0].form = "=1+1"
-    sentence.comments[:0] = ["# newdoc id = d", "# page = 3", "# field::author = Al", "# field::file ="]
+    sentence.comments[:0] = [
+        "# newdoc id = d",
+        "# page = 3",
+        "# field::author = Al",
+        "# field::file =",
+    ]
     sentence.words[1].misc = "TokenRange=5:10"
     udgraph.write([sentence], tmp_path / "in.conllu")
     read = {
@@ -147,14 +156,21 @@ def test_matching_sentences_stay_in_their_documents(search, tmp_path):
     sentences = [tree(text, str(n)) for n, text in enumerate([BEFORE, NEITHER, AFTER, AFTER])]
     sentences[0].comments.insert(0, "# newdoc id = a")
     sentences[1].comments.insert(0, "# newdoc id = b")
-    search("pattern { X -> Y; Y [upos=PROPN|VERB]; X ->> S; S [upos=PROPN] }", "-o", "hits.conllu", stdin=conllu(*sentences))
+    search(
+        "pattern { X -> Y; Y [upos=PROPN|VERB]; X ->> S; S [upos=PROPN] }",
+        "-o",
+        "hits.conllu",
+        stdin=conllu(*sentences),
+    )
     written = list(udgraph.read(tmp_path / "hits.conllu"))
     assert [(s.sent_id, s.doc_id) for s in written] == [("0", "a"), ("2", "b"), ("3", "b")]
     assert written[2] == sentences[3]
 
 
 def test_several_cores_give_the_same_result(search, run, tmp_path):
-    (tmp_path / "request.grew").write_bytes(b"\xef\xbb\xbf% subjects\r\npattern { V -[nsubj|subj]-> S }")
+    (tmp_path / "request.grew").write_bytes(
+        b"\xef\xbb\xbf% subjects\r\npattern { V -[nsubj|subj]-> S }"
+    )
     arguments = "-f", "request.grew", "ud", "--format", "tsv", "--report", "page.html"
     alone, page = search(*arguments), (tmp_path / "page.html").read_bytes()
     shared = run("search", *arguments, "-j", 2)
@@ -207,7 +223,9 @@ def long_corpus():
         lambda text: text.replace("# sent_id = 45\n", "\n# alone\n\n# sent_id = 45\n"),
         lambda text: text.replace("# sent_id = 31\n", "\ufeff# sent_id = 31\n# a\tb\n"),
         lambda text: re.sub(r"(?m)^(#.*|)$", r"\1" + "\t" * 9, text),
-        lambda text: "# global.columns = ID LEMMA FORM UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n" + text,
+        lambda text: (
+            "# global.columns = ID LEMMA FORM UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n" + text
+        ),
     ],
 )
 def test_the_quick_reader_agrees_with_the_usual_one(saved, search, tmp_path, monkeypatch):

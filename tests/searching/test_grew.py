@@ -34,7 +34,9 @@ def test_every_linked_request_runs_and_its_keys_divide_its_matches(examples):
             for name, value in settings.items()
             if re.search("clust|whether", name)
         ]
-        plain, grouped = (list(search(request, examples / "gold.conllu", by=by)) for by in ((), keys))
+        plain, grouped = (
+            list(search(request, examples / "gold.conllu", by=by)) for by in ((), keys)
+        )
         assert [match.nodes for match in plain] == [match.nodes for match in grouped]
         assert all(list(match.key) == keys for match in grouped)
         tried, keyed = tried + 1, keyed + bool(keys)
@@ -47,7 +49,9 @@ def test_every_request_and_clause_in_the_text_runs(examples):
     blocks = re.findall(r"```grew\n(.*?)```", text, re.DOTALL)
     text = re.sub(r"```.*?```+", "", text, flags=re.DOTALL)
     spans = re.findall(r"`([^`\n]+)`", text)
-    is_clause = re.compile(r"(!?(X\d?|Y|e\d?|meta)[ .:].*[-<>=].*|\* .*|(length|delta)\(.*|!\w+\..*)")
+    is_clause = re.compile(
+        r"(!?(X\d?|Y|e\d?|meta)[ .:].*[-<>=].*|\* .*|(length|delta)\(.*|!\w+\..*)"
+    )
     snippets = blocks + [span for span in spans if " {" in span or is_clause.fullmatch(span)]
     snippets = [snippet for snippet in snippets if snippet.count("<<") < 2]  # Not a group's name.
     names = "X []; Y []; X1 -> X2; X2 -> X3; X3 -> Xk; e1: X -> Y; e2: Y -> X1"

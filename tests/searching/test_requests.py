@@ -68,7 +68,7 @@ def forms(request, sentences, **options):
         ("X [Case=Gen]", ""),
         ("X [__MISC__Case=Gen]", "my"),
         ("X [__RAW_MISC__]", "and"),
-        ("X [textform=\"Zoë's\"]", "Zoë"),
+        ('X [textform="Zoë\'s"]', "Zoë"),
         ('X [textform="_"]', "'s"),
         ("X []; X.form <> X.wordform", "'s"),
         ("X [wordform=bike, textform=bike]", "bike"),

@@ -130,7 +130,9 @@ def _request_and_files(arguments: list[str], request_file: str | None) -> tuple[
 
     if request_file is None:
         if not arguments or ("{" not in arguments[0] and os.path.exists(arguments[0])):
-            raise BadParameter("put a request such as 'pattern { X [upos=VERB] }' first, or use -f.")
+            raise BadParameter(
+                "put a request such as 'pattern { X [upos=VERB] }' first, or use -f."
+            )
         return arguments[0], arguments[1:]
     if request_file == STANDARD_STREAM and STANDARD_STREAM in inputs(arguments):
         raise BadParameter("standard input cannot hold both the request and the corpus.")
@@ -201,7 +203,7 @@ def _in_their_documents(sentences: Iterable[tuple[str | None, "Rendered"]]) -> I
 
 def _write_matches(results: Iterator[Any], query: "Query", out: Destination) -> None:
     from udgraph.conllu.writer import write_output
-    from udgraph.report.tables.matches import match_columns
+    from udgraph.report.tables.matches import match_table
     from udgraph.report.tables.rows import json_line, write_rows
 
     if out.format is Format.CONLLU:
@@ -217,10 +219,10 @@ def _write_matches(results: Iterator[Any], query: "Query", out: Destination) -> 
         with open_output(out.path) as stream:
             stream.writelines(map(json_line, records))
         return
-    first = [*filter(None, [next(records, None)])]
-    columns = match_columns(query.request.pattern.nodes, query.request.pattern.edge_names)
-    columns |= {name: str for record in first for name in record if name not in columns}
-    write_rows(([*map(record.get, columns)] for record in chain(first, records)), columns, out)
+    columns, rows = match_table(
+        records, query.request.pattern.nodes, query.request.pattern.edge_names
+    )
+    write_rows(rows, columns, out)
 
 
 def _write_counts(query: "Query", counts: "Counts", out: Destination) -> None:

@@ -70,7 +70,18 @@ def search(
         for hint in run.hints():
             warn(hint)
 
-    return matches()
+    return MatchStream(run.query, matches())
+
+
+@dataclass
+class MatchStream(Iterator[Match]):
+    """It keeps its query, so that `to_pandas` knows the columns even if nothing matches."""
+
+    query: Query
+    _matches: Iterator[Match]
+
+    def __next__(self) -> Match:
+        return next(self._matches)
 
 
 def search_briefly(

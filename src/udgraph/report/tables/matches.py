@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -10,12 +11,12 @@ from rich.cells import cell_len
 from udgraph.conllu import EmptyNode, Sentence, Word
 from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
-from udgraph.errors import visible
+from udgraph.errors import expect, visible
 from udgraph.report.tables.rows import Cell
 from udgraph.report.tables.table import Table, pad, percent
 from udgraph.searching.query import Match, Query, node_name
 from udgraph.searching.request import FILE, TREEBANK
-from udgraph.searching.search import Counts
+from udgraph.searching.search import Counts, MatchStream
 
 OTHER = "(other)"
 """The column for the rarer values of a cross table's second key."""
@@ -105,21 +106,41 @@ def _cropped(text: str, width: int, keep_end: bool = False) -> str:
     return f"…{kept}" if keep_end else f"{kept}…"
 
 
-def match_columns(
-    nodes: Iterable[str], edges: Iterable[str], keys: Iterable[str] = ()
-) -> dict[str, type]:
-    """The columns for a request with these names. Those of a corpus's kept fields follow."""
-    return {
+def match_table(
+    records: Iterable[dict[str, Cell]], nodes: Iterable[str], edges: Iterable[str]
+) -> tuple[dict[str, type], Iterator[list[Cell]]]:
+    """The columns for a request with these names, and the rows.
+
+    Keys and kept fields follow as the first record has them.
+    """
+    columns = {
         **_PLACE_COLUMNS,
         **{f"{name}_{part}": kind for name in nodes for part, kind in _NODE_COLUMNS.items()},
         **{f"{name}_label": str for name in edges},
         **_SENTENCE_COLUMNS,
-        **{key: str for key in keys if key not in _PLACE_COLUMNS | _SENTENCE_COLUMNS},
     }
+    rest = iter(records)
+    first = list(islice(rest, 1))
+    columns |= {name: str for record in first for name in record if name not in columns}
+    return columns, ([*map(record.get, columns)] for record in chain(first, rest))
+
+
+def matches_as_table(matches: Iterable[Match]) -> tuple[dict[str, type], Iterator[list[Cell]]]:
+    """For what `search` returns, or for a list of matches that is not empty."""
+    found = list(matches)
+    for match in found:
+        expect(match, Match, "each item of source", "a Match, as the first is")
+    by_sentence = groupby(found, lambda match: id(match.sentence))
+    records = [record for _, group in by_sentence for record in match_records(list(group))]
+    if isinstance(matches, MatchStream):
+        pattern = matches.query.request.pattern
+        return match_table(records, pattern.nodes, pattern.edge_names)
+    nodes = dict.fromkeys(name for match in found for name in match.nodes)
+    return match_table(records, nodes, dict.fromkeys(n for match in found for n in match.edges))
 
 
 def match_records(matches: Sequence[Match]) -> list[dict[str, Cell]]:
-    """The cells of the matches in one sentence, by the names of `match_columns`."""
+    """The cells of the matches in one sentence, by column."""
     sentence = matches[0].sentence
     ranges = word_ranges(sentence)
     page = sentence.comment("page") or ""
@@ -147,9 +168,8 @@ def match_records(matches: Sequence[Match]) -> list[dict[str, Cell]]:
             record.update(zip(columns, node_cells(node), strict=True))
         record.update((f"{name}_label", edge.label) for name, edge in match.edges.items())
         record |= context
-        record.update((key, value) for key, value in match.key.items() if key not in record)
-        for name, value in sentence.fields.items():
-            record[name if record.get(name, value) == value else f"field::{name}"] = value
+        record |= {f"field::{k}" if k in record else k: v for k, v in sentence.fields.items()}
+        record |= {key: value for key, value in match.key.items() if key not in record}
         records.append(record)
     return records
 
