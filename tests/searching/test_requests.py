@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -345,7 +346,7 @@ def test_unconnected_nodes_are_refused_before_any_sentence(description):
 
 def test_many_nodes_are_welcome_when_they_are_connected():
     names = [f"X{number}" for number in range(8)]
-    chain = "; ".join(f"{a} []; {b} []; {a} < {b}" for a, b in zip(names, names[1:], strict=False))
+    chain = "; ".join(f"{a} []; {b} []; {a} < {b}" for a, b in pairwise(names))
     assert len(matches(f"pattern {{ {chain} }}", flat(*"abcdefghij"))) == 4
 
 

@@ -1,10 +1,11 @@
-"""The page of a search: the counts as a plot, and the sentences of each row with the match drawn."""
+"""The page of a search: the counts as a plot, and each row's sentences with the match drawn."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from udgraph.conllu.nodes import format_id
 from udgraph.errors import UdgraphError, visible
 from udgraph.report.draw.diagram import Arc, Diagram, Style, sentence_diagram, shown
 from udgraph.report.draw.svg import inline_svg
@@ -21,7 +22,6 @@ from udgraph.report.tables.matches import (
 from udgraph.searching.query import Match, Query, node_name
 from udgraph.searching.request import ENHANCED
 from udgraph.searching.search import Counts
-from udgraph.conllu.nodes import format_id
 
 MOST_DRAWN = 2000
 _MOST_ROWS = 200

@@ -12,7 +12,7 @@ from udgraph.conllu import EmptyNode, Sentence, Word
 from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
 from udgraph.errors import expect, visible
-from udgraph.report.tables.rows import Cell
+from udgraph.report.tables.rows import Cell, field_column
 from udgraph.report.tables.table import Table, pad, percent
 from udgraph.searching.query import Match, Query, node_name
 from udgraph.searching.request import FILE, TREEBANK
@@ -142,7 +142,7 @@ def matches_as_table(matches: Iterable[Match]) -> tuple[dict[str, type], Iterato
 def match_records(matches: Sequence[Match]) -> list[dict[str, Cell]]:
     """The cells of the matches in one sentence, by column."""
     sentence = matches[0].sentence
-    ranges = word_ranges(sentence)
+    ranges, fields = word_ranges(sentence), sentence.fields
     page = sentence.comment("page") or ""
     place: dict[str, Cell] = {
         "sent_id": sentence.sent_id,
@@ -168,7 +168,7 @@ def match_records(matches: Sequence[Match]) -> list[dict[str, Cell]]:
             record.update(zip(columns, node_cells(node), strict=True))
         record.update((f"{name}_label", edge.label) for name, edge in match.edges.items())
         record |= context
-        record |= {f"field::{k}" if k in record else k: v for k, v in sentence.fields.items()}
+        record |= {field_column(name, record): value for name, value in fields.items()}
         record |= {key: value for key, value in match.key.items() if key not in record}
         records.append(record)
     return records
