@@ -10,7 +10,7 @@ from collections import Counter
 
 from support.corpora import DATA, print_table, raw_text, split_of
 from udgraph.models.choice import Chooser
-from udgraph.parse.text.language import LanguageTeller
+from udgraph.models.identification import LanguageIdentifier
 
 FEWEST_WORDS = 5
 UNSPACED = ("ja", "zh")
@@ -68,7 +68,7 @@ if __name__ == "__main__":
     arguments = options.parse_args()
     sentences, files = list(everyday(arguments.split)), english_files(arguments.split)
     print(f"{len(sentences):,} everyday sentences, {sum(map(len, files)):,} English paragraphs")
-    tellers = {"udgraph": LanguageTeller(Chooser()).languages}
+    tellers = {"udgraph": LanguageIdentifier(Chooser()).languages}
     if arguments.lingua:
         tellers["lingua"] = lingua()
     header = "Everyday right", "English lost, in its file", "English lost, alone", "CPU seconds"

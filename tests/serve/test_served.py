@@ -7,8 +7,8 @@ import pytest
 
 import udgraph
 from udgraph.models.catalogue import installed_models
+from udgraph.models.identification import LanguageIdentifier
 from udgraph.models.manifest import Manifest
-from udgraph.parse.text.language import LanguageTeller
 from udgraph.serve import served as offer
 from udgraph.serve.served import ServedModels
 from udgraph.serve.work import tasks as loading
@@ -78,7 +78,7 @@ def test_treebanks_and_scores_of_format_2(tmp_path, monkeypatch):
     for name, scores in (("big", {"fi": 0.9, "no": 0.8}), ("big-nc", {"fi": 0.8, "no": 0.9})):
         (tmp_path / name).mkdir()
         replace(manifest, language_scores=scores).write(tmp_path / name)
-    monkeypatch.setattr(LanguageTeller, "languages", lambda _, texts: texts)
+    monkeypatch.setattr(LanguageIdentifier, "languages", lambda _, texts: texts)
     both = ServedModels([tmp_path / "big", tmp_path / "big-nc"])
     assert both.find("finnish").name == "finnish-tdt-udgraph-big"
     assert both.find("nn").name == "norwegian-nynorsk-udgraph-big-nc"

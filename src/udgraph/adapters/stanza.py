@@ -1,5 +1,6 @@
 """Enhanced graphs for Stanza's documents."""
 
+from itertools import groupby
 from typing import Any
 
 from udgraph.conllu import Sentence, Word
@@ -7,13 +8,16 @@ from udgraph.conllu.nodes import NO_HEAD
 from udgraph.enhancement.enhancer import enhance
 from udgraph.errors import expect, require_extra
 from udgraph.files import StrPath
-from udgraph.models.choice import language_profile
+from udgraph.models.catalogue import UNIVERSAL
+from udgraph.models.choice import Chooser, language_profile
+from udgraph.models.identification import LanguageIdentifier
 
 
 def enhance_stanza(document: Any, profile: StrPath | None = None) -> Any:
     """Fill in `deps` and `empty_words` of a parsed `stanza.Document`, and return it.
 
-    The profile is that of the document's language by default.
+    The profile is that of each sentence's language by default. Stanza mostly leaves
+    `Document.lang` empty, and the language is then told from the words.
     """
     require_extra("stanza", "enhance_stanza", "stanza")
     from stanza.models.common.doc import Document
@@ -21,7 +25,7 @@ def enhance_stanza(document: Any, profile: StrPath | None = None) -> Any:
 
     expect(document, Document, "document", "a stanza.Document")
     trees = [Sentence([_word(word) for word in theirs.words]) for theirs in document.sentences]
-    graphs = enhance(trees, profile or language_profile(document.lang))
+    graphs = _enhanced(trees, profile or (document.lang and language_profile(document.lang)))
     for theirs, graph in zip(document.sentences, graphs, strict=True):
         theirs.enhanced_dependencies.clear()
         theirs.empty_words = []
@@ -33,6 +37,16 @@ def enhance_stanza(document: Any, profile: StrPath | None = None) -> Any:
         for target, word in zip(theirs.words, graph.words, strict=True):
             target.deps = word.deps
     return document
+
+
+def _enhanced(trees: list[Sentence], profile: StrPath | None) -> list[Sentence]:
+    if profile or not trees:
+        return enhance(trees, profile or UNIVERSAL)
+    languages = LanguageIdentifier(Chooser()).languages([tree.text for tree in trees])
+    graphs: list[Sentence] = []
+    for language, pairs in groupby(zip(languages, trees, strict=True), lambda pair: pair[0]):
+        graphs += enhance([tree for _, tree in pairs], language_profile(language))
+    return graphs
 
 
 def _word(word: Any) -> Word:

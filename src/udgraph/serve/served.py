@@ -14,9 +14,9 @@ from udgraph.files import StrPath
 from udgraph.models.catalogue import installed_models, packages, profile_folder
 from udgraph.models.choice import DEFAULT_MODEL, Choice, Chooser, choose, rank
 from udgraph.models.folder import Folder
+from udgraph.models.identification import LanguageIdentifier
 from udgraph.models.languages import Variety, english_name, understand
 from udgraph.models.manifest import Manifest
-from udgraph.parse.text.language import LanguageTeller
 
 _RELEASE = re.compile(r"-ud(-\d+\.\d+(-\d{6})?)?$")
 """How the names of UDPipe's own models end, as in english-ewt-ud-2.15-241121."""
@@ -53,7 +53,7 @@ class ServedModels:
         self.listed: list[Served] = []
         """One for each language of each model."""
         self.all: dict[str, Served] = {}
-        self._checks: dict[str, LanguageTeller] = {}
+        self._checks: dict[str, LanguageIdentifier] = {}
         self.mains: list[Served] = []
         """For each model, the language that it parses unless told otherwise."""
         for model, choice in (_named(models) if models else _installed()).items():
@@ -67,7 +67,7 @@ class ServedModels:
             self.mains.append(main)
             self.all |= {own.name: own for conventions in languages for own in conventions}
             if len(choice.languages) > 1 and choice.manifest and choice.manifest.format > 1:
-                self._checks[model] = LanguageTeller(Chooser([choice.path]))
+                self._checks[model] = LanguageIdentifier(Chooser([choice.path]))
         self.default = self.mains[0]
         self._languages = {served.language for served in self.listed}
 

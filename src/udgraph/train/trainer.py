@@ -21,6 +21,7 @@ from udgraph.errors import UdgraphError
 from udgraph.files import file_digest, open_output, remove_scratch
 from udgraph.models import folder as files
 from udgraph.models.folder import Folder
+from udgraph.models.identification import learn_costs
 from udgraph.models.manifest import FORMATS, Manifest, file_names, prepare_folder
 from udgraph.models.networks.frozen import FrozenEncoder
 from udgraph.models.networks.runtime import Inputs, batches_by_size
@@ -32,7 +33,6 @@ from udgraph.parse.model import Format2Model
 from udgraph.parse.segment.characters import CHARACTER_FEATURES
 from udgraph.parse.segment.segmenter import SegmenterInput, row_batch
 from udgraph.parse.tag.annotator import Reader, VectorReader, WordInputs
-from udgraph.parse.text.language import learn_costs
 from udgraph.train.data.corpus import Corpus, choose_blocks, forms, samples
 from udgraph.train.data.lexicons import collect_classes, common_spellings, learn_lexicons, united
 from udgraph.train.export import export

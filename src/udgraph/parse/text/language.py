@@ -1,175 +1,57 @@
-"""Tells the language of each paragraph, with the rest of its document as the prior.
-
-py3langid scores a paragraph against some 140 languages. It takes a second to load, so it is asked
-only about a document that has a paragraph whose words are not plainly English.
-"""
+"""Gives each passage of a document its language, while reading only a window ahead."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from math import sqrt
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
 
-import numpy as np
-
-from udgraph.errors import ModelError, UdgraphError, error_at, warn
-from udgraph.models.catalogue import packaged_languages
-from udgraph.models.choice import DEFAULT_LANGUAGE, Choice, Chooser, choose
-from udgraph.models.folder import LANGUAGES, LEXICON, Folder
-from udgraph.models.languages import english_name
-from udgraph.models.networks.runtime import Array
+from udgraph.errors import ModelError, UdgraphError, error_at
+from udgraph.models.choice import Chooser
+from udgraph.models.identification import LanguageIdentifier
 from udgraph.parallel import batched
-from udgraph.parse.text.passages import Passage, weight_of
+from udgraph.parse.text.passages import BATCH_CHARACTERS, Input, Passage, weight_of
 
 _WINDOW = 100_000
-"""In characters. A long document is read this far ahead, and its first window gives its main
-language."""
-_SLICES, _SLICE = 4, 250
-"""A long paragraph is judged by so many excerpts, of so many characters."""
-
-# Log-odds, tuned by `benchmarks.languages dev`.
-_PACKAGED_PRIOR = -3.0
-"""Of a language that one of our models knows, against the default language."""
-_OTHER_PRIOR = -6.0
-_STAY = 0.7
-"""The chance that a paragraph simply keeps the language of the one before."""
-_FULL_VOTE = 200
-"""In letters. A shorter paragraph says less about its document."""
-_STRANGE, _VERY_STRANGE = 0.22, 0.51
-"""The shares of unknown words from which a paragraph may be foreign: alone, and amid English."""
-_MOSTLY = 0.9
-_LONGEST_NAME = 4
-"""In words. From here on, a run of unknown capitalised words may be a foreign heading."""
-_SHORT_WORD = 4
-"""In letters. A rare word that is no longer is often a common one in another language."""
-
-_VARIETIES = {
-    "ary": "ar", "arz": "ar", "bs": "hr", "ext": "es", "hbo": "he", "nn": "no", "pcm": "en",
-    "wuu": "zh", "yue": "zh",
-}  # fmt: skip
-"""Where py3langid draws a finer line than our models do, and often draws it wrongly."""
-_NO_LANGUAGE = "zxx"
-
-_NOT_PROSE = re.compile(r"(?<![!-~])(?=[!-~]*?(?:[\d@/\\_=]|\w\.[a-z]))[!-~]+")
-"""Addresses, file names, numbers and code."""
-_WORD = re.compile(r"[^\W\d_]+")
-_LATIN = re.compile("[A-Za-z\xc0-\u024f\u1e00-\u1eff]")
-
-_OPENING = 4000
-_FEWEST_LETTERS = 24
-_SURE = 4.6
-_MOST_FALSE_ALARMS = 200
-"""A corpus that has raised so many is not asked again, which would slow it."""
-
-_BUCKET_BITS = 15
-_LONGEST_RUN = 4
-_PRIME = np.uint32(0x9E3779B1)
-_STEPS = 12
-"""Of a byte, in a unit of log-probability."""
-_SMOOTHING = 1e-7
-_NOT_WORDS = re.compile(r"\S*(?:://|@)\S*|[\d\s!-&(-/:-@\[-`{-~]")
+"""In characters. A document's first window gives its main language."""
+_LAST_LINE_END = re.compile(r"""[.!?…。！？؟।]["'”’»)]*[^\S\n]*\n\s*(?=\S)""")
+"""Many files have a paragraph on each line, so the language may change after such a line."""
 
 _Item = Passage | UdgraphError
 
 
 class LanguageTeller:
     def __init__(self, chooser: Chooser) -> None:
-        self._chooser, self._default = chooser, chooser.default
-        self._alarms = 0
+        self._chooser, self._identifier = chooser, LanguageIdentifier(chooser)
 
     def tell(
         self, items: Iterable[_Item], place: str, is_known: Callable[[str], bool]
     ) -> Iterator[_Item]:
         """One document's passages with their languages. Refuses it if its main one is not known."""
+        if not self._identifier.can_tell:
+            yield from self._watched(items, place)
+            return
         main = ""
         for window in batched(items, _weight, _WINDOW):
-            passages = [item for item in window if isinstance(item, Passage)]
-            texts = [passage.text for passage in passages]
-            if self._chooser.is_fixed or not self._can_tell or not texts:
-                if texts and not main:
-                    main = self._default.language
-                    self._warn_of_another(texts, place)
-                yield from window
-                continue
-            is_first, languages = not main, self.languages(texts, main)
-            main = _commonest(texts, languages)
-            if is_first and not is_known(main):
-                raise error_at(passages[0].source, 0, self._chooser.refusal(main), ModelError)
+            blocks = [_blocks(item) if isinstance(item, Passage) else [] for item in window]
+            parts = [part for block in blocks for part in block]
+            texts = [part.text for part in parts]
+            languages = self._identifier.languages(texts, main) if parts else []
+            if parts:
+                is_first, main = not main, _commonest(texts, languages)
+                if is_first and not is_known(main):
+                    raise error_at(parts[0].source, 0, self._chooser.refusal(main), ModelError)
             for language in set(languages):
                 is_known(language)  # Fetches an encoder here, before several workers need it.
-            told = iter(languages)
-            for item in window:
-                yield item._replace(language=next(told)) if isinstance(item, Passage) else item
+            told = zip(parts, languages, strict=True)
+            for item, block in zip(window, blocks, strict=True):
+                yield from _joined(islice(told, len(block))) if block else [item]
 
-    def languages(self, paragraphs: Sequence[str], expected: str = "") -> list[str]:
-        """The language of each of a document's paragraphs. `expected` is that of those before."""
-        expected = expected or self._default.language
-        samples = list(map(_sample, paragraphs))
-        strangeness = np.array(list(map(self._strangeness, samples)))
-        english = strangeness < _STRANGE
-        limit = _VERY_STRANGE if english.mean() > _MOSTLY else _STRANGE
-        if expected == DEFAULT_LANGUAGE and strangeness.max() < limit:
-            return [expected] * len(samples)
-        identifier = self._identifier
-        scores = np.array(list(map(identifier.scores, samples)))
-        if english.any() and DEFAULT_LANGUAGE in identifier.languages:
-            # Names and jargon look like many languages, so they must not count against English.
-            scores[english, identifier.languages.index(DEFAULT_LANGUAGE)] = 0
-        prior = self._prior.copy()
-        prior[identifier.languages.index(expected)] = 0
-        votes = np.array([min(len(sample), _FULL_VOTE) / _FULL_VOTE for sample in samples])
-        return [identifier.languages[column] for column in _likeliest_path(scores, prior, votes)]
-
-    def _strangeness(self, sample: str) -> float:
-        return _strangeness(sample) if self._default.language == DEFAULT_LANGUAGE else 1
-
-    @cached_property
-    def _prior(self) -> Array:
-        likely = packaged_languages().union(*(model.languages for model in self._chooser.named))
-        codes = self._identifier.languages
-        return np.array([_PACKAGED_PRIOR if code in likely else _OTHER_PRIOR for code in codes])
-
-    @cached_property
-    def _is_general(self) -> bool:
-        """Whether py3langid knows the model's languages. A user may train one on any language."""
-        languages = set(self._default.languages)
-        return languages <= packaged_languages() or languages <= set(_py3langid().languages)
-
-    @cached_property
-    def _can_tell(self) -> bool:
-        return self._is_general or _has_costs(self._default)
-
-    @cached_property
-    def _identifier(self) -> "_Py3langid | _ModelIdentifier":
-        return _py3langid() if self._is_general else _ModelIdentifier(self._default)
-
-    def _warn_of_another(self, texts: list[str], place: str) -> None:
-        """Warn, once, of a text that is plainly in another language than the one that was named."""
-        sample, language = _sample(" ".join(texts)[:_OPENING]), self._default.language
-        if self._alarms >= _MOST_FALSE_ALARMS or len(sample) < _FEWEST_LETTERS:
-            return
-        if language not in packaged_languages() or self._seems_right(sample):
-            return
-        self._alarms += 1
-        scores, codes = _py3langid().scores(sample), _py3langid().languages
-        if scores[codes.index(language)] < -_SURE:
-            self._alarms, other = _MOST_FALSE_ALARMS, codes[scores.argmax()]
-            warn(
-                f"{place} seems to be in {english_name(other)}, but is parsed as "
-                f"{english_name(language)}. Give -l {other}, or leave out -l."
-            )
-
-    def _seems_right(self, sample: str) -> bool:
-        """A quick test, which spares most runs with `-l` the time to load py3langid."""
-        if not _has_costs(self._default):
-            return self._strangeness(sample) < _STRANGE
-        identifier = self._model_identifier
-        return identifier.languages[identifier.scores(sample).argmax()] == self._default.language
-
-    @cached_property
-    def _model_identifier(self) -> "_ModelIdentifier":
-        return _ModelIdentifier(self._default)
+    def _watched(self, items: Iterable[_Item], place: str) -> Iterator[_Item]:
+        for number, window in enumerate(batched(items, _weight, BATCH_CHARACTERS)):
+            if not number:
+                texts = [item.text for item in window if isinstance(item, Passage)]
+                self._identifier.warn_of_another(texts, place)
+            yield from window
 
 
 def _weight(item: _Item) -> int:
@@ -184,120 +66,40 @@ def _commonest(texts: list[str], languages: list[str]) -> str:
     return max(sizes, key=sizes.__getitem__)
 
 
-def _sample(text: str) -> str:
-    """The prose of a paragraph, or of some excerpts that are spread over it."""
-    if len(text) > _SLICES * _SLICE:
-        step = len(text) // _SLICES
-        text = " ".join(text[start : start + _SLICE] for start in range(0, _SLICES * step, step))
-    return " ".join(_NOT_PROSE.sub(" ", text).split())
+def _blocks(passage: Passage) -> list[Passage]:
+    """A passage of running text, cut after each line that may end a paragraph."""
+    if passage.input is not Input.TEXT or not _LAST_LINE_END.search(passage.text):
+        return [passage]
+    texts, originals = _cut(passage.text), _cut(passage.written)
+    if len(texts) != len(originals):  # Normalisation has made or unmade a mark.
+        return [passage]
+    blocks, offset = [], passage.offset
+    for number, (text, written) in enumerate(zip(texts, originals, strict=True), 1):
+        blocks.append(
+            passage._replace(
+                text=text,
+                written=written,
+                offset=offset,
+                starts_paragraph=passage.starts_paragraph and number == 1,
+                is_last=passage.is_last and number == len(texts),
+            )
+        )
+        offset += len(written)
+    return blocks
 
 
-def _strangeness(sample: str) -> float:
-    """The share of the words that English lacks, apart from those that may be names."""
-    words = _WORD.findall(sample)
-    if not sample.isascii() and 2 * len(_LATIN.findall(sample)) < sum(map(len, words)):
-        return 1
-    distinct, vocabulary = {word for word in words if len(word) > 1}, _english_words()
-    unknown = [word for word in distinct if word.lower() not in vocabulary]
-    if common := sum(map(str.islower, distinct)):
-        return sum(map(str.islower, unknown)) / (common + 1) if len(unknown) > 1 else 0
-    return len(unknown) / len(distinct) - _STRANGE if len(unknown) >= _LONGEST_NAME else 0
+def _cut(text: str) -> list[str]:
+    ends = [match.end() for match in _LAST_LINE_END.finditer(text)]
+    return [text[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True)]
 
 
-@cache
-def _english_words() -> frozenset[str]:
-    """Those of the bundled model's lexicon, without names and what may well be foreign."""
-    english = choose(None, DEFAULT_LANGUAGE)
-    assert english.manifest
-    lexicons = Folder(english.path, english.manifest).json(LEXICON.format(DEFAULT_LANGUAGE))
-    words = set()
-    for lexicon in lexicons.values():
-        is_common = [upos not in ("PROPN", "X") for upos, *_ in lexicon["tags"]]
-        words |= {
-            form.lower()
-            for form, _, tags, count in lexicon["words"]
-            if is_common[tags] and (count > 2 or len(form) > _SHORT_WORD)
-        }
-        for lemmas in lexicon["listed_lemmas"].values():
-            words |= {lemma for lemma in lemmas.split("\t") if len(lemma) > _SHORT_WORD}
-    return frozenset(words)
-
-
-def _likeliest_path(scores: Array, prior: Array, votes: Array) -> list[int]:
-    """Viterbi's algorithm over paragraphs. One that changes language draws from the document's."""
-    alone = scores + prior
-    posterior = np.exp(alone - alone.max(1, keepdims=True))
-    posterior /= posterior.sum(1, keepdims=True)
-    # What a paragraph says of the document must not count again for that paragraph.
-    weighted = votes[:, None] * posterior
-    shares = weighted.sum(0) - weighted + 0.2 * np.exp(prior)
-    shares = shares.clip(1e-12) / shares.sum(1, keepdims=True)
-    stay, change = np.log(_STAY + (1 - _STAY) * shares), np.log((1 - _STAY) * shares)
-    best, steps = np.log(shares[0]) + scores[0], []
-    for row in range(1, len(scores)):
-        staying, changing = best + stay[row], best.max() + change[row]
-        steps.append((staying >= changing, int(best.argmax())))
-        best = np.maximum(staying, changing) + scores[row]
-    path = [int(best.argmax())]
-    for stays, leader in reversed(steps):
-        path.append(path[-1] if stays[path[-1]] else leader)
-    return path[::-1]
-
-
-class _Py3langid:
-    def __init__(self) -> None:
-        from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-        self._model: Any = LanguageIdentifier.from_model_file(MODEL_FILE)
-        self.languages = sorted(set(self._model.labels) - {_NO_LANGUAGE, *_VARIETIES})
-        self._columns = {code: column for column, code in enumerate(self.languages)}
-
-    def scores(self, sample: str) -> Array:
-        """For each language, the log-odds against the likeliest. All are 0 if there is no sign."""
-        scores = np.zeros(len(self.languages))
-        ranked = self._model.rank(f" {sample.lower()} ") if _WORD.search(sample) else []
-        # Overlapping runs of letters are far from independent, which py3langid corrects like this.
-        temperature = sqrt(len(sample.encode()) + 2)
-        for code, score in reversed(ranked):
-            if code != _NO_LANGUAGE:
-                column = self._columns[_VARIETIES.get(code, code)]
-                scores[column] = (score - ranked[0][1]) / temperature
-        return np.asarray(scores - scores.max())
-
-
-_py3langid = cache(_Py3langid)
-
-
-class _ModelIdentifier:
-    """Naive Bayes over runs of letters, among the languages that a model was trained on."""
-
-    def __init__(self, model: Choice) -> None:
-        assert model.manifest
-        self.languages = model.manifest.languages
-        self._costs = Folder(model.path, model.manifest).array(LANGUAGES)
-
-    def scores(self, sample: str) -> Array:
-        costs = self._costs[_runs(sample)].sum(0) / _STEPS / sqrt(len(sample) + 2)
-        return np.asarray(costs.min() - costs)
-
-
-def learn_costs(texts: Sequence[str]) -> Array:
-    """[buckets, languages], from a text in each language: how surprising each run is there."""
-    counts = np.array([np.bincount(_runs(text), minlength=2**_BUCKET_BITS) for text in texts])
-    shares = counts / counts.sum(1, keepdims=True).clip(1)
-    # A run that a small treebank lacks is not ruled out, if other languages have it.
-    costs = -np.log(shares + 0.02 * shares.mean(0) + _SMOOTHING)
-    return np.asarray(np.rint(_STEPS * costs.T).clip(0, 255), np.uint8)
-
-
-def _has_costs(model: Choice) -> bool:
-    return bool(model.manifest and model.manifest.format > 1 and len(model.languages) > 1)
-
-
-def _runs(text: str) -> Array:
-    words = " ".join(_NOT_WORDS.sub(" ", text.lower()).split())
-    codes = np.frombuffer(f" {words} ".encode("utf-32-le"), np.uint32)
-    runs = [codes * _PRIME]
-    for length in range(1, _LONGEST_RUN):
-        runs.append((runs[-1][:-1] + codes[length:]) * _PRIME)
-    return np.concatenate(runs) >> (32 - _BUCKET_BITS)
+def _joined(blocks: Iterable[tuple[Passage, str]]) -> Iterator[Passage]:
+    """The blocks of one passage, put together again wherever their language is the same."""
+    for language, pairs in groupby(blocks, lambda pair: pair[1]):
+        run = [block for block, _ in pairs]
+        yield run[0]._replace(
+            text="".join([block.text for block in run]),
+            written="".join([block.written for block in run]),
+            is_last=run[-1].is_last,
+            language=language,
+        )
