@@ -19,6 +19,7 @@ from udgraph.cli import (
     frames,
     models,
     parse,
+    search,
     serve,
     show,
     study,
@@ -53,7 +54,8 @@ app = typer.Typer(
 )
 for command in (
     *(parse.parse, enhance.enhance, check.check, evaluate.evaluate, chains.chains, study.study),
-    *(deepen.deepen, frames.frames, show.show, serve.serve, models.models, download.download),
+    *(deepen.deepen, frames.frames, search.search, show.show, serve.serve, models.models),
+    download.download,
 ):
     app.command()(command)
 app.add_typer(train.app, name="train")
