@@ -56,7 +56,7 @@ def bundled():
         gold = list(udgraph.read(next(DATA.glob(f"extra/{name}/*-test.*"))))
         outputs = copied(gold), *(enhanced(load_profile(n), gold) for n in ("universal", name))
         rows.append([name, *(percent(gold, output) for output in outputs)])
-    print_table(["Treebank", "Tree copied", "`universal`", "Its own profile"], rows)
+    print_table(["Treebank", "Tree copied", "`universal`", "Its profile"], rows)
 
 
 def without_conjunctions(sentences):

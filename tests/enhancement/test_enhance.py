@@ -16,6 +16,8 @@ from tests.notation import (
 )
 from udgraph.conllu import ROOT, Graph, universal
 from udgraph.conllu.graph import is_valid_label
+from udgraph.enhancement import enhancer
+from udgraph.enhancement.profile import load_profile
 from udgraph.models.catalogue import profile_names
 from udgraph.models.manifest import BUNDLED, Manifest, bundled
 
@@ -179,3 +181,21 @@ def test_each_profile_holds_its_floor(data, validate):
         assert 100 * elas >= float(row["floor"]) - 0.1, row["treebank"]
         if row["treebank"] == "ta_ttb":
             assert validate(system) == []
+
+
+def test_the_label_cache_may_be_emptied_by_another_thread(examples, monkeypatch):
+    """The other thread's turn comes just when this one has relied on what is remembered."""
+    trees = list(udgraph.read(examples / "gold.conllu"))
+    shared = enhancer.Enhancer(load_profile("en"))
+    expected = shared.enhance(sentence.copy() for sentence in trees)
+    assert shared._chosen
+    choose = shared._choose
+
+    def interrupted(keys):
+        monkeypatch.setattr(shared, "_choose", choose)
+        monkeypatch.setattr(enhancer, "_REMEMBERED_LABELS", 0)
+        shared.enhance_checked([])
+        return choose(keys)
+
+    monkeypatch.setattr(shared, "_choose", interrupted)
+    assert shared.enhance(trees) == expected

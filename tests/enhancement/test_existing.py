@@ -201,18 +201,18 @@ def test_a_bad_file_of_labels(tmp_path, content, profile, message):
 def test_a_few_sentences_change_only_what_they_show(run, tmp_path):
     corrected = conllu(graph(CONTROL), graph(CONTROL.replace("Ann", "Bob"))) * 3
     (tmp_path / "few.conllu").write_text(corrected.replace(":xsubj", ""))
-    output = run("train", "enhancer", "few.conllu", "-o", "own").stdout
+    output = run("train", "enhancer", "few.conllu", "-o", "learned").stdout
     assert "rests on 6 held-out sentences" in output
-    manifest = json.loads((tmp_path / "own/manifest.json").read_text())
+    manifest = json.loads((tmp_path / "learned/manifest.json").read_text())
     assert manifest["scores"]["ELAS"] > manifest["settings"]["universal_scores"]["ELAS"]
-    assert added(graph(CONTROL, tmp_path / "own")) == {"nsubj(sing, Ann)"}
+    assert added(graph(CONTROL, tmp_path / "learned")) == {"nsubj(sing, Ann)"}
     for text in (OSLO, RELATIVE, GAPPING):
-        assert graph(text, tmp_path / "own") == graph(text)
+        assert graph(text, tmp_path / "learned") == graph(text)
 
 
 @pytest.mark.parametrize("number", [1, 2])
 def test_a_profile_of_every_format_opens(number):
-    """Never write these files again: a new format gets a folder of its own."""
+    """Never write these files again: a new format gets a new folder."""
     folder = Path(__file__).parents[1] / "data" / f"format-{number}" / "profile"
     assert json.loads((folder / "manifest.json").read_text())["format"] == number
     assert "nsubj:xsubj(sing, Ann)" in added(graph(CONTROL, folder))

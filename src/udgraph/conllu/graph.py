@@ -102,13 +102,7 @@ def store_edges(sentence: Sentence, edges: Iterable[Edge]) -> None:
 
 def deps_cell(incoming: list[tuple[NodeId, str]]) -> str:
     """The DEPS of a node with these heads and labels: sorted, and each edge once."""
-    if len(incoming) == 1:  # As for most words, which makes this worth a short cut.
-        return _dependency(*incoming[0])
-    return "|".join([_dependency(*edge) for edge in sorted(set(incoming))]) or "_"
-
-
-def _dependency(head: NodeId, label: str) -> str:
-    return f"{format_id(head)}:{label}"
+    return "|".join([f"{format_id(head)}:{label}" for head, label in sorted(set(incoming))]) or "_"
 
 
 @lru_cache(maxsize=20_000)

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
+from math import inf
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -86,36 +87,37 @@ def to_conllu(sentence: Sentence) -> str:
 
 
 def _rows(sentence: Sentence) -> str:
-    ranges = {token.first: token for token in sentence.multiword_tokens}
-    columns = sentence.columns
-    lines: list[str] = []
-    if not ranges and not columns and not sentence.empty_nodes:
-        lines += [_row(w.id, "_" if w.head == NO_HEAD else w.head, w, None) for w in sentence.words]
-        return "\n".join(lines) + "\n\n"
-    for node_id, node in sentence.nodes():
-        if isinstance(node, EmptyNode):
-            lines.append(_row(format_id(node_id), node.head, node, columns))
-            continue
-        if token := ranges.get(node.id):
-            lines.append(_row(f"{token.first}-{token.last}", token.head, token, columns))
-        lines.append(_row(node.id, "_" if node.head == NO_HEAD else node.head, node, columns))
+    lines = [
+        f"{w.id}\t{w.form}\t{w.lemma}\t{w.upos}\t{w.xpos}\t{w.feats}\t"
+        f"{'_' if w.head == NO_HEAD else w.head}\t{w.deprel}\t{w.deps}\t{w.misc}"
+        for w in sentence.words
+    ]
+    if sentence.multiword_tokens or sentence.empty_nodes or sentence.columns:
+        lines = _with_other_rows(sentence, lines)
     return "\n".join(lines) + "\n\n"
 
 
-def _row(
-    node_id: int | str,
-    head: int | str,
-    node: Word | EmptyNode | MultiwordToken,
-    columns: tuple[str, ...] | None,
-) -> str:
-    row = (
-        f"{node_id}\t{node.form}\t{node.lemma}\t{node.upos}\t{node.xpos}\t{node.feats}\t"
-        f"{head}\t{node.deprel}\t{node.deps}\t{node.misc}"
-    )
-    if columns is None:
-        return row
+def _with_other_rows(sentence: Sentence, word_lines: list[str]) -> list[str]:
+    """With empty nodes and multiword tokens in their places, and the columns of CoNLL-U Plus."""
+    rows: list[tuple[str, Word | EmptyNode | MultiwordToken]]
+    rows = list(zip(word_lines, sentence.words, strict=True))
+    others: list[tuple[tuple[int, float], str, EmptyNode | MultiwordToken]] = [
+        *((node.id, format_id(node.id), node) for node in sentence.empty_nodes),
+        *(((t.first - 1, inf), f"{t.first}-{t.last}", t) for t in sentence.multiword_tokens),
+    ]
+    for (place, _), name, node in sorted(others, key=lambda other: other[0], reverse=True):
+        cells = name, node.form, node.lemma, node.upos, node.xpos, node.feats
+        rows.insert(
+            place, ("\t".join((*cells, node.head, node.deprel, node.deps, node.misc)), node)
+        )
+    if columns := sentence.columns:
+        return [_in_columns(line, node.extra, columns) for line, node in rows]
+    return [line for line, _ in rows]
+
+
+def _in_columns(row: str, extra: tuple[str, ...], columns: tuple[str, ...]) -> str:
     names = [*COLUMNS, *(name for name in columns if name not in COLUMNS)]
-    cells = dict(zip_longest(names, [*row.split("\t"), *node.extra], fillvalue="_"))
+    cells = dict(zip_longest(names, [*row.split("\t"), *extra], fillvalue="_"))
     return "\t".join(cells[name] for name in columns)
 
 

@@ -95,8 +95,9 @@ class Node:
     def is_passive(self) -> bool:
         if self.original:
             return self.original.is_passive
-        auxiliaries = self.roles.get("aux", ())
-        return "Voice=Pass" in self.word.feats or any(a.deprel == "aux:pass" for a in auxiliaries)
+        if "Voice=Pass" in self.word.feats:
+            return True
+        return "aux" in self.roles and "aux:pass" in [node.deprel for node in self.roles["aux"]]
 
     def attach(self, head: "Node", deprel: str) -> None:
         self.head, self.deprel = head, deprel
@@ -151,6 +152,8 @@ class Draft:
     sentence: Sentence
     nodes: list[Node]
     """The root, then each word at its id, then the empty nodes."""
+    relations: set[str]
+    """Those of the nodes, without subtypes, and `gap` once one is restored."""
     links: list[Link] = field(default_factory=list)
     rejected: list[Link] = field(default_factory=list)
     holders: dict[tuple[Node, str], set[Node]] | None = None
@@ -166,7 +169,7 @@ class Draft:
             if not word.head or deprel[:4] == "root":  # Parsers misplace this label.
                 deprel = "dep" if word.head else "root"
             nodes[word.id].attach(nodes[word.head], deprel)
-        return cls(sentence, nodes)
+        return cls(sentence, nodes, {node.relation for node in nodes})
 
     def number_empty_nodes(self, before: Sequence[Node] = ()) -> None:
         """Those added `before` come first at each place, and so mostly keep their ids."""
@@ -185,13 +188,16 @@ class Draft:
             n.word for n in nodes[len(sentence.words) + 1 :] if isinstance(n.word, EmptyNode)
         ]
         sentence.empty_nodes = sorted(empty_nodes, key=lambda node: node.id)
-        incoming: dict[Node, list[tuple[NodeId, str]]] = defaultdict(list)
+        incoming: dict[Node, list[Link]] = {}
         for link in self.links:
-            incoming[link.dependent].append((link.head.id, link.label))
+            incoming.setdefault(link.dependent, []).append(link)
         records = _explanations(self.links) if explain else {}
-        for node, edges in incoming.items():
-            word = node.word
-            word.deps = deps_cell(edges)
+        for node, links in incoming.items():
+            word, first = node.word, links[0]
+            if len(links) == 1 and not first.head.id[1]:  # As for most words.
+                word.deps = f"{first.head.place}:{first.label}"
+            else:
+                word.deps = deps_cell([(link.head.id, link.label) for link in links])
             if explain or EXPLANATION in word.misc:
                 earlier = _still_true(word.misc, word.deps) if keeps_notes else []
                 notes = ",".join([*earlier, *records.get(node, ())])

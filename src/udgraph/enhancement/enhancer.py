@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, SupportsFloat
 
-from udgraph.conllu import Sentence, check_tree
+from udgraph.conllu import Sentence, check_tree, universal
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.reader import sentences_in
 from udgraph.enhancement.classifier import FeatureRow
@@ -209,14 +209,14 @@ class Enhancer:
 
     def label(self, drafts: list[Draft], with_case: bool) -> None:
         """Give each edge a label, which the classifier chooses where several are possible."""
-        is_plain = self._labeller.is_plain
+        extended = self._labeller.extended if with_case else ()
         if with_case and self._conventions.follows_guidelines:
             for draft in drafts:
                 marked = (link for link in draft.links if link.deprel.startswith(_MARKED))
                 draft.links += [other for link in marked for other in other_markers(link)]
         undecided: dict[_LabelKey, list[Link]] = {}
         for link in chain.from_iterable(draft.links for draft in drafts):
-            if link.rule == TREE and (not with_case or is_plain(link.deprel)):
+            if link.rule == TREE and universal(link.deprel) not in extended:
                 link.label = link.deprel
                 continue
             query = label_query(link, with_case)

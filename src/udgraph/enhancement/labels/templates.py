@@ -129,11 +129,12 @@ class Labeller:
     def __init__(self, conventions: Conventions) -> None:
         self.conventions = conventions
         self.choices = lru_cache(maxsize=20_000)(self._choices)
-        self.is_plain = lru_cache(maxsize=1000)(self._is_plain)
-
-    def _is_plain(self, deprel: str) -> bool:
-        """Whether an edge of the tree always keeps this label."""
-        return self.conventions.templates.get(f"tree {universal(deprel)}", [PLAIN]) == [PLAIN]
+        self.extended = {
+            key.removeprefix("tree ")
+            for key, templates in conventions.templates.items()
+            if key.startswith("tree ") and templates != [PLAIN]
+        }
+        """The relations whose edges in the tree may get another label in the graph."""
 
     def _choices(self, query: LabelQuery) -> list[LabelChoice]:
         labels = spellings(query, self.conventions)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
 from udgraph.enhancement.gaps.matcher import Matcher
-from udgraph.enhancement.rules import RULES, Rule
+from udgraph.enhancement.rules import RULES, TRIGGERS, Rule
 from udgraph.enhancement.rules.coordination import fitting_relation
 from udgraph.enhancement.rules.gapping import restore_gaps
 from udgraph.enhancement.rules.relative import PREDICATE, REF, RELATIVE_CLAUSE, relativisers
@@ -20,6 +20,8 @@ _CANDIDATES_PER_WORD = 40
 @dataclass(slots=True)
 class _Agenda:
     draft: Draft
+    rules: list[Rule] = field(default_factory=list)
+    """Those that may find something in this sentence."""
     fresh: list[Link] = field(default_factory=list)
     """The edges that the rules have not yet seen."""
     tried: set[tuple[Node, Node]] = field(default_factory=set)
@@ -39,17 +41,17 @@ class RuleEngine:
         unmarked = self.matcher.unmarked_gaps(gapped, self.conventions)
         first = [(a, link) for a in agendas for link in self._start(a.draft, unmarked)]
         self._judge(first, judge)
+        rules = self._rules()
         for agenda in agendas:
             self._settle_relativisers(agenda)
-        rules = self._rules()
-        while agendas:
+            agenda.rules = [rule for rule in rules if TRIGGERS[rule] & agenda.draft.relations]
+        while agendas := [agenda for agenda in agendas if agenda.fresh and agenda.rules]:
             candidates = []
             for agenda in agendas:
                 fresh, agenda.fresh = agenda.fresh, []
-                proposed = (link for rule in rules for link in rule(fresh))
+                proposed = (link for rule in agenda.rules for link in rule(fresh))
                 candidates += [(agenda, link) for link in self._untried(agenda, proposed)]
             self._judge(candidates, judge)
-            agendas = [agenda for agenda in agendas if agenda.fresh]
 
     def _rules(self) -> list[Rule]:
         chosen = (RULES[enhancement] for enhancement in RULES if enhancement in self.enhancements)

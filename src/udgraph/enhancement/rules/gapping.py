@@ -21,7 +21,7 @@ def restore_gaps(
 
     `unmarked` holds the words that stand for a gap without having an `orphan`.
     """
-    if "orphan" not in [node.relation for node in draft.nodes] and unmarked.isdisjoint(draft.nodes):
+    if "orphan" not in draft.relations and (not unmarked or unmarked.isdisjoint(draft.nodes)):
         return []
     displaced = []
     for promoted in _promoted_remnants(draft, unmarked):
@@ -48,6 +48,7 @@ def restore_gaps(
             for group in node.roles.values():
                 group.sort(key=lambda child: child.id)
     draft.number_empty_nodes()
+    draft.relations = {GAP, *(node.relation for node in draft.nodes)}
     return displaced
 
 

@@ -11,7 +11,7 @@ PREDICATE = "predicate"
 
 _WORD_CLASSES = frozenset({"PRON", "DET", "ADV", "SCONJ", "ADJ", "PART", "CCONJ"})
 _OTHER_CLAUSES = frozenset({"advcl", "ccomp", "csubj"})
-_CLAUSES = _OTHER_CLAUSES | {"acl"}
+CLAUSES = _OTHER_CLAUSES | {"acl"}
 _DEEPEST = 8
 
 
@@ -20,7 +20,7 @@ def relativisers(draft: Draft, conventions: Conventions) -> Iterator[Link]:
 
     "the boy whose dog barks": ref(boy, whose)
     """
-    if _CLAUSES.isdisjoint([node.relation for node in draft.nodes]):
+    if CLAUSES.isdisjoint(draft.relations):
         return
     known, sure = conventions.relativisers, conventions.sure_relativisers
     for node in draft.nodes[1 : len(draft.sentence.words) + 1]:

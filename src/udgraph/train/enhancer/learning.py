@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
-from udgraph.conllu import Sentence
+from udgraph.conllu import Sentence, universal
 from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import TREE
@@ -63,7 +63,7 @@ def collect_examples(
         if link.kind in kinds:
             examples.edges.add(edge_features(link, name), right)
     for link, label in oracle.labelled + extra.labelled:
-        if link.rule == TREE and labeller.is_plain(link.deprel):
+        if link.rule == TREE and universal(link.deprel) not in labeller.extended:
             continue
         query = label_query(link)
         if len(choices := labeller.choices(query)) > 1:
