@@ -13,6 +13,8 @@ from .conllu import Sentence as Sentence
 from .conllu import Word as Word
 from .conllu import read as read
 from .conllu import write as write
+from .corpus.read.corpus import extract_text as extract_text
+from .corpus.read.corpus import read_documents as read_documents
 from .enhancement.enhancer import enhance as enhance
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError

@@ -65,59 +65,88 @@ def parse(
     id_field: Annotated[
         str | None, Option(metavar="NAME", help="That of the documents' IDs.", show_default="id")
     ] = None,
+    keep_fields: Annotated[
+        str,
+        Option(
+            metavar="NAME,…",
+            help="Other columns or keys, which every sentence gets as comments.",
+            show_default=False,
+        ),
+    ] = "",
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="That of text files, such as cp1252 or utf-16.")
+    ] = "utf-8",
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Parse a corpus on this Ray cluster.")
     ] = None,
 ) -> None:
     """Parse text into Enhanced UD graphs.
 
-    A folder, or a .jsonl, .csv, .tsv or .parquet file, is a corpus.
-    With -o FOLDER/, the same command resumes it.
+    It reads text, documents (.html, .md, .docx, .pdf, .srt, .vtt), tables (.csv, .tsv, .xlsx,
+    .parquet), JSON, and folders of them. With -o FOLDER/, the same command resumes a stopped run.
     """
     from udgraph.conllu.writer import write_output
     from udgraph.corpus.cluster import cluster_map
-    from udgraph.corpus.folders import parse_corpus_into
     from udgraph.corpus.parsing import ParseJob
-    from udgraph.corpus.read import inventory
-    from udgraph.corpus.read.documents import check_tables
+    from udgraph.corpus.read.corpus import Corpus
+    from udgraph.corpus.read.source import ReadOptions
+    from udgraph.corpus.resuming import parse_corpus_into
     from udgraph.parallel import parallel_map
     from udgraph.parse.pipeline import ParseOptions, Pipeline
 
     paths = inputs(files)
-    fields = inventory.Fields.of(paths, text_field, id_field, mode, ranges)
     if ranges and mode is Input.CONLLU:
         raise BadParameter("--ranges needs text to count in. CoNLL-U keeps the ranges that it has.")
-    is_corpus = inventory.is_corpus(paths, fields)
-    to_folder = names_folder(output)
-    if to_folder and STANDARD_STREAM in paths:
+    folder = Path(output) if names_folder(output) else None
+    if folder and STANDARD_STREAM in paths:
         raise UdgraphError(
             f"{output}: a folder gets the output of files. Name them, or a file for -o."
         )
-    if ray and not (is_corpus or to_folder):
-        raise BadParameter("--ray takes a corpus: a folder, a .jsonl file or a table.")
-    if not is_corpus and (text_field or id_field) and mode is not Input.CONLLU:
-        warn(
-            "--text-field and --id-field do nothing here: the input is parsed as plain text. "
-            "Give a file whose name ends in .csv, .tsv, .parquet or .jsonl."
-        )
-    check_tables(fields)
+    kept = _field_names(keep_fields)
+    reading = ReadOptions(text_field, id_field, kept, _encoding(encoding), mode, verbatim=ranges)
+    corpus = Corpus(paths, reading, folder)
+    out = None
+    if not folder:
+        read = [source.path for source in corpus.sources]
+        out = destination(output, Format.CONLLU, inputs=read, in_place=mode is Input.CONLLU)
     models = (model,) if model else ()
     options = ParseOptions(models, language, profile, not no_enhance, ranges=ranges)
     pipeline = Pipeline(options, partial(note_parser, profile=profile, enhance=not no_enhance))
+    pipeline.prepare()
+    corpus.check_tables()
+    is_plain = corpus.is_plain()
+    if ray and is_plain and not folder:
+        raise BadParameter("--ray takes a corpus: a folder, documents, JSON or a table.")
+    if is_plain and (text_field or id_field or kept) and mode is not Input.CONLLU:
+        warn(
+            "--text-field, --id-field and --keep-fields do nothing here: the input is parsed as "
+            "plain text. Give a file whose name ends in .csv, .tsv, .xlsx, .parquet or .jsonl."
+        )
     mapper = partial(cluster_map, address=ray) if ray else partial(parallel_map, workers=jobs)
-    job = ParseJob(pipeline, mode, mapper, skip_invalid)
-    if to_folder:
-        pipeline.prepare()
-        progress = Progress(None, skip_invalid)
-        for _ in progress.follow(parse_corpus_into(Path(output), paths, fields, job)):
-            pass
-    else:
-        sources = inventory.list_files(paths, None, fields).values() if is_corpus else paths
-        out = destination(output, Format.CONLLU, inputs=[*sources], in_place=mode is Input.CONLLU)
-        pipeline.prepare()
-        progress = Progress(out, skip_invalid)
-        stream = job.corpus(paths, fields) if is_corpus else job.files(paths)
+    job, progress = ParseJob(pipeline, mode, mapper, skip_invalid), Progress(out, skip_invalid)
+    if out:
+        stream = job.files(corpus.sources) if is_plain else job.corpus(corpus.parts())
         write_output(progress.follow(stream), out, replace)
+    else:
+        for _ in progress.follow(parse_corpus_into(Path(output), corpus, job)):
+            pass
     if progress.faults:
         say(f"bad documents skipped: {progress.faults}. The rest is done.")
         raise Exit(1)
+
+
+def _field_names(listed: str) -> tuple[str, ...]:
+    if "=" in listed:
+        message = "a comment of CoNLL-U cannot have = in its name. Rename the column."
+        raise BadParameter(message, param_hint="--keep-fields")
+    names = (" ".join(name.split()) for name in listed.split(","))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _encoding(name: str) -> str:
+    from udgraph.corpus.read.source import encoding_named
+
+    try:
+        return encoding_named(name)
+    except UdgraphError as error:
+        raise BadParameter(str(error), param_hint="--encoding") from None

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
+from importlib.util import find_spec
 from typing import Any
 
 from udgraph.errors import UdgraphError, first_line, require_extra
@@ -13,6 +14,11 @@ _RETRIES = 3
 
 def cluster_map(job: Callable[[Any], Any], items: Iterable[Any], address: str) -> Iterator[Any]:
     require_extra("ray", "--ray", "ray")
+    if address.startswith("ray://") and find_spec("grpc") is None:
+        raise UdgraphError(
+            f"{address} needs Ray's client, which is not installed. "
+            'Run: pip install "ray[client]". Or, on a machine of the cluster, give --ray auto.'
+        )
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"  # For `--ray local`, which starts a cluster.
     import ray
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from udgraph.conllu import Sentence
 from udgraph.conllu.blocks import MAX_LINE_LENGTH
 from udgraph.conllu.writer import Rendered
-from udgraph.corpus.read.documents import Part, lines_of, read_parts, tidy_id
-from udgraph.corpus.read.inventory import Fields, list_files
+from udgraph.corpus.read.corpus import Part
+from udgraph.corpus.read.source import Source, one_line
 from udgraph.errors import DocumentError, UdgraphError, accepted, quote, warn
-from udgraph.files import display_name
+from udgraph.files import read_lines
 from udgraph.parallel import batched
 from udgraph.parse.pipeline import Mapper, Pipeline, Prefixes, numbered
-from udgraph.parse.text.passages import LONGEST_PASSAGE, Document, Input
+from udgraph.parse.text.passages import Document, Input
 
 _CHUNK_CHARACTERS = 200_000
 _NO_DOCUMENT = Document("", "", "")
@@ -61,17 +61,12 @@ class ParseJob:
     skip_invalid: bool
     """Whether a bad sentence costs only itself, and not its document."""
 
-    def files(self, paths: Sequence[str]) -> Stream:
+    def files(self, sources: Sequence[Source]) -> Stream:
         """Plain files, of any size, whose sentences are numbered straight through."""
         ranges = self.pipeline.options.ranges
-        longest = MAX_LINE_LENGTH + 1 if self.mode is Input.CONLLU else LONGEST_PASSAGE
-        names = list(map(display_name, paths))
-        documents = (
-            Document(tidy_id(name), lines_of(path, longest, ranges), name)
-            for path, name in zip(paths, names, strict=True)
-        )
+        documents = (Document(one_line(s.place), self._lines(s), s.place) for s in sources)
         # Each file's offsets count from its own start, so the output must say where one begins.
-        is_titled = ranges and len(paths) > 1
+        is_titled = ranges and len(sources) > 1
         return numbered(
             chain.from_iterable(
                 _titled(sentences, document.id) if is_titled else sentences
@@ -79,9 +74,8 @@ class ParseJob:
             )
         )
 
-    def corpus(self, paths: Sequence[str], fields: Fields) -> Stream:
+    def corpus(self, parts: Iterable[Part]) -> Stream:
         """Documents, of which each is left out whole if it is bad, and no two share a `sent_id`."""
-        parts = read_parts(list_files(paths, None, fields), fields)
         return chain.from_iterable(parsed.stream() for parsed in self.parts(parts))
 
     def parts(self, parts: Iterable[Part], taken: Iterable[str] = ()) -> Iterator[ParsedPart]:
@@ -109,6 +103,11 @@ class ParseJob:
         for part, results in groupby(self._run(documents()), lambda _: waiting.popleft()):
             errors: list[UdgraphError] = [DocumentError(fault) for fault in part.faults]
             yield ParsedPart(part, Compressed(sentences(results, errors)), errors)
+
+    def _lines(self, source: Source) -> Iterator[str]:
+        if self.mode is Input.CONLLU:
+            return read_lines(source.path, MAX_LINE_LENGTH + 1, encoding=source.encoding)
+        return source.text_lines(source.options.verbatim)
 
     def _run(self, documents: Iterable[Document]) -> Iterator[tuple[Document, Stream]]:
         return self.pipeline.run(documents, self.mode, self.pipeline.render, self.mapper)
