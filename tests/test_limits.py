@@ -27,6 +27,11 @@ LIMITS = {
     )
 }
 CHECKS = {}
+TESTED_ELSEWHERE = {
+    "A sentence of running text",
+    "A search request or key",
+    "The search in one sentence",
+}
 
 
 def limit(name):
@@ -121,7 +126,7 @@ def document(size, folder, parser):
     return verdict
 
 
-@pytest.mark.parametrize("name", [name for name in LIMITS if name != "A sentence of running text"])
+@pytest.mark.parametrize("name", [name for name in LIMITS if name not in TESTED_ELSEWHERE])
 def test_the_manuals_limit_is_the_real_one(name, tmp_path, english):
     assert CHECKS[name](LIMITS[name], tmp_path, english)
     assert not CHECKS[name](LIMITS[name] + 1, tmp_path, english)

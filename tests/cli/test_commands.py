@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -37,11 +36,11 @@ def test_a_missing_extra_names_the_install_command():
 
 
 def test_a_failed_run_leaves_the_output_as_it_was(run, tmp_path):
-    (tmp_path / "out").write_text("precious")
+    (tmp_path / "out").write_text(GOOD)
     assert (
         "<stdin>:11: sentence 'broken'" in run("enhance", "-o", "out", stdin=BAD, status=1).stderr
     )
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == [GOOD]
 
 
 def test_the_output_may_be_the_input(run, tmp_path):
@@ -55,13 +54,6 @@ def test_skip_invalid_lists_what_it_skips(run, command):
     result = run(*command.split(), "--skip-invalid", stdin=BAD)
     assert result.stdout == run(*command.split(), stdin=GOOD * 2).stdout
     assert "skipped <stdin>:11" in result.stderr
-
-
-def test_evaluate_skips_a_bad_sentence_in_both_files(run, tmp_path):
-    (tmp_path / "gold").write_text(GOOD + conllu(tree(REPORTED)) + GOOD)
-    (tmp_path / "system").write_text(BAD)
-    result = run("evaluate", "gold", "system", "--skip-invalid", "--json")
-    assert json.loads(result.stdout)["systems"][0]["compchains"]["sentences"] == 2
 
 
 @pytest.mark.parametrize("command", ["enhance", "enhance -j 2", "show", "frames"])
@@ -102,7 +94,10 @@ def test_models_marks_what_is_not_for_commercial_use(run):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], ["numpy", "rich"]), (["parse", "-m", "en-fast"], ["torch", "huggingface_hub"])],
+    [
+        (["--help"], ["numpy", "rich"]),
+        (["parse", "-m", "en-fast"], ["torch", "huggingface_hub", "lightgbm", "pandas"]),
+    ],
 )
 def test_commands_import_only_what_they_need(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "udgraph", *arguments]

@@ -127,8 +127,9 @@ def _keeping_annotation(sentences: Iterable[Rendered], output: Destination) -> I
     A pipe may have been fed from that file, so the trees of its sentences are protected then too,
     unless they have the plain numbers that `parse` gives to the sentences of a text.
     """
-    outcomes = attempts(parse_block, read_blocks(output.path))
-    stored = (outcome for outcome in outcomes if isinstance(outcome, Sentence))
+    # A DEPS column that only repeats the trees, all through the file, is no annotation.
+    has_graphs = output.is_input and any(map(_is_enhanced, _sound_sentences(output.path)))
+    stored = _sound_sentences(output.path)
     old = next(stored, None)
     remaining = iter(sentences)
     for rendered in remaining:
@@ -137,17 +138,26 @@ def _keeping_annotation(sentences: Iterable[Rendered], output: Destination) -> I
             break
         new = parse_block(Block(rendered.rows.rstrip("\n").split("\n"), "", 0, rendered.columns))
         if [word.form for word in new.words] == [word.form for word in old.words]:
-            _refuse_changes(old, new, with_graph=output.is_input)
+            _refuse_changes(old, new, with_graph=has_graphs)
             old = next(stored, None)
         elif not output.is_input:
             break
     yield from remaining
 
 
+def _sound_sentences(path: StrPath) -> Iterator[Sentence]:
+    outcomes = attempts(parse_block, read_blocks(path))
+    return (outcome for outcome in outcomes if isinstance(outcome, Sentence))
+
+
+def _is_enhanced(sentence: Sentence) -> bool:
+    is_copy = all(word.deps in ("_", f"{word.head}:{word.deprel}") for word in sentence.words)
+    return bool(sentence.empty_nodes) or not is_copy
+
+
 def _refuse_changes(old: Sentence, new: Sentence, with_graph: bool) -> None:
-    """A blank cell may be filled, and so may a DEPS column that only repeats the tree."""
-    is_copy = all(word.deps in ("_", f"{word.head}:{word.deprel}") for word in old.words)
-    columns = (*_TREE_COLUMNS, "DEPS") if with_graph and not is_copy else _TREE_COLUMNS
+    """A blank cell may be filled."""
+    columns = (*_TREE_COLUMNS, "DEPS") if with_graph else _TREE_COLUMNS
     changes = [
         (before.id, f"{column} {quote(str(cell))} would become {quote(str(other))}")
         for before, after in zip(old.words, new.words, strict=True)
