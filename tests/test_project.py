@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -52,18 +53,32 @@ def anchors(page):
 
 
 def test_imports_point_downward():
-    """Only a notebook's display hook may reach up."""
     package = Path(udgraph.__file__).parent
     for file in package.rglob("[a-z]*.py"):
         layer = LAYERS.index(file.relative_to(package).parts[0].removesuffix(".py"))
-        module = ast.parse(file.read_text("utf-8"))
-        hooks = [
-            n for n in ast.walk(module) if getattr(n, "name", None) in ("_repr_svg_", "_repr_html_")
-        ]
-        allowed = {node for hook in hooks for node in ast.walk(hook)}
-        for node in set(ast.walk(module)) - allowed:
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("udgraph."):
-                assert LAYERS.index(node.module.split(".")[1]) >= layer, (file, node.module)
+        for module in imports_of(file):
+            first, *rest = module.split(".")
+            if first == "udgraph" and rest[0] in LAYERS:
+                assert LAYERS.index(rest[0]) >= layer, (file, module)
+
+
+def test_tests_import_no_benchmark():
+    for file in (*REPOSITORY.glob("tests/**/*.py"), *REPOSITORY.glob("support/*.py")):
+        assert not [name for name in imports_of(file) if name.startswith("benchmarks")], file
+
+
+def test_no_two_classes_share_a_name():
+    files = Path(udgraph.__file__).parent.rglob("*.py")
+    names = Counter(n for f in files for n in re.findall(r"(?m)^class (\w+)", f.read_text("utf-8")))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def imports_of(file):
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (f"{alias.name}." for alias in node.names)
 
 
 def public(owner):

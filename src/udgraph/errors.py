@@ -74,25 +74,6 @@ def accepted(
             on_invalid(outcome)
 
 
-def skipping(
-    convert: Callable[[_Item], _Result], items: Iterable[_Item], on_invalid: OnInvalid | None
-) -> Iterator[_Result]:
-    """`map`, without the items that `convert` refuses."""
-    for item in items:
-        try:
-            result = convert(item)
-        except UdgraphError as error:
-            reject(error, on_invalid)
-        else:
-            yield result
-
-
-def reject(error: UdgraphError, on_invalid: OnInvalid | None) -> None:
-    if on_invalid is None:
-        raise error
-    on_invalid(error)
-
-
 def expect(value: object, types: Any, name: str, expected: str) -> None:
     """Refuse an argument of a public function unless it has one of the types."""
     if not isinstance(value, types):
