@@ -186,7 +186,7 @@ def check_folder(folder: Path, patterns: Iterable[str]) -> None:
     """Refuse a folder for tables and figures if one of their names is taken by a file to keep."""
     if os.path.isfile(folder):
         raise UdgraphError(
-            f"{folder}: this is a file, but a folder is written. Give -o another name."
+            f"{folder}: this is a file, but a folder is written. Give the output another name."
         )
     files = [file for pattern in patterns for file in folder.glob(pattern)]
     pages = [file for file in files if format_named(file) is Format.HTML]
