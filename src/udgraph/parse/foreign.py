@@ -5,6 +5,7 @@ from unicodedata import category
 
 from udgraph.conllu import Sentence, Word
 from udgraph.conllu.graph import basic_edges, store_edges
+from udgraph.parse.text.passages import Passage
 
 _LONGEST_SENTENCE = 250
 """In tokens, as for any running text."""
@@ -16,10 +17,13 @@ class ForeignBackend:
 
     graph_labels = frozenset[str]()
 
-    def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        parsed = [list(map(_sentence, _split_sentences(text))) for text in texts]
+    def parse_running(self, passages: Sequence[Passage]) -> list[list[Sentence]]:
+        parsed = [list(map(_sentence, _split_sentences(passage.text))) for passage in passages]
         self.annotate([sentence for sentences in parsed for sentence in sentences])
         return parsed
+
+    def split(self, passage: Passage) -> list[Passage]:
+        return [passage]
 
     def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
         return [_sentence([t for chunk in line.split() for t in _tokens(chunk)]) for line in lines]

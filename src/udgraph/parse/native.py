@@ -14,6 +14,8 @@ from udgraph.parse.format1 import Format1Model
 from udgraph.parse.model import Format2Model
 from udgraph.parse.segment.segmenter import SURE_END, Token
 from udgraph.parse.text.line_breaks import Dehyphenated, tidy
+from udgraph.parse.text.offsets import cut_passage
+from udgraph.parse.text.passages import Passage
 from udgraph.parse.tree.decoding import Listener, StartOdds
 
 # The segmenter sees only characters. From these log-odds up to SURE_END it is in doubt whether a
@@ -70,10 +72,14 @@ class NativeBackend:
         model.prepare(convention)
         self.graph_labels = frozenset(model.graph_labels(convention))
 
-    def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        cut = [list(stretches_of(tokens)) for tokens in self.tokens(texts)]
+    def parse_running(self, passages: Sequence[Passage]) -> list[list[Sentence]]:
+        found = iter(self.tokens([passage.text for passage in passages if not passage.tokens]))
+        cut = [[list(p.tokens)] if p.tokens else list(stretches_of(next(found))) for p in passages]
         parsed = iter(self.parse_stretches([tokens for stretches in cut for tokens in stretches]))
         return [[sentence for _ in stretches for sentence in next(parsed)] for stretches in cut]
+
+    def split(self, passage: Passage) -> list[Passage]:
+        return list(cut_passage(passage, stretches_of(self.tokens([passage.text])[0])))
 
     def parse_stretches(self, stretches: Sequence[list[Token]]) -> list[list[Sentence]]:
         words = [_words(tokens) for tokens in stretches]
@@ -87,13 +93,8 @@ class NativeBackend:
         self._model.annotate([sentence.words for sentence in sentences], self._convention)
 
     def tokens(self, texts: Sequence[str]) -> list[list[Token]]:
-        return self.mended_tokens([self.mend(text) for text in texts])
-
-    def mend(self, text: str) -> Dehyphenated:
-        return self._model.mend(tidy(text), self._convention)
-
-    def mended_tokens(self, texts: Sequence[Dehyphenated]) -> list[list[Token]]:
-        return self._model.tokenize(texts, self._convention)
+        mended = [self._model.mend(tidy(text), self._convention) for text in texts]
+        return self._model.tokenize(mended, self._convention) if mended else []
 
 
 def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:

@@ -59,8 +59,11 @@ class Backend(Protocol):
     graph_labels: frozenset[str]
     """The enhanced labels of its training data, if that has enough to trust the list."""
 
-    def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        """The parsed sentences of each text."""
+    def parse_running(self, passages: Sequence[Passage]) -> list[list[Sentence]]:
+        """The parsed sentences of each passage of running text."""
+
+    def split(self, passage: Passage) -> list[Passage]:
+        """Running text in the smallest parts that parse just as the whole does."""
 
     def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
         """One sentence for each line, not yet parsed."""
@@ -78,6 +81,8 @@ class ParseOptions:
     enhance: bool = True
     explain: bool = False
     ranges: bool = False
+    longest: int = LONGEST_SENTENCE
+    """The most words that a given sentence may have."""
 
 
 class _Task(NamedTuple):
@@ -201,8 +206,13 @@ class Pipeline:
 
     # Annotate.
 
-    def annotate(self, passages: Sequence[Passage]) -> list[Outcome[Sentence]]:
-        """The trees of each passage. Those of one language go through the networks together."""
+    def annotate(
+        self, passages: Sequence[Passage], words_only: bool = False
+    ) -> list[Outcome[Sentence]]:
+        """The trees of each passage. Those of one language go through the networks together.
+
+        `words_only` spares the parser, except in running text, where it helps to end sentences.
+        """
         groups = defaultdict(list)
         for place, passage in enumerate(passages):
             groups[passage.language, passage.input].append(place)
@@ -210,10 +220,11 @@ class Pipeline:
         for (language, mode), places in groups.items():
             backend, group = self.backend(language), [passages[place] for place in places]
             if mode is Input.TEXT:
-                parsed: list[Outcome[Sentence]] = [*backend.parse_running([p.text for p in group])]
+                parsed: list[Outcome[Sentence]] = [*backend.parse_running(group)]
             else:
-                parsed = _segment(group, backend)
-                backend.annotate([sentence for outcome in parsed for sentence in _sound(outcome)])
+                parsed = _segment(group, backend, self.options.longest)
+                if not words_only:
+                    backend.annotate([s for outcome in parsed for s in _sound(outcome)])
             outcomes.update(zip(places, parsed, strict=True))
         for place, passage in enumerate(passages):
             if sentences := _sound(outcomes[place]):
@@ -314,13 +325,13 @@ def _open_backend(choice: Choice | None) -> Backend:
     return NativeBackend(open_model(choice.path, choice.manifest), choice.convention)
 
 
-def _segment(passages: list[Passage], backend: Backend) -> list[Outcome[Sentence]]:
+def _segment(passages: list[Passage], backend: Backend, longest: int) -> list[Outcome[Sentence]]:
     """The words of passages that are one sentence each, and all of one kind of input."""
     if passages[0].input is Input.LINES:
         sentences = backend.tokenize([passage.text for passage in passages])
     else:
         sentences = list(map(_given_words, passages))
-    return [_too_long(s, passage) or [s] for s, passage in zip(sentences, passages, strict=True)]
+    return [_too_long(s, p, longest) or [s] for s, p in zip(sentences, passages, strict=True)]
 
 
 def _given_words(passage: Passage) -> Sentence:
@@ -333,12 +344,12 @@ def _given_words(passage: Passage) -> Sentence:
     return sentence
 
 
-def _too_long(sentence: Sentence, passage: Passage) -> UdgraphError | None:
-    if len(sentence.words) <= LONGEST_SENTENCE:
+def _too_long(sentence: Sentence, passage: Passage, longest: int) -> UdgraphError | None:
+    if len(sentence.words) <= longest:
         return None
     message = (
         f"this sentence has {len(sentence.words):,} words, and the limit is "
-        f"{LONGEST_SENTENCE:,}. Split it, or parse it as running text."
+        f"{longest:,}. Split it, or parse it as running text."
     )
     return error_at(passage.source, passage.line, message, LimitError)
 
@@ -368,10 +379,14 @@ def numbered(
     number = 0
     for sentence in sentences:
         if not isinstance(sentence, UdgraphError):
-            number, comments = number + 1, sentence.comments
-            if UNNUMBERED in comments:
-                comments[comments.index(UNNUMBERED)] = f"# sent_id = {prefix}{number}"
+            number += 1
+            give_number(sentence, f"{prefix}{number}")
         yield sentence
+
+
+def give_number(sentence: Sentence | Rendered, sent_id: str) -> None:
+    if UNNUMBERED in (comments := sentence.comments):
+        comments[comments.index(UNNUMBERED)] = f"# sent_id = {sent_id}"
 
 
 class Prefixes:

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from udgraph.conllu import MultiwordToken, Sentence, Word
 from udgraph.errors import ModelError, require_extra
+from udgraph.parse.text.passages import Passage
 
 _QUOTES = '"“”„«»'  # Single marks are left alone: they are apostrophes as often.
 
@@ -25,10 +26,13 @@ class UDPipeBackend:
                 f"{path}: this is no UDPipe 1 model, or a damaged one. Fetch it again."
             )
 
-    def parse_running(self, texts: Sequence[str]) -> list[list[Sentence]]:
-        results = [list(self._tokenize(text, "", repair=True)) for text in texts]
+    def parse_running(self, passages: Sequence[Passage]) -> list[list[Sentence]]:
+        results = [list(self._tokenize(passage.text, "", repair=True)) for passage in passages]
         self.annotate([sentence for sentences in results for sentence in sentences])
         return results
+
+    def split(self, passage: Passage) -> list[Passage]:
+        return [passage]
 
     def tokenize(self, lines: Sequence[str]) -> list[Sentence]:
         return [next(self._tokenize(line, "presegmented", repair=False)) for line in lines]

@@ -1,1 +1,1 @@
-"""The HTTP service: UDPipe's REST API, routes of our own, and a page to try them."""
+"""The HTTP service: UDPipe's REST API, JSON routes, and a page to try them."""

@@ -9,7 +9,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from udgraph.errors import InputError, UdgraphError, UdgraphWarning, expect, require_extra
 from udgraph.files import PATH_TYPES, StrPath
@@ -30,7 +30,7 @@ def run_server(
     allow_origins: str | Iterable[str] = (),
     on_ready: Callable[[str], object] | None = None,
 ) -> None:
-    """Serve UDPipe's REST API, routes of our own and a page, until SIGINT or SIGTERM.
+    """Serve UDPipe's REST API, JSON routes and a page, until SIGINT or SIGTERM.
 
     Without `models`, it serves the installed ones that need no download. `max_size` is in bytes,
     and `max_queue` in requests. `on_ready` is given the URL; port 0 takes any free port.
@@ -49,11 +49,9 @@ def run_server(
 
     from udgraph.serve.routes.app import HttpProtocol, application
     from udgraph.serve.routes.gate import Gate, normalise_origin
-    from udgraph.serve.routes.udpipe_output import OutputFormat
     from udgraph.serve.served import ServedModels
     from udgraph.serve.work.scheduler import Scheduler
-    from udgraph.serve.work.tasks import Enhancing, Finish, ParseText
-    from udgraph.serve.work.workers import started_workers
+    from udgraph.serve.work.tasks import Parse, prepare_telling
 
     named = [models] if isinstance(models, PATH_TYPES) else list(models)
     given = [allow_origins] if isinstance(allow_origins, str) else allow_origins
@@ -61,14 +59,13 @@ def run_server(
     hosts = [host, machine := socket.gethostname(), f"{machine}.local"]
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port))
-        offer = ServedModels(named)
-        first_tasks = [
-            ParseText(served, Finish(OutputFormat(), Enhancing(served.choice.profile)))
-            for served in (offer.mains if named else [offer.default])
-        ]
-        workers = stack.enter_context(started_workers(jobs, first_tasks))
+        served = ServedModels(named)
+        scheduler = stack.enter_context(closing(Scheduler(jobs)))
+        first = served.mains if named else [served.default.model]
+        scheduler.prepare([Parse(served.options(model)) for model in first])
+        prepare_telling(served.options())
         config = uvicorn.Config(
-            application(offer, Scheduler(workers), Gate(max_size, max_queue), hosts, origins),
+            application(served, scheduler, Gate(max_size, max_queue), hosts, origins),
             http=HttpProtocol,
             ws="none",
             lifespan="on",

@@ -1,8 +1,9 @@
 """Records the space between tokens, and their places, so that sentences give their text back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 from unicodedata import combining, normalize
 
 from udgraph.conllu import Sentence
@@ -48,6 +49,24 @@ def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
         sentence.comments = [UNNUMBERED, f"# text = {''.join(spelled).rstrip()}"]
     if passage.starts_paragraph:
         sentences[0].comments.insert(0, "# newpar")
+
+
+def cut_passage(passage: Passage, stretches: Iterable[Sequence[Any]]) -> Iterator[Passage]:
+    """A passage for each stretch of tokens. Together the stretches must spell the passage."""
+    text, written = passage.text, written_places(passage.written, passage.text)
+    start = end = 0
+    for tokens in stretches:
+        for token in tokens:
+            end = _skip_space(text, _end_of_spaced(token.form, text, end))
+        yield passage._replace(
+            text=text[start:end],
+            starts_paragraph=passage.starts_paragraph and not start,
+            is_last=passage.is_last and end == len(text),
+            offset=passage.offset + written[start],
+            written=passage.written[written[start] : written[end]],
+            tokens=tokens,
+        )
+        start = end
 
 
 def _skip_space(text: str, place: int) -> int:

@@ -31,8 +31,14 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LINE_TOO_LONG = f"a sentence may have {LONGEST_LINE:,} characters. For running text, drop --input."
 _TOO_MUCH_SPACE = re.compile(rf"(?<!\s)\s{{{LONGEST_SPACE + 1}}}")
 _CONLLU_ROW = re.compile(
-    r"^1(-\d+)?\t([^\t\n]*\t){6}[^\t\n]*(\t[^\t\n]*\t[^\t\n]*)?$", re.MULTILINE
+    r"""
+    ^(1(-\d+)? (\t[^\t\n]*){7} | \d{1,4} (\t[^\t\n]*){5} \t(\d+|_) \t[a-z_][^\t\n]*)
+        ((\t[^\t\n]*){2})?$
+    | ^\d{1,4} (\ +\S+){2} \ +([A-Z]+|_) (\ +\S+){2} \ +(\d+|_) \ +[a-z_]\S* (\ +\S+){2} \ *$
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
+"""A first row, a later row with a head and a relation, or a row whose tabs have become spaces."""
 _CUTS = (
     re.compile(r".*\b[^\W\dA-Z]{4,}[.!?।]\s+(?=[^\sa-z])", re.DOTALL),
     re.compile(r".*[.!?。！？؟।]\s+(?=\S)|.*[。！？](?=\w)", re.DOTALL),

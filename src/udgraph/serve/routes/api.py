@@ -1,11 +1,11 @@
-"""Our own routes, which take and give JSON."""
+"""The routes that take and give JSON."""
 
 import json
 from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,29 +14,33 @@ from starlette.responses import JSONResponse, Response
 
 from udgraph import __version__
 from udgraph.conllu import Sentence
+from udgraph.conllu.graph import has_graph
 from udgraph.conllu.reader import parse_graph, parse_tree
-from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE
-from udgraph.conllu.writer import texts_of
+from udgraph.conllu.writer import render, texts_of
+from udgraph.enhancement.enhancer import EnhanceOptions
 from udgraph.errors import InputError, LimitError, quote
 from udgraph.models.catalogue import UNIVERSAL, profile_names
 from udgraph.models.languages import english_name
-from udgraph.serve.routes import inputs, schemas, views
-from udgraph.serve.routes.gate import Gate, Lines
-from udgraph.serve.routes.udpipe_output import OutputFormat
-from udgraph.serve.served import ServedModels
+from udgraph.parse.pipeline import give_number
+from udgraph.report.tables.frames import as_json
+from udgraph.serve.routes import formats, schemas, views
+from udgraph.serve.routes.gate import Gate, Lines, off_loop
+from udgraph.serve.served import ServedModels, bundled_profile, profile_licence
+from udgraph.serve.work import tasks
 from udgraph.serve.work.scheduler import Scheduler
-from udgraph.serve.work.slices import results
-from udgraph.serve.work.tasks import Enhancing, Finish, ParseText, View, Written
 
-MOST_DRAWINGS = 100
+_MOST_DRAWINGS = 100
 
 _Body = TypeVar("_Body", bound=BaseModel)
 _Records = AsyncGenerator[list[str], None]
+_Slices = AsyncGenerator[list[views.Described], None]
+_Provenance = Callable[[int, Sentence], dict[str, Any]]
+"""Says, for a sentence and its number, what made its analysis and how much input is done."""
 
 
 @dataclass
 class JsonRoutes:
-    offer: ServedModels
+    served: ServedModels
     scheduler: Scheduler
     gate: Gate
 
@@ -48,48 +52,43 @@ class JsonRoutes:
         )
 
     async def languages(self, request: Request) -> Response:
-        languages = [
-            schemas.Language(
-                name=served.name,
-                language=served.language,
-                language_name=english_name(served.language),
-                model=served.model,
-                is_preferred=self.offer.find(served.language) == served,
-                is_non_commercial=any("NC" in licence for licence in served.licences),
-                acknowledgements=served.acknowledgements,
-            )
-            for served in self.offer.listed
-        ]
-        content = schemas.Languages(languages=languages, default_model=self.offer.default.name)
-        return JSONResponse(content.model_dump())
+        return JSONResponse(self._languages.model_dump())
 
     async def enhance(self, request: Request, body: bytes) -> Response:
         given = _read(schemas.Trees, body)
         only = None if given.only is None else frozenset(given.only)
-        options = only, given.threshold, given.rules_only, given.explain
-        enhancing = Enhancing(_bundled(given.profile), *options)
-        task = Finish(OutputFormat(), enhancing, keeps_graphs=given.keep)
+        options: dict[str, Any] = given.model_dump(exclude={"conllu", "profile"}) | {"only": only}
+        output = formats.OutputFormat()
+        task = tasks.Enhance(output, bundled_profile(given.profile), EnhanceOptions(**options))
         parse = parse_graph if given.keep else parse_tree
-        read = partial(inputs.conllu, given.conllu, "conllu", parse)
-        slices = results(self.scheduler, task, await inputs.promptly(len(body), read))
-        graphs = [own.rendered async for sentences in slices for own in sentences]
-        return JSONResponse({"conllu": "".join(texts_of(graphs))})
+        trees = await off_loop(len(body), formats.read_conllu, given.conllu, "conllu", parse)
+        graphs = [graph async for part in self.scheduler.map(task, trees) for graph in part]
+        return JSONResponse({"conllu": output.joined(graphs)})
+
+    async def search(self, request: Request, body: bytes) -> Response:
+        given = _read(schemas.SearchRequest, body)
+        read = await off_loop(len(body), formats.read_conllu, given.conllu, "conllu", parse_graph)
+        task = tasks.Describe(views.SearchView(given.request, given.graph))
+        return JSONResponse(await self.scheduler.run_one(task, read, is_slow=True))
 
     async def frames(self, request: Request, body: bytes) -> Response:
-        slices = await self._records(body, views.FramesView)
+        given = _read(schemas.Source, body)
+        slices = await self._records(given, views.FramesView(self._profile(given)))
         return _sentences([record async for records in slices for record in records])
 
     async def draw(self, request: Request, body: bytes) -> Response:
         drawings: list[str] = []
-        async with aclosing(await self._records(body, lambda *_: views.Drawing())) as slices:
+        slices = await self._records(_read(schemas.Source, body), views.DrawingView())
+        async with aclosing(slices):
             async for records in slices:
                 drawings += records
-                if len(drawings) > MOST_DRAWINGS:
-                    raise LimitError(f"/draw takes {MOST_DRAWINGS} sentences. Send fewer.")
+                if len(drawings) > _MOST_DRAWINGS:
+                    raise LimitError(f"/draw takes {_MOST_DRAWINGS} sentences. Send fewer.")
         return _sentences(drawings)
 
     async def analyse(self, request: Request, body: bytes) -> Lines:
-        slices = await self._records(body, views.Everything, explain=True)
+        given = _read(schemas.Source, body)
+        slices = await self._records(given, views.PageView(self._profile(given)))
 
         async def lines() -> Lines:
             async with aclosing(slices):
@@ -98,25 +97,83 @@ class JsonRoutes:
 
         return lines()
 
-    async def _records(
-        self, body: bytes, view: Callable[[str, str], View], explain: bool = False
-    ) -> _Records:
-        """Refuses a bad request at once. The result gives each sentence's JSON, slice by slice."""
-        given = _read(schemas.Source, body)
-        served = self.offer.find(given.model, given.text or "")
-        follows_model = given.model or given.conllu is None
-        profile = _bundled(given.profile or (served.choice.profile if follows_model else UNIVERSAL))
-        language = served.language if follows_model and served.language != UNKNOWN_LANGUAGE else ""
-        enhancing = Enhancing(profile, explain=explain)
-        finish = Finish(view(profile, language), enhancing, keeps_graphs=True)
-        if given.text is not None:
-            passages = partial(inputs.passages, given.text, "text")
-            items = await inputs.promptly(len(body), passages)
-            return _as_json(results(self.scheduler, ParseText(served, finish), items))
-        sentences = partial(inputs.conllu, given.conllu or "", "conllu", parse_graph)
-        return _as_json(
-            results(self.scheduler, finish, await inputs.promptly(len(body), sentences))
+    @cached_property
+    def _languages(self) -> schemas.Languages:
+        models = self.served
+        languages = [
+            schemas.ServedLanguage(
+                name=served.name,
+                language=served.language,
+                language_name=english_name(served.language),
+                model=served.model,
+                is_preferred=models.options("", served.language) == served.options,
+                is_non_commercial="NC" in served.licence + profile_licence(served.profile),
+                acknowledgements=served.acknowledgements,
+            )
+            for served in models.listed
+        ]
+        return schemas.Languages(
+            languages=languages,
+            models={name: _terms(served.licence) for name, served in models.mains.items()},
+            profiles={name: _terms(profile_licence(name)) for name in sorted(profile_names())},
+            default_model=models.default.name,
         )
+
+    def _profile(self, given: schemas.Source) -> str:
+        """The profile for given trees, and for frames.
+
+        Parsed sentences know their language, which under `universal` chooses the frames' words.
+        """
+        if given.profile or given.text is not None or not (given.model or given.language):
+            return bundled_profile(given.profile or UNIVERSAL)
+        pipeline = tasks.pipeline_for(self.served.options(given.model, given.language))
+        return pipeline.chooser.default.profile
+
+    async def _records(self, given: schemas.Source, view: tasks.View) -> _Records:
+        """Refuses a bad request at once. The result gives each sentence's JSON, slice by slice."""
+        is_for_page = isinstance(view, views.PageView)
+        describe = self._from_conllu if given.text is None else self._from_text
+        slices, provenance = await describe(given, view, is_for_page)
+        return _as_json(slices, provenance if is_for_page else None)
+
+    async def _from_text(
+        self, given: schemas.Source, view: tasks.View, explain: bool
+    ) -> tuple[_Slices, _Provenance]:
+        text, profile = given.text or "", bundled_profile(given.profile) if given.profile else None
+        options = self.served.options(given.model, given.language)
+        passages = await off_loop(len(text), formats.read_text, text, "text")
+        passages = await off_loop(len(text), tasks.with_languages, options, passages)
+        task = tasks.Parse(replace(options, profile=profile, explain=explain), view=view)
+        length = len(text.rstrip())
+
+        def provenance(number: int, sentence: Sentence) -> dict[str, Any]:
+            choice = tasks.pipeline_for(options).choice(sentence.language or "")
+            served = choice and self.served.served_as(choice)
+            return _language(sentence.language) | {
+                "is_foreign": served is None,
+                "model": served and served.model,
+                "profile": served and (profile or served.profile),
+                "progress": (sentence.end or 0) / length,
+            }
+
+        return tasks.parsed(self.scheduler, task, passages), provenance
+
+    async def _from_conllu(
+        self, given: schemas.Source, view: tasks.View, explain: bool
+    ) -> tuple[_Slices, _Provenance]:
+        text, profile = given.conllu or "", self._profile(given)
+        sentences = await off_loop(len(text), formats.read_conllu, text, "conllu", parse_graph)
+        task = tasks.Enhance(view, profile, EnhanceOptions(keep=True, explain=explain))
+
+        def provenance(number: int, sentence: Sentence) -> dict[str, Any]:
+            return _language(sentence.comment("lang")) | {
+                "is_foreign": False,
+                "model": None,
+                "profile": None if has_graph(sentences[number - 1]) else profile,
+                "progress": number / len(sentences),
+            }
+
+        return self.scheduler.map(task, sentences), provenance
 
 
 def _read(schema: type[_Body], body: bytes) -> _Body:
@@ -129,28 +186,31 @@ def _read(schema: type[_Body], body: bytes) -> _Body:
         raise InputError(f"{place} is refused: {cause}. See /openapi.json.") from None
 
 
-def _bundled(profile: str) -> str:
-    """Anything else would be taken for a folder."""
-    if profile not in profile_names():
-        choices = ", ".join(sorted(profile_names()))
-        raise InputError(f"There is no profile {quote(profile)}. Choose from: {choices}.")
-    return profile
+def _terms(licence: str) -> schemas.Terms:
+    return schemas.Terms(licence=licence, is_non_commercial="NC" in licence)
 
 
-async def _as_json(slices: AsyncGenerator[list[Written], None]) -> _Records:
-    number = 0
+def _language(code: str | None) -> dict[str, Any]:
+    return {"language": code, "language_name": code and english_name(code)}
+
+
+async def _as_json(slices: _Slices, provenance: _Provenance | None) -> _Records:
+    """With `provenance`, each record has all that the page shows."""
+    count = 0
     async with aclosing(slices):
-        async for sentences in slices:
-            yield [_record(own, place) for place, own in enumerate(sentences, number + 1)]
-            number += len(sentences)
-
-
-def _record(written: Written, number: int) -> str:
-    rendered = written.rendered
-    record: dict[str, Any] = {"sent_id": Sentence([], rendered.comments).sent_id or str(number)}
-    if rendered.rows:
-        record["conllu"] = "".join(texts_of([rendered]))
-    return json.dumps(record | written.details, ensure_ascii=False)
+        async for part in slices:
+            records = []
+            for number, (sentence, frames, details) in enumerate(part, count + 1):
+                give_number(sentence, str(number))
+                record: dict[str, Any] = {"sent_id": sentence.sent_id or str(number)}
+                if frames is not None:
+                    record = json.loads("".join(as_json(record["sent_id"], sentence, frames)))
+                if provenance:
+                    record["conllu"] = "".join(texts_of([render(sentence)]))
+                    record |= provenance(number, sentence)
+                records.append(json.dumps(record | details, ensure_ascii=False))
+            count += len(part)
+            yield records
 
 
 def _sentences(records: list[str]) -> Response:

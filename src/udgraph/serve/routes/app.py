@@ -17,7 +17,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from udgraph.report.draw.svg import STYLESHEET
 from udgraph.serve.routes.api import JsonRoutes
 from udgraph.serve.routes.gate import Gate, Guarded, OriginCheck
-from udgraph.serve.routes.openapi import description
+from udgraph.serve.routes.schemas import openapi
 from udgraph.serve.routes.udpipe import UDPipeRoutes
 from udgraph.serve.served import ServedModels
 from udgraph.serve.work.scheduler import Scheduler
@@ -58,7 +58,7 @@ def application(
         Route("/models", udpipe.models, methods=["GET", "POST"]),
         *(
             Route(f"/{handler.__name__}", Guarded(gate, handler), methods=["POST"])
-            for handler in (api.frames, api.enhance, api.draw, api.analyse)
+            for handler in (api.frames, api.enhance, api.draw, api.analyse, api.search)
         ),
         Route("/languages", api.languages),
         Route("/health", api.health),
@@ -74,7 +74,7 @@ def _files() -> Iterator[Route]:
     """The page's files are read once, so that no request's path reaches the disk."""
     files = [file for file in _PAGE.iterdir() if file.suffix in _MEDIA_TYPES]
     contents = {file.name: file.read_text("utf-8") for file in files}
-    contents |= {"drawing.css": STYLESHEET, "openapi.json": json.dumps(description(), indent=1)}
+    contents |= {"drawing.css": STYLESHEET, "openapi.json": json.dumps(openapi(), indent=1)}
     for name, content in contents.items():
         response = Response(content, 200, _PAGE_HEADERS, _MEDIA_TYPES[Path(name).suffix])
         yield Route("/" + name.removesuffix("index.html"), response, methods=["GET"])

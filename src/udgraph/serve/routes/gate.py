@@ -10,6 +10,7 @@ import traceback
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -18,10 +19,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from udgraph.errors import InputError, LimitError, ModelError, quote
 
+_Result = TypeVar("_Result")
+
 Lines = AsyncGenerator[bytes, None]
 Handler = Callable[[Request, bytes], Awaitable[Response | Lines]]
 
-SMALL_REQUEST = 10_000
+_SMALL_REQUEST = 10_000
 """In bytes. A request this small is read in the event loop, and large ones cannot crowd it out."""
 LARGE_REQUESTS = 8
 """The queue holds at most this many times `max_size` bytes."""
@@ -111,7 +114,7 @@ class Gate:
                 f"The request is too large: the limit is {self.max_size:,} bytes. "
                 "Send the text in parts, or start the server with a higher --max-size.",
             )
-        is_crowded = size > SMALL_REQUEST and self._bytes + size > LARGE_REQUESTS * self.max_size
+        is_crowded = size > _SMALL_REQUEST and self._bytes + size > LARGE_REQUESTS * self.max_size
         if is_crowded or self.requests >= self.max_queue:
             message = "The server is busy: its queue is full. Try again in a moment."
             raise HTTPException(503, message, {"Retry-After": "1"})
@@ -175,6 +178,11 @@ class Guarded:
         except Exception as error:
             response = _refusal(error, request.scope)
         await response(request.scope, request.receive, send)
+
+
+async def off_loop(size: int, read: Callable[..., _Result], *arguments: Any) -> _Result:
+    """Reading many bytes would hold up the event loop, and a thread would slow reading few."""
+    return read(*arguments) if size <= _SMALL_REQUEST else await asyncio.to_thread(read, *arguments)
 
 
 async def _stream(lines: Lines, scope: Scope, send: Send) -> None:

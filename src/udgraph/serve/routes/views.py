@@ -1,32 +1,39 @@
-"""What our own routes say of a sentence. Each class is a `View`.
+"""What the JSON routes say of a sentence, with the enhancer's rules in plain words.
 
-The enhancer's rules in plain words, for whoever points at an edge.
+The views run in workers, before the sentences have their numbers.
 """
 
-import json
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from udgraph.compchains import compchain
 from udgraph.conllu import ROOT, Sentence
 from udgraph.conllu.graph import basic_edges, enhanced_edges
 from udgraph.conllu.nodes import attribute, format_id, with_attribute
-from udgraph.conllu.writer import Rendered, render
-from udgraph.enhancement.storing import EXPLANATION
+from udgraph.enhancement.draft import EXPLANATION
 from udgraph.framing.frames import frames
+from udgraph.framing.records import Frame
 from udgraph.parse.text.passages import UNNUMBERED
 from udgraph.report.draw.diagram import sentence_diagram
 from udgraph.report.draw.svg import inline_svg, sentence_svg
-from udgraph.report.tables.frames import as_json
-from udgraph.serve.work.tasks import Written
+from udgraph.searching.request import GraphMode
+from udgraph.searching.search import search_briefly
+
+_SEARCH_SECONDS = 2
+_MOST_MATCHES = 1000
 
 
 class Reason(NamedTuple):
+    """A rule, as the page explains it to whoever points at one of its edges."""
+
     title: str
     reason: str
 
 
+_GIVEN = Reason("Given", "This edge came with the input.")
+_OTHER = Reason("Enhancement", "A rule of the enhancer added this edge.")
 _IMPLIED = Reason(
-    "Implied subject", "A clause without a subject of its own takes one from the clause around it."
+    "Implied subject", "A clause without a subject takes one from the clause around it."
 )
 REASONS = {
     "case": Reason(
@@ -73,55 +80,62 @@ REASONS = {
 }
 
 
-def reason_for(rule: str | None) -> Reason:
-    if rule is None:
-        return Reason("Given", "This edge came with the input.")
-    return REASONS.get(rule, Reason("Enhancement", "A rule of the enhancer added this edge."))
+class Described(NamedTuple):
+    sentence: Sentence
+    frames: list[Frame] | None
+    details: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class DrawingView:
+    def __call__(self, sentence: Sentence) -> Described:
+        comments = [line for line in sentence.comments if line != UNNUMBERED]
+        svg = sentence_svg(replace(sentence, comments=comments))
+        return Described(sentence, None, {"text": sentence.text, "svg": svg})
 
 
 @dataclass(frozen=True)
 class FramesView:
-    """As a line of `frames --format jsonl`."""
-
     profile: str
-    language: str
 
-    def __call__(self, sentence: Sentence) -> Written:
-        sentence.language = self.language or None
-        record = json.loads("".join(as_json("", sentence, frames(sentence, self.profile))))
-        del record["sent_id"]  # It is not known yet.
-        return _written(sentence, record)
+    def __call__(self, sentence: Sentence) -> Described:
+        return Described(sentence, frames(sentence, self.profile), {})
 
 
-@dataclass(frozen=True)
-class Drawing:
-    def __call__(self, sentence: Sentence) -> Written:
-        comments = [line for line in sentence.comments if line != UNNUMBERED]
-        svg = sentence_svg(replace(sentence, comments=comments))
-        return _written(sentence, {"text": sentence.text, "svg": svg})
+class PageView(FramesView):
+    """The enhancer's explanations move from MISC to the list of added edges."""
 
-
-class Everything(FramesView):
-    """For the page. The enhancer's explanations move from MISC to the list of added edges."""
-
-    def __call__(self, sentence: Sentence) -> Written:
+    def __call__(self, sentence: Sentence) -> Described:
         edges, diagram = _added_edges(sentence), sentence_diagram(sentence)
         for index, arc in enumerate(diagram.below):
             arc.marks = f"edge-{index}"
-        for _, node in sentence.nodes():
+        for column, (node_id, node) in zip(diagram.columns, sentence.nodes(), strict=True):
+            column.marks = f"node-{format_id(node_id)}"
             node.misc = with_attribute(node.misc, EXPLANATION, "")
-        details = {"words": len(sentence.words), "svg": inline_svg(diagram), "edges": edges}
-        return Written(render(sentence), super().__call__(sentence).details | details)
+        details = {
+            "words": len(sentence.words),
+            "svg": inline_svg(diagram),
+            "edges": edges,
+            "compchain": compchain(sentence),
+        }
+        return super().__call__(sentence)._replace(details=details)
 
 
-def _written(sentence: Sentence, details: dict[str, Any]) -> Written:
-    return Written(Rendered(None, sentence.comments, ""), details)
+@dataclass(frozen=True)
+class SearchView:
+    """Searches all of a request's sentences at once, within a limit on the time."""
+
+    request: str
+    graph: GraphMode
+
+    def __call__(self, sentences: list[Sentence]) -> dict[str, Any]:
+        return search_briefly(self.request, sentences, self.graph, _SEARCH_SECONDS, _MOST_MATCHES)
 
 
 def _added_edges(sentence: Sentence) -> list[dict[str, Any]]:
     """In the order of the arcs below the words."""
     nodes, tree = dict(sentence.nodes()), set(basic_edges(sentence))
-    forms = {node: f"[{own.form}]" if node[1] else own.form for node, own in nodes.items()}
+    forms = {node: f"[{word.form}]" if node[1] else word.form for node, word in nodes.items()}
     forms[ROOT] = "root"
     is_explained = any(EXPLANATION in node.misc for node in nodes.values())
     added = []
@@ -138,7 +152,7 @@ def _added_edges(sentence: Sentence) -> list[dict[str, Any]]:
                 "label": label,
                 "rule": rule,
                 "probability": probability,
-                **reason_for(rule)._asdict(),
+                **(REASONS.get(rule, _OTHER) if rule else _GIVEN)._asdict(),
             }
         )
     return added

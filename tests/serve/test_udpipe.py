@@ -1,14 +1,10 @@
-"""The service's routes, through real clients."""
+"""UDPipe's API, through real clients."""
 
 import json
 import shutil
-import socket
 import subprocess
-from contextlib import closing
-from http.client import HTTPConnection
 from urllib.parse import urlencode
 
-import jsonschema
 import pytest
 from udapi.core.document import Document
 from udapi.core.root import Root
@@ -16,22 +12,12 @@ from udapi.tool.udpipeonline import UDPipeOnline
 from ufal import udpipe
 
 import udgraph
-from support.serving import ALL_STEPS, FORM, HOST, reply, serving
-from tests.notation import CONTROL, GAPPING, added, conllu, from_conllu, tree
-from udgraph.enhancement.rules import RULES
-from udgraph.serve.routes.views import REASONS
+from support.serving import ALL_STEPS, reply
+from tests.notation import CONTROL, GAPPING, conllu, from_conllu, tree
 
 NAME = "english-ewt-udgraph-en-fast"
 TEXT = " Ann doesn't want to sing.  Bob left.\n\nThe café\u00a0closed"
 TAGS, TREE = slice(2, 6), slice(6, 9)
-
-
-@pytest.fixture(scope="module")
-def server():
-    with serving("-m", "en-fast", "--allow-origin", "HTTPS://Lab.example:443/") as server:
-        yield server
-        server.process.terminate()
-        assert server.process.communicate()[1] == ""  # No text, warning or traceback was logged.
 
 
 @pytest.fixture
@@ -187,6 +173,8 @@ def test_input_formats_are_udpipes(server, source, text):
         ({"output": "conllu=v1"}, "output option 'v1'"),
         ({"data": conllu(tree(CONTROL)) + "1\tx\n"}, "data:8: "),
         ({"data": conllu(tree(CONTROL)), "tokenizer": ""}, "without 'tokenizer'"),
+        ({"data": conllu(tree(CONTROL)).replace("\t", "  "), "tokenizer": ""}, "is CoNLL-U"),
+        ({"data": conllu(tree(CONTROL)).replace("1\tAnn", "Ann"), "tokenizer": ""}, "is CoNLL-U"),
         ({"data": "a\0b", "tokenizer": ""}, "NUL"),
         ({"data": b"ok\ncaf\xe9"}, "Line 2 of a parameter is not in UTF-8"),
         ({"data": "a\n" + "a " * 1001, "input": "horizontal"}, "data:2: this sentence has 1,001"),
@@ -207,122 +195,20 @@ def test_malformed_requests(server):
     assert server.request("/nothing").status == 404
 
 
-def test_an_offer_to_upgrade_is_ignored_on_every_request_of_a_connection(server):
-    offer = FORM | {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
-    with closing(HTTPConnection(HOST, server.port)) as connection:
-        for body in (b"tokenizer&data=Hello", iter([b"tokenizer&da", b"ta=Hello"])):
-            connection.request("POST", "/process", body, offer)
-            assert "1\tHello\t" in json.load(connection.getresponse())["result"]
-        connection.request("GET", "/health", headers=offer)
-        assert json.load(connection.getresponse())["status"] == "ok"
+def test_the_options_of_a_repeated_tokenizer_add_up(server):
+    for query, body in (("?tokenizer=ranges", "tokenizer="), ("", "tokenizer=ranges&tokenizer=")):
+        answer = server.request(f"/process{query}", f"{body}&data=Hello").json()
+        assert "TokenRange=0:5" in answer["result"]
 
 
-LINK = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
-
-
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
-        ({"Host": "[::1]:9000", "Sec-Fetch-Site": "same-origin"}, 200),
-        ({"Host": socket.gethostname()}, 200),
-        ({"Host": "lab.example:9000"}, 200),
-        ({"Origin": "https://lab.example", "Sec-Fetch-Site": "cross-site"}, 200),
-        ({"Origin": "http://lab.example"}, 403),
-        ({"Origin": "https://lab.example.test"}, 403),
-        ({"Origin": "null"}, 403),
-        ({"Host": "localhost:9000", "Origin": "http://localhost:3000"}, 403),
-        ({"Host": "other.test:9000", "Origin": "http://other.test:9000"}, 403),
-        ({"Host": "127.0.0.1.other.test"}, 403),
-        ({"Host": "notlocalhost"}, 403),
-        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}, 403),
-        (LINK, 403),
-    ],
-    ids=str,
-)
-def test_only_its_origin_and_the_allowed_ones_may_call_it(server, headers, status):
-    answer = server.request("/process?data=Hello&tokenizer", headers=headers)
-    assert (answer.status, "--allow-origin" in answer.text) == (status, status == 403)
-    is_shared = headers.get("Origin") == "https://lab.example"
-    assert ("Access-Control-Allow-Origin" in answer.headers) == is_shared
-
-
-def test_a_link_opens_the_page_and_an_allowed_origin_passes_its_preflight(server):
-    assert server.request("/", headers=LINK).status == 200
-    assert server.request("/", headers=LINK | {"Sec-Fetch-Dest": "iframe"}).status == 403
-    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "x-a"}
-    for origin, allowed in (("https://lab.example",) * 2, ("https://other.test", None)):
-        answer = server.request("/frames", headers=asking | {"Origin": origin}, method="OPTIONS")
-        assert answer.headers["Access-Control-Allow-Origin"] == allowed
-    with pytest.raises(udgraph.InputError, match="not an origin"):
-        udgraph.run_server(port=0, allow_origins="lab.example/page")
-
-
-def test_a_request_cannot_name_a_folder(server, format_1):
-    for model in (str(format_1 / "parser"), "multi"):
-        assert "does not exist" in reply(server.begin("", model=model)).text
-    refusal = server.post("/enhance", conllu="", profile=str(format_1 / "profile"))
-    assert (refusal.status, "no profile" in refusal.text) == (400, True)
-
-
-def test_doubtful_text_is_parsed_and_not_logged(server):
-    text = "Dies ist ganz bestimmt kein englischer Satz, sondern ein deutscher \ufffd."
-    assert f"# text = {text}" in server.result(text, **ALL_STEPS)
-
-
-def test_frames_enhance_and_draw(server):
-    for source in ({"text": "Ann wants to sing."}, {"conllu": conllu(tree(CONTROL))}):
-        (sentence,) = server.post("/frames", **source).json()["sentences"]
-        subjects = [(f["predicate"], f["arguments"][0]["text"]) for f in sentence["frames"]]
-        assert subjects == [("want", "Ann"), ("sing", "Ann")]
-        (sentence,) = server.post("/draw", **source).json()["sentences"]
-        assert sentence["svg"].startswith("<svg")
-        assert ">nsubj:xsubj<" in sentence["svg"]
-    trees = [tree(CONTROL), tree(GAPPING, "s2")]
-    for options in ({}, {"profile": "en", "only": ["gapping"], "explain": True}):
-        result = server.post("/enhance", conllu=conllu(*trees), **options).json()["conllu"]
-        assert result == conllu(*udgraph.enhance(trees, **options))
-    assert server.post("/enhance", conllu=result, keep=True).json()["conllu"] == result
-
-
-def test_analyse_gives_each_added_edge_its_rule(server):
-    (graph,) = udgraph.enhance([tree(CONTROL, "given")])
-    lines = server.post("/analyse", conllu=conllu(tree(GAPPING), graph)).text.splitlines()
-    gapped, given = map(json.loads, lines)
-    edges = {f"{e['label']}({e['head_form']}, {e['dependent_form']})": e for e in gapped["edges"]}
-    assert set(edges) == added(from_conllu(gapped["conllu"])[0])
-    assert edges["obj([likes], coffee)"]["rule"] == "remnant"
-    assert {edge["title"] for edge in edges.values()} == {"Gapping"}
-    assert "EnhancedBy" not in gapped["conllu"]
-    assert (given["conllu"], given["edges"][0]["rule"]) == (conllu(graph), None)
-    assert {name for rules in RULES.values() for name in rules} <= set(REASONS)
-
-
-@pytest.mark.parametrize(
-    ("path", "fields", "named"),
-    [
-        ("/frames", {}, "either 'text' or 'conllu'"),
-        ("/frames", {"text": "a", "language": "en"}, "'language'"),
-        ("/analyse", {"text": 1}, "'text'"),
-        ("/analyse", {"conllu": "1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n"}, "conllu:1: "),
-        ("/enhance", {"conllu": "", "threshold": 2}, "'threshold'"),
-        ("/enhance", {"conllu": "", "only": ["all"]}, "'only'"),
-        ("/draw", {"conllu": conllu(tree(CONTROL)) * 101}, "100 sentences"),
-    ],
-)
-def test_our_routes_refuse_in_json(server, path, fields, named):
-    refusal = server.post(path, **fields)
-    assert refusal.status == 400
-    assert named in json.loads(refusal.text)["error"]
-
-
-def test_every_route_answers_as_openapi_says(server):
-    api = server.request("/openapi.json").json()
-    assert len(api["paths"]) == 8
-    for path, methods in api["paths"].items():
-        if "get" in methods:
-            answer, operation = server.request(f"{path}?data=a&tokenizer"), methods["get"]
-        else:
-            answer, operation = server.post(path, conllu=conllu(tree(GAPPING))), methods["post"]
-        content = operation["responses"]["200"]["content"][answer.headers.get_content_type()]
-        jsonschema.validate(answer.json(), content["schema"] | {"components": api["components"]})
+def test_the_language_is_told_unless_it_is_named(server):
+    german = "Dies ist ganz bestimmt kein englischer Satz, sondern ein deutscher \ufffd."
+    for model in ("", "en-fast"):
+        refusal = reply(server.begin(german, model=model, **ALL_STEPS))
+        assert (refusal.status, "text is in German" in refusal.text) == (400, True)
+    for model in ("en", "english-lines-ud-2.17-251125"):
+        assert "nsubj" in server.result(f"{german} Ann sang.", model=model, **ALL_STEPS)
+    mixed = f"{'Ann wants to sing with the others. ' * 5}\n\n{german[:-3]}."
+    expected = udgraph.load("en-fast")(mixed)
+    assert expected[-1].words[0].feats == "Foreign=Yes"
+    assert server.result(mixed, **ALL_STEPS) == "# newdoc\n" + conllu(*expected)
