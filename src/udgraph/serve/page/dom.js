@@ -8,11 +8,11 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-/** The user's words, which keep their own direction whatever stands around them. */
+/** The user's words, which keep their direction whatever stands around them. */
 export const isolated = text => element("bdi", {}, text);
 
-export const counted = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 
 let noticeTimer;
 

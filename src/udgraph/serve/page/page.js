@@ -1,162 +1,329 @@
-// The page: runs a view, which is a text, a model and what is unfolded, and shows its results.
+// The page shows a view: a text, the choices in the menus, a search, and what is unfolded.
+// The view stands after the "#" of the address, which browsers send to no server.
 
 import { byId, copy, counted, download, element, notify } from "./dom.js";
-import { hideTip } from "./edges.js";
-import { fitsInLink, remember, remembered } from "./link.js";
-import { choose, chosen, fillPicker, lookUp } from "./picker.js";
-import { sentenceCard } from "./sentence.js";
-import { analyse, getJson, isConllu } from "./service.js";
+import { hideTip, provenance, sentenceCard } from "./sentence.js";
+import { analyse, getJson, isConllu, search } from "./service.js";
 
-const AT_A_TIME = 20;
+const MENUS = ["language", "model", "profile"];
+const FIELDS = ["text", ...MENUS, "request"];
+const CARDS_AT_A_TIME = 20;
+const LONGEST_LINK = 60_000;
 
-let view, opening, running;
+let served, examples, view, entry, running;
 let sentences = [];
-let examples = [];
+/** The matches in each sentence, while a search is shown. */
+let matches = null;
 
-const fresh = (text, model) => ({ text, model, open: [], shown: 0 });
+// The address, and the tab's memory
 
-function showError(message) {
-  Object.assign(byId("error"), { textContent: message, hidden: !message });
+function addressOf({ open, shown, ...fields }) {
+  const all = Object.entries({ ...fields, open: open.join(" "), shown });
+  return `#${new URLSearchParams(all.filter(([name, value]) => value || name === "text"))}`;
 }
 
-function showSentences() {
-  const list = byId("sentences");
-  const wanted = Math.min(sentences.length, Math.max(view.shown, AT_A_TIME));
-  for (let number = list.children.length + 1; number <= wanted; number++) {
-    const onToggle = isOpen => {
-      view.open = isOpen ? [...view.open, number] : view.open.filter(own => own !== number);
-      remember(view);
-    };
-    const options = { language: byId("text").lang, isOpen: view.open.includes(number), onToggle };
-    list.append(sentenceCard(sentences[number - 1], number, options));
+const fitsInLink = () => addressOf(view).length <= LONGEST_LINK;
+
+/** A view that is too long for an address stays in the history, so that Back and reload work. */
+function record(isNew) {
+  const [long, address] = fitsInLink() ? [null, addressOf(view)] : [view, "#"];
+  if (isNew && (long || address !== location.hash)) {
+    history.pushState({ entry: (entry = Math.random()), long }, "", address);
+  } else {
+    history.replaceState({ entry, long }, "", address);
   }
-  const rest = sentences.length - wanted;
-  byId("more").hidden = !rest;
-  byId("more").textContent = `Show more (${counted(rest, "sentence")} left)`;
-  byId("legend").hidden = !sentences.length;
 }
 
-function tally() {
+function viewInAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const fields = Object.fromEntries(FIELDS.map(name => [name, given.get(name) ?? ""]));
+  const named = served.languages.find(({ name }) => name === fields.model);
+  if (named) Object.assign(fields, { language: named.language, model: named.model });
+  if (!given.has("text")) {
+    const fitting = ({ language }) => [language, ""].includes(fields.language) && knows(fields.model, language);
+    fields.text = examples.find(fitting)?.text ?? "";
+  }
+  const open = (given.get("open") ?? "").split(" ").map(Number).filter(Boolean);
+  return { ...fields, open, shown: Number(given.get("shown")) || 0 };
+}
+
+/** Session storage lasts as long as the tab. The page works on if it is full or forbidden. */
+function store(key, value) {
+  try {
+    if (value !== undefined) sessionStorage.setItem(key, JSON.stringify(value));
+    return value ?? JSON.parse(sessionStorage.getItem(key));
+  } catch {
+    return value;
+  }
+}
+
+/** Keeps what the address lacks: the scroll position, and edits that were not parsed yet. */
+function leave(fields = typed()) {
+  const edits = Object.entries(fields).filter(([name, value]) => value !== view[name]);
+  store(entry, { edits: Object.fromEntries(edits), scroll: scrollY });
+}
+
+function arrive() {
+  entry = history.state?.entry ?? Math.random();
+  history.replaceState({ ...history.state, entry }, "");
+  const { edits, scroll } = store(entry) ?? {};
+  view = history.state.long ?? viewInAddress();
+  fill({ ...view, ...edits });
+  run(scroll ?? 0);
+}
+
+/** `left` is what the form shall hold if the user comes back. */
+function go(fields, left) {
+  leave(left);
+  view = { ...fields, open: [], shown: 0 };
+  record(true);
+  store(entry, {});
+  fill(view);
+  run(scrollY);
+}
+
+// The form
+
+const typed = () => Object.fromEntries(FIELDS.map(name => [name, byId(name).value]));
+
+const knows = (model, language) =>
+  !language || served.languages.some(s => s.language === language && [s.model, ""].includes(model));
+
+function fill(fields) {
+  for (const menu of MENUS.map(byId)) {
+    // A link may use any name that the server understands, such as a treebank's.
+    const value = fields[menu.id];
+    if (![...menu.options].some(option => option.value === value)) menu.add(new Option(value));
+  }
+  for (const name of FIELDS) byId(name).value = fields[name];
+  showForm();
+}
+
+function showForm() {
+  const { text, language } = typed();
+  byId("form").classList.toggle("as-conllu", isConllu(text));
+  byId("parse").textContent = isConllu(text) ? "Show" : "Parse";
+  byId("text").lang = language;
+  for (const option of byId("model").options) option.disabled = option.value && !knows(option.value, language);
+  for (const example of examples) example.button.setAttribute("aria-pressed", example.text === text);
+}
+
+/** The user's text is put aside first, and a button brings it back. */
+function tryExample({ language, text }) {
+  const fields = typed();
+  if (fields.text.trim() && !examples.some(example => example.text === fields.text)) {
+    offerBack(store("aside", fields));
+  }
+  const model = knows(fields.model, language) ? fields.model : "";
+  go({ text, language: "", model, profile: "", request: fields.request });
+}
+
+function offerBack(fields) {
+  Object.assign(byId("back"), { hidden: !fields, onclick: () => go(fields) });
+}
+
+// The results
+
+function showError(id, message) {
+  Object.assign(byId(id), { textContent: message, hidden: !message });
+}
+
+function totals() {
   const words = sentences.reduce((sum, sentence) => sum + sentence.words, 0);
   return `${counted(sentences.length, "sentence")}, ${counted(words, "word")}`;
 }
 
-function setRunning(controller, status) {
-  const hadFocus = document.activeElement === byId("stop");
-  running = controller;
-  byId("status").textContent = status;
-  byId("running").hidden = !controller;
-  byId("actions").hidden = Boolean(controller) || !sentences.length;
-  byId("sentences").setAttribute("aria-busy", Boolean(controller));
-  byId("progress").removeAttribute("value");
-  if (hadFocus) byId("parse").focus();
-}
+const isIncomplete = () => sentences.at(-1)?.progress < 1;
+const distinct = values => [...new Set(values.filter(Boolean))];
 
-async function parse(text, model) {
-  const controller = new AbortController();
-  const length = [...text].length; // As the server counts.
-  setRunning(controller, "Parsing…");
-  try {
-    for await (const more of analyse(text, model, controller.signal)) {
-      if (controller.signal.aborted) return;
-      sentences = sentences.concat(more);
-      showSentences();
-      byId("status").textContent = `Parsing… ${tally()} so far`;
-      if (sentences.at(-1)?.end) byId("progress").value = sentences.at(-1).end / length;
-    }
-  } catch (error) {
-    if (!controller.signal.aborted) showError(error.message);
+function showCards() {
+  const list = byId("sentences");
+  const numbers = sentences.map((_, at) => at + 1).filter(number => !matches || matches[number - 1].length);
+  for (const number of numbers.slice(list.children.length, Math.max(view.shown, CARDS_AT_A_TIME))) {
+    const onToggle = isOpen => {
+      view.open = isOpen ? [...view.open, number] : view.open.filter(other => other !== number);
+      record();
+    };
+    const options = { matches: matches?.[number - 1] ?? [], isOpen: view.open.includes(number), onToggle };
+    list.append(sentenceCard(sentences[number - 1], number, options));
   }
-  if (!controller.signal.aborted) setRunning(null, sentences.length ? tally() : "");
+  const rest = numbers.length - list.children.length;
+  Object.assign(byId("more"), { hidden: !rest, textContent: `Show more (${counted(rest, "sentence")} left)` });
 }
 
-function markExample() {
-  for (const { button, text } of examples) button.setAttribute("aria-pressed", text === view.text);
+function showCredits() {
+  const credit = (key, verb) =>
+    distinct(sentences.map(sentence => sentence[key])).map(name => {
+      const { licence, is_non_commercial } = served[`${key}s`][name];
+      const line = element("span", {}, `${verb} with the ${key} ${name} (${licence}). `);
+      if (is_non_commercial) line.append(element("b", {}, "It is not for commercial use. "));
+      return line;
+    });
+  const lines = [...credit("model", "Parsed"), ...credit("profile", "Enhanced")];
+  if (lines.length) lines.push("Treebanks by the contributors to Universal Dependencies.");
+  byId("credits").replaceChildren(...lines);
 }
 
-function styleText() {
-  byId("text").classList.toggle("as-conllu", isConllu(byId("text").value));
+function showState(status, isRunning = false) {
+  const hadFocus = document.activeElement === byId("stop");
+  const isCut = !isRunning && isIncomplete();
+  byId("status").textContent = status;
+  byId("status").classList.toggle("incomplete", isCut);
+  byId("used").textContent = distinct(sentences.map(provenance)).join("; ");
+  byId("running").hidden = !isRunning;
+  byId("results").hidden = !sentences.length;
+  byId("search").inert = isRunning;
+  byId("sentences").setAttribute("aria-busy", isRunning);
+  byId("cut").hidden = !isCut;
+  byId("actions").hidden = isRunning || !sentences.length;
+  byId("copy-all").textContent = isCut ? "Copy this part" : "Copy all CoNLL-U";
+  byId("save-all").textContent = isCut ? "Download this part" : "Download all";
+  if (sentences.length) byId("progress").value = sentences.at(-1).progress;
+  else byId("progress").removeAttribute("value");
+  if (hadFocus && !isRunning) byId("parse").focus();
+  showCredits();
 }
 
-function show(next) {
+function showEnd(ifCut) {
+  const share = Math.floor(100 * sentences.at(-1)?.progress);
+  if (isIncomplete()) showState(`${ifCut} ${totals()}, which is ${share}% of the text`);
+  else showState(sentences.length ? totals() : "");
+}
+
+/** Ends the parse or search that is running, and gives the signal for the next. */
+function restart() {
   running?.abort();
   hideTip();
-  [view, sentences] = [next, []];
-  const entry = lookUp(view.model || opening.model);
-  byId("text").value = view.text;
+  return (running = new AbortController()).signal;
+}
+
+async function run(scroll) {
+  const signal = restart();
+  // Without this, the empty page would be too short to stay where it was.
+  document.body.style.minHeight = `${scroll + innerHeight}px`;
+  scrollTo(0, scroll);
+  sentences = [];
+  showMatches(null);
+  showError("error", "");
+  if (!view.text.trim()) return showState("Type or paste some text, or try an example.");
+  const working = isConllu(view.text) ? "Reading…" : "Parsing…";
+  showState(working, true);
+  try {
+    for await (const more of analyse(view, signal)) {
+      if (signal.aborted) return;
+      sentences = sentences.concat(more);
+      showCards();
+      showState(`${working} ${totals()} so far`, true);
+    }
+  } catch (error) {
+    if (!signal.aborted) showError("error", error.message);
+  }
+  if (signal.aborted) return;
+  showEnd("Incomplete: only");
+  if (view.request.trim()) await find();
+}
+
+function summaryOf({ matches: count, sentences: holders, found, hints }) {
+  const all = `${counted(count, "match", "matches")} in ${holders} of ${counted(sentences.length, "sentence")}`;
+  const limit = found.length < count ? `; the first ${found.length.toLocaleString("en")} are shown` : "";
+  return [all + limit, ...hints.map(hint => `Hint: ${hint}`)].join("\n");
+}
+
+function showMatches(result, error = "") {
+  matches = result && sentences.map(() => []);
+  for (const { sentence, nodes } of result?.found ?? []) matches[sentence].push(nodes);
+  byId("found").textContent = result ? summaryOf(result) : "";
+  byId("clear").hidden = !result;
+  showError("request-error", error);
   byId("sentences").replaceChildren();
-  showSentences();
-  setRunning(null, "");
-  markExample();
-  styleText();
-  choose(entry ?? chosen());
-  if (!entry) return showError(`This server has no model “${view.model}”. Pick a language, and press Parse.`);
-  showError("");
-  if (view.text.trim()) parse(view.text, entry.name);
-  else byId("status").textContent = "Type or paste some text, or try an example.";
+  showCards();
 }
 
-function go(text, model) {
-  const next = fresh(text, model);
-  remember(next, true);
-  show(next);
+async function find() {
+  const signal = restart();
+  if (!view.request.trim()) return showMatches(null);
+  byId("found").textContent = "Searching…";
+  try {
+    const result = await search(view.request, sentences, signal);
+    if (!signal.aborted) showMatches(result);
+  } catch (error) {
+    if (!signal.aborted) showMatches(null, error.message);
+  }
 }
 
-function addExample({ name, language, text }) {
-  const model = () => (chosen().language === language ? chosen() : lookUp(language)).name;
-  const button = element("button", { onclick: () => go(text, model()) }, name);
-  byId("examples").append(button);
-  return { button, language, text };
-}
-
-/** The user's own text stays when the language changes, but an example gives way. */
-function textFor(language) {
-  const text = byId("text").value;
-  const shown = examples.find(example => example.text === text);
-  if (!shown || shown.language === language) return text;
-  return examples.find(example => example.language === language)?.text ?? "";
-}
+// Starting
 
 function listen() {
-  byId("text").oninput = styleText;
-  byId("text").onkeydown = event => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("form").requestSubmit();
+  const submitOn = (id, isWanted) =>
+    byId(id).addEventListener("keydown", event => {
+      if (event.key !== "Enter" || event.isComposing || !isWanted(event)) return;
+      event.preventDefault();
+      event.target.form.requestSubmit();
+    });
+  submitOn("form", event => event.ctrlKey || event.metaKey);
+  submitOn("request", event => !event.shiftKey);
+  byId("form").oninput = showForm;
+  byId("language").onchange = () => {
+    if (byId("model").selectedOptions[0].disabled) byId("model").value = "";
+  };
+  byId("form").onsubmit = () => go(typed(), view);
+  byId("search").onsubmit = () => {
+    Object.assign(view, { request: byId("request").value, shown: 0 });
+    record();
+    find();
+  };
+  byId("clear").onclick = () => {
+    byId("request").value = "";
+    byId("request").focus();
+    byId("search").requestSubmit();
   };
   byId("stop").onclick = () => {
     running.abort();
-    setRunning(null, `Stopped after ${tally()}`);
+    showEnd("Stopped after");
   };
   byId("more").onclick = () => {
     const count = byId("sentences").children.length;
-    view.shown = count + AT_A_TIME;
-    remember(view);
-    showSentences();
+    view.shown = count + CARDS_AT_A_TIME;
+    record();
+    showCards();
     byId("sentences").children[count].querySelector(".drawing").focus();
   };
   const conllu = () => sentences.map(sentence => sentence.conllu).join("");
   byId("copy-all").onclick = () => copy(conllu(), "CoNLL-U");
-  byId("save-all").onclick = () => download(conllu(), "udgraph.conllu");
+  byId("save-all").onclick = () => download(conllu(), `udgraph${isIncomplete() ? "-incomplete" : ""}.conllu`);
   byId("copy-link").onclick = () => {
-    if (!fitsInLink(view)) return notify("This text is too long for a link. Download it instead.");
-    remember(view);
+    if (!fitsInLink()) return notify("This text is too long for a link. Download it instead.");
+    record();
     copy(location.href, "Link");
   };
-  addEventListener("popstate", () => show(remembered() ?? structuredClone(opening)));
+  history.scrollRestoration = "manual";
+  addEventListener("pagehide", () => leave());
+  document.addEventListener("visibilitychange", () => leave()); // A phone may drop a hidden tab.
+  addEventListener("popstate", () => {
+    leave();
+    arrive();
+  });
 }
 
 async function start() {
-  const [offer, all] = await Promise.all([getJson("languages"), getJson("examples.json")]);
-  fillPicker(offer.languages, () => go(textFor(chosen().language), chosen().name));
-  byId("form").addEventListener("submit", () => go(byId("text").value, chosen().name));
-  choose(lookUp(offer.default_model));
-  examples = all.filter(example => lookUp(example.language)).map(addExample);
+  [served, examples] = await Promise.all([getJson("languages"), getJson("examples.json")]);
+  const languages = served.languages.filter(({ is_preferred }) => is_preferred);
+  languages.sort((a, b) => a.language_name.localeCompare(b.language_name));
+  byId("language").append(...languages.map(s => new Option(s.language_name, s.language)));
+  byId("model").append(...Object.keys(served.models).map(name => new Option(name)));
+  byId("profile").append(...Object.keys(served.profiles).map(name => new Option(name)));
+  examples = examples.filter(({ language }) => knows("", language));
+  for (const example of examples) {
+    example.button = element("button", { onclick: () => tryExample(example) }, example.name);
+    byId("back").before(example.button);
+  }
   byId("examples").hidden = !examples.length;
-  const first = examples.find(example => example.language === chosen().language);
-  opening = fresh(first?.text ?? "", offer.default_model);
+  offerBack(store("aside"));
   listen();
-  const typed = byId("text").value;
-  show(remembered() ?? { ...structuredClone(opening), ...(typed && { text: typed }) });
+  const early = byId("text").value; // A quick user may type before the server has answered.
+  arrive();
+  if (early) fill({ ...typed(), text: early });
 }
 
-byId("form").addEventListener("submit", event => event.preventDefault());
-start().catch(error => showError(error.message));
+addEventListener("submit", event => event.preventDefault());
+start().catch(error => showError("error", error.message));

@@ -1,65 +1,27 @@
-// One sentence's card: its drawing, frames and CoNLL-U.
+// One sentence's card: its drawing, its frames, the edges that its graph adds, and its CoNLL-U.
 
 import { byId, copy, download, element, isolated, notify } from "./dom.js";
-import { showEdges } from "./edges.js";
 import { drawing } from "./service.js";
 
 const COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
-const FLAGS = ["negated", "passive", "elided", "hypothetical"];
-
-const flag = name => element("span", { className: "flag" }, name);
-
-function argumentRow({ role, marker, conjunction, text, inferred }, place, all) {
-  const isJoined = all.slice(0, place).some(own => own.role === role && own.conjunction === conjunction);
-  const opening = `${isJoined ? conjunction : ""} ${marker}`.trim();
-  const phrase = isolated(text);
-  if (opening) phrase.prepend(element("span", { className: "marker" }, opening), " ");
-  const value = element("dd", {}, phrase, ...(inferred ? [" ", flag("inferred")] : []));
-  return [element("dt", {}, role.replace("_", " ")), value];
-}
-
-function frameBlock(frame) {
-  const name = isolated(`${frame.copula} ${frame.predicate}`.trim());
-  const notes = [...FLAGS.filter(own => frame[own]), frame.modal].filter(Boolean);
-  return element(
-    "div",
-    { className: "frame" },
-    element("h4", {}, name, ...notes.map(flag)),
-    element("dl", {}, ...[...frame.arguments, ...frame.conditions].flatMap(argumentRow)),
-  );
-}
-
-function conlluTable(conllu) {
-  const lines = conllu.trimEnd().split("\n");
-  const columns = conllu.match(/^# global.columns = (.*)/)?.[1] ?? COLUMNS;
-  const row = (tag, cells) => element("tr", {}, ...cells.map(cell => element(tag, {}, cell)));
-  const rows = lines.filter(line => line[0] !== "#").map(line => row("td", line.split("\t")));
-  const comments = lines.filter(line => line[0] === "#").map(line => {
-    const [, key, value] = line.match(/^([^=]*=? ?)(.*)/s);
-    return element("p", {}, key, isolated(value));
-  });
-  return [...comments, element("table", {}, row("th", columns.split(" ")), ...rows)];
-}
-
-function picture(source) {
-  const svg = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
-  svg.style.setProperty("--width", `${svg.getAttribute("width")}px`);
-  svg.setAttribute("aria-hidden", "true"); // The lists and the table say the same in words.
-  return svg;
-}
+const FLAGS = ["negated", "passive", "elided", "hypothetical", "question"];
+const MOST_MATCHES = 12;
+const TIP_MARGIN = 8;
 
 /** `onToggle` hears whether the CoNLL-U is now shown. */
-export function sentenceCard(sentence, number, { language, isOpen, onToggle }) {
+export function sentenceCard(sentence, number, { matches, isOpen, onToggle }) {
   const card = byId("sentence").content.firstElementChild.cloneNode(true);
   const part = name => card.querySelector(`.${name}`);
+  const language = sentence.language ?? "";
   part("number").textContent = number;
   Object.assign(part("text"), { textContent: sentence.text, lang: language });
+  part("caption").textContent = `${provenance(sentence)} · compchain ${sentence.compchain ?? "∅"}`;
   part("drawing").append(picture(sentence.svg));
-  showEdges(sentence.edges, part("edges"), part("drawing"));
-  part("frames").append(...sentence.frames.map(frameBlock));
-  if (!sentence.frames.length) {
-    part("frames").append(element("p", { className: "nothing" }, "No predicate was found."));
-  }
+  const words = wordsOf(sentence.conllu);
+  showMatches(matches, words, part("matches"), part("drawing"));
+  showEdges(sentence, part("edges"), part("drawing"));
+  part("frames").append(...sentence.frames.map(frame => frameBlock(frame, words)));
+  if (!sentence.frames.length) part("frames").append(nothing("p", "No predicate was found."));
 
   const reveal = isShown => {
     part("reveal").setAttribute("aria-expanded", isShown);
@@ -80,3 +42,185 @@ export function sentenceCard(sentence, number, { language, isOpen, onToggle }) {
   part("save-svg").onclick = withSvg(svg => download(svg, `${name}.svg`, "image/svg+xml"));
   return card;
 }
+
+/** The language, the model and the profile that a sentence's analysis comes from. */
+export function provenance({ language_name, model, profile, is_foreign }) {
+  if (is_foreign) return `${language_name}, not parsed`;
+  const tree = model ? `model ${model}` : "tree as given";
+  return [language_name, tree, profile ? `profile ${profile}` : "graph as given"].filter(Boolean).join(", ");
+}
+
+const nothing = (tag, text) => element(tag, { className: "nothing" }, text);
+const flag = name => element("span", { className: "flag" }, name);
+
+function picture(source) {
+  const svg = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
+  svg.style.setProperty("--width", `${svg.getAttribute("width")}px`);
+  svg.setAttribute("aria-hidden", "true"); // The lists and the table say the same in words.
+  return svg;
+}
+
+/** A match gives the ID of each named node. */
+function showMatches(matches, words, list, drawing) {
+  const form = id => isolated(words.find(word => word.ID === id)?.FORM ?? "root");
+  for (const id of matches.flatMap(Object.values)) {
+    drawing.querySelector(`[data-marks="node-${id}"]`)?.classList.add("matched");
+  }
+  for (const match of matches.slice(0, MOST_MATCHES)) {
+    const named = Object.entries(match).flatMap(([name, id]) => [", ", `${name} = `, form(id)]);
+    if (named.length) list.append(element("li", {}, ...named.slice(1)));
+  }
+  if (matches.length > MOST_MATCHES) list.append(element("li", {}, `${matches.length - MOST_MATCHES} more`));
+}
+
+// CoNLL-U
+
+const columnsOf = conllu => (conllu.match(/^# global.columns = (.*)/)?.[1] ?? COLUMNS).split(" ");
+const rowsOf = conllu => conllu.split("\n").filter(line => /^[^#]/.test(line)).map(line => line.split("\t"));
+
+function wordsOf(conllu) {
+  const columns = columnsOf(conllu);
+  return rowsOf(conllu).map(cells => Object.fromEntries(cells.map((cell, at) => [columns[at], cell])));
+}
+
+function conlluTable(conllu) {
+  const row = (tag, cells) => element("tr", {}, ...cells.map(cell => element(tag, {}, cell)));
+  const comments = conllu.split("\n").filter(line => line[0] === "#").map(line => {
+    const [, key, value] = line.match(/^([^=]*=? ?)(.*)/s);
+    return element("p", {}, key, isolated(value));
+  });
+  const rows = rowsOf(conllu).map(cells => row("td", cells));
+  return [...comments, element("table", {}, row("th", columnsOf(conllu)), ...rows)];
+}
+
+// Frames
+
+function frameBlock(frame, words) {
+  const name = isolated(`${frame.copula} ${frame.predicate}`.trim());
+  const notes = [...FLAGS.filter(key => frame[key]), frame.modal];
+  if (frame.factuality !== "affirmed") notes.push(frame.factuality);
+  const all = [...frame.arguments, ...frame.conditions];
+  const rows = all.flatMap((argument, at) => argumentRow(argument, all.slice(0, at), words));
+  if (frame.source) rows.push(element("dt", {}, "according to"), element("dd", {}, isolated(frame.source)));
+  return element(
+    "div",
+    { className: "frame" },
+    element("h4", {}, name, ...notes.filter(Boolean).map(flag)),
+    element("dl", {}, ...rows),
+  );
+}
+
+function argumentRow(argument, earlier, words) {
+  const { role, marker, conjunction, text, referent, person, number, inferred } = argument;
+  const faint = (className, ...parts) => element("span", { className }, ...parts);
+  const phrase = isolated(text || [person && `person ${person}`, number].filter(Boolean).join(", "));
+  if (marker && isPostposed(argument, words)) phrase.append(" ", faint("marker", marker));
+  else if (marker) phrase.prepend(faint("marker", marker), " ");
+  if (conjunction && earlier.some(other => other.role === role && other.conjunction === conjunction)) {
+    phrase.prepend(faint("marker", conjunction), " ");
+  }
+  const value = element("dd", {}, phrase);
+  if (referent && referent !== text) value.append(" ", faint("referent", "= ", isolated(referent)));
+  if (inferred) value.append(" ", flag("inferred"));
+  return [element("dt", {}, role.replace("_", " ")), value];
+}
+
+/** Whether a marker follows its phrase. A conjunct may have none, and then the sentence decides. */
+function isPostposed({ head }, words) {
+  const markers = words.filter(word => /^(case|mark)\b/.test(word.DEPREL));
+  const attached = markers.filter(word => word.HEAD === head);
+  const deciding = attached.length ? attached : markers;
+  return 2 * deciding.filter(word => Number(word.ID) > Number(word.HEAD)).length > deciding.length;
+}
+
+// The edges that the graph adds, and the tip that tells which rule made each
+
+function whyNoEdges({ profile, is_foreign, language_name }) {
+  if (is_foreign) return `Nothing: no model here knows ${language_name}.`;
+  if (profile) return "Nothing: the tree says it all.";
+  return "The graph that you gave repeats the tree. It was kept, and the enhancer did not run.";
+}
+
+/** Fills the list, and ties each of its entries to its arc in the drawing. */
+function showEdges(sentence, list, drawing) {
+  if (!sentence.edges.length) list.append(nothing("li", whyNoEdges(sentence)));
+  const firstText = drawing.querySelector("text");
+  sentence.edges.forEach((edge, index) => {
+    const [line, label] = drawing.querySelectorAll(`[data-marks="edge-${index}"]`);
+    // A line of one pixel is hard to point at, so invisible copies take the pointer.
+    const [narrow, wide] = [line.cloneNode(), line.cloneNode()];
+    narrow.classList.add("target");
+    wide.classList.add("target", "wide");
+    firstText.before(narrow);
+    line.ownerSVGElement.prepend(wide);
+    const button = edgeButton(edge);
+    const shapes = [button, line, narrow, wide, label];
+    for (const shape of shapes) {
+      const anchor = () => (shape === button ? button.getBoundingClientRect() : under(label));
+      const show = () => showTip(edge, shapes, anchor());
+      for (const event of ["pointerenter", "click"]) shape.addEventListener(event, show);
+      if (shape === button) button.addEventListener("focus", show);
+      shape.addEventListener("pointerleave", event => event.pointerType === "touch" || hideTip());
+    }
+    button.addEventListener("blur", hideTip);
+    for (const event of ["focus", "click"]) {
+      button.addEventListener(event, () => bringIntoView(label, drawing));
+    }
+    list.append(element("li", {}, button));
+  });
+}
+
+function edgeButton(edge) {
+  return element(
+    "button",
+    {},
+    element("code", {}, edge.label),
+    element("span", {}, isolated(edge.head_form), " → ", isolated(edge.dependent_form)),
+    element("small", {}, edge.title),
+  );
+}
+
+/** The label's place, stretched down past the other arcs, which a tip must not hide. */
+function under(label) {
+  const { left, right, top } = label.getBoundingClientRect();
+  return { left, right, top, bottom: label.ownerSVGElement.getBoundingClientRect().bottom - TIP_MARGIN };
+}
+
+function bringIntoView(label, drawing) {
+  const [box, frame] = [label, drawing].map(part => part.getBoundingClientRect());
+  if (box.left < frame.left || box.right > frame.right) {
+    drawing.scrollBy((box.left + box.right - frame.left - frame.right) / 2, 0);
+  }
+}
+
+function showTip(edge, shapes, anchor) {
+  hideTip();
+  for (const shape of shapes) shape.classList.add("lit");
+  shapes[0].setAttribute("aria-describedby", "tip");
+  const tip = byId("tip");
+  tip.replaceChildren(element("b", {}, edge.title), element("span", {}, edge.reason));
+  if (edge.rule) {
+    // The classifier does not judge every rule, and those that it skips have the probability 1.
+    const chance = (edge.probability ?? 1) < 1 ? `, ${Math.round(100 * edge.probability)}% likely` : "";
+    tip.append(element("small", {}, `Rule “${edge.rule}”${chance}`));
+  }
+  Object.assign(tip.style, { left: "0", top: "0" });
+  tip.hidden = false;
+  const { offsetWidth: width, offsetHeight: height } = tip;
+  const room = document.documentElement.clientWidth - width - TIP_MARGIN;
+  const left = Math.max(TIP_MARGIN, Math.min((anchor.left + anchor.right - width) / 2, room));
+  const fitsBelow = anchor.bottom + TIP_MARGIN + height < innerHeight;
+  const top = fitsBelow ? anchor.bottom + TIP_MARGIN : anchor.top - TIP_MARGIN - height;
+  Object.assign(tip.style, { left: `${left + scrollX}px`, top: `${top + scrollY}px` });
+}
+
+export function hideTip() {
+  byId("tip").hidden = true;
+  for (const lit of document.querySelectorAll(".lit")) {
+    lit.classList.remove("lit");
+    lit.removeAttribute("aria-describedby");
+  }
+}
+
+addEventListener("keydown", event => event.key === "Escape" && hideTip());
+addEventListener("pointerdown", event => event.target.closest(".lit") || hideTip());
