@@ -12,9 +12,9 @@ from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
 from udgraph.enhancement.profile import load_profile
 from udgraph.errors import InputError, ModelError, accepted
 from udgraph.models.choice import Choice, Chooser
+from udgraph.models.identification import LanguageIdentifier
 from udgraph.models.languages import english_name
 from udgraph.parse.pipeline import Backend, ParseOptions, Pipeline
-from udgraph.parse.text.language import LanguageTeller
 from udgraph.parse.text.passages import Input, Passage, weight_of
 from udgraph.serve.work.scheduler import Scheduler
 
@@ -63,7 +63,7 @@ def with_languages(options: ParseOptions, passages: list[Passage]) -> list[Passa
 def prepare_telling(options: ParseOptions) -> None:
     """Load the language identifier, which would hold up the event loop at the first doubt."""
     if not (chooser := pipeline_for(options).chooser).is_fixed:
-        LanguageTeller(chooser).languages(["Αυτά δεν είναι αγγλικά."])
+        LanguageIdentifier(chooser).languages(["Αυτά δεν είναι αγγλικά."])
 
 
 async def parsed(
