@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import udgraph
 from tests import browsing
-from tests.notation import CONTROL, REPORTED, tree
+from tests.notation import CONTROL, REPORTED, flat, tree
 from udgraph.evaluation.scorer import ScoreSettings
 from udgraph.evaluation.study import run_study
 from udgraph.report.pages.study import STUDY_FILES, write_study
@@ -20,7 +20,7 @@ browser, page, keyboard = browsing.browser, browsing.page, browsing.keyboard
 def files(tmp_path):
     for name, control in (("gold", CONTROL), ("system", CONTROL.replace("xcomp", "advcl"))):
         (tmp_path / name).mkdir()
-        sentences = udgraph.enhance([tree(control, "control"), tree(REPORTED, "reported")])
+        sentences = [tree(control), tree(REPORTED), flat("Drink", "tea")]
         udgraph.write(sentences, tmp_path / name / "=1+1 $x^{<b>.conllu")
     return [next((tmp_path / name).iterdir()) for name in ("gold", "system")]
 
