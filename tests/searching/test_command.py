@@ -145,11 +145,20 @@ def test_text_results_may_be_written_again(search, tmp_path):
     assert "sing" in (tmp_path / "out.txt").read_text("utf-8")
 
 
+def test_counts_are_printed_beside_a_file_of_matches(search, tmp_path):
+    assert search(SUBJECTS, "ud", "-o", "hits.conllu", "--count").stdout == "5\n"
+    assert "sing" in search(SUBJECTS, "ud", "-o", "hits.conllu", "--by", "V.lemma").stdout
+    with pytest.raises(UdgraphError, match="left as it was"):
+        search("pattern { X [lemma=none] }", "ud", "-o", "hits.conllu")
+    assert len(list(udgraph.read(tmp_path / "hits.conllu"))) == 5
+
+
 def test_to_pandas_takes_matches():
     matches = udgraph.search(SUBJECTS, [tree(BEFORE), tree(AFTER)], by="S#V")
     frame = udgraph.to_pandas(matches)
     assert frame[["S_form", "S#V"]].values.tolist() == [["Ann", "S << V"], ["Bob", "V << S"]]
     assert frame.V_start.dtype == "Int64"
+    assert list(udgraph.to_pandas(udgraph.search(SUBJECTS, []))) == list(frame)[:-1]
 
 
 def test_matching_sentences_stay_in_their_documents(search, tmp_path):

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from functools import partial
@@ -17,6 +18,7 @@ from udgraph.outputs import Destination, Format, is_among, unless_empty
 
 if TYPE_CHECKING:
     from udgraph.conllu.writer import Rendered
+    from udgraph.report.pages.matches import Examples
     from udgraph.searching.query import Match, Query
     from udgraph.searching.search import Counts
 
@@ -69,6 +71,7 @@ def search(
     For example: udgraph search 'pattern { V -[nsubj]-> S; V << S }' corpus/ --by V.lemma
     """
     from udgraph.conllu.treebanks import find_files
+    from udgraph.report.tables.matches import counts_table, summary
     from udgraph.searching.query import Query
     from udgraph.searching.request import GraphMode
     from udgraph.searching.search import Search
@@ -78,51 +81,45 @@ def search(
     query = Query(request, GraphMode(graph), by or (), source)
     paths = inputs([str(file) for path in files for file in find_files(path)])
     read = [*paths, *filter(None, [request_file])]
-    only_total = as_json or (count and not by)
-    out = _destination(output, chosen, only_total, bool(by), read)
-    if report is not None:
-        if report != STANDARD_STREAM and (report == output or is_among(report, [output])):
-            raise BadParameter("-o and --report name one file. Give each a name.")
-        destination(report, Format.HTML, inputs=read)
-
-    lists_matches = not (only_total or by or (report and not chosen and output == STANDARD_STREAM))
-    render = _renderer(out) if lists_matches else _nothing
-    run = Search(query)
+    prints_total = as_json or (count and not by)
+    out = _destination(output, chosen, prints_total, bool(by), read)
+    examples = None
     if report is not None:
         from udgraph.report.pages.matches import Examples, matches_page
 
+        if report == output or is_among(report, [output]):
+            raise BadParameter("give --report a file that nothing else is written to.")
+        destination(report, Format.HTML, inputs=read)
         examples = Examples()
 
-    with progress_bar(out.path if lists_matches else os.devnull) as on_words:
-        job = partial(_rendered, render, report is not None)
-
-        def results() -> Iterator[Any]:
-            outcomes = run.in_files(paths, job, jobs, on_words)
-            for result, matches in accepted(outcomes, when_invalid(skip_invalid)):
-                if matches:
-                    examples.add(matches)
-                yield result
-
-        if lists_matches:
-            _write_matches(results(), query, out)
-        else:
-            for _ in results():
-                pass
-    hints = run.hints()
-    if report is not None:
-        put(matches_page(query, run.counts, examples, hints), report)
+    # What -o or --format asks for is always written. Otherwise one result goes to the screen.
+    is_asked_for = chosen is not None or output != STANDARD_STREAM
+    writes_counts = bool(by) and out.format is not Format.CONLLU and (is_asked_for or not as_json)
+    writes_matches = not writes_counts and (is_asked_for or not (prints_total or report))
+    run = Search(query)
+    with progress_bar(out.path if writes_matches else os.devnull) as on_words:
+        job = partial(_rendered, _renderer(out) if writes_matches else None, report is not None)
+        outcomes = accepted(run.in_files(paths, job, jobs, on_words), when_invalid(skip_invalid))
+        results = _keeping_examples(outcomes, examples)
+        try:
+            if writes_matches:
+                _write_matches(results, query, out)
+            deque(results, maxlen=0)
+        finally:
+            for hint in run.hints():  # They may explain why there was nothing to write.
+                say(hint)
+    if report is not None and examples:
+        put(matches_page(query, run.counts, examples, run.hints()), report)
+    if writes_counts:
+        _write_counts(query, run.counts, out)
     if as_json:
         put_json(run.counts.to_json())
-    elif only_total:
-        put(f"{run.counts.matches}\n", out.path)
-    elif by and not report == output == STANDARD_STREAM:
-        _write_counts(query, run.counts, out)
-    else:
-        from udgraph.report.tables.matches import summary
-
+    elif prints_total:
+        put(f"{run.counts.matches}\n")
+    elif by and not writes_counts:
+        put(counts_table(query, run.counts).to_text())
+    elif not by:
         say(summary(run.counts))
-    for hint in hints:
-        say(hint)
 
 
 def _request_and_files(arguments: list[str], request_file: str | None) -> tuple[str, list[str]]:
@@ -147,16 +144,12 @@ def _request_and_files(arguments: list[str], request_file: str | None) -> tuple[
 
 
 def _destination(
-    output: str, chosen: MatchFormat | None, only_total: bool, has_keys: bool, read: list[str]
+    output: str, chosen: MatchFormat | None, prints_total: bool, has_keys: bool, read: list[str]
 ) -> Destination:
+    prints_counts = prints_total or (has_keys and chosen is MatchFormat.CONLLU)
+    if chosen and prints_counts and output == STANDARD_STREAM:
+        raise BadParameter("the counts are printed, so --format needs a file. Add -o.")
     formats = [Format[choice.name] for choice in ([chosen] if chosen else MatchFormat)]
-    if only_total:
-        if chosen or output != STANDARD_STREAM:
-            raise BadParameter("--count and --json print their result. Leave out -o and --format.")
-    elif has_keys and Format.CONLLU in formats:
-        if chosen:
-            raise BadParameter("--by gives counts, which are not CoNLL-U. Leave one of them out.")
-        formats.remove(Format.CONLLU)
     return destination(output, *formats, inputs=read)
 
 
@@ -174,14 +167,19 @@ def _renderer(out: Destination) -> Callable[[list["Match"]], Any]:
     return concordance
 
 
-def _nothing(matches: list["Match"]) -> None:
-    return None
-
-
 def _rendered(
-    render: Callable[[list["Match"]], Any], for_report: bool, matches: list["Match"]
+    render: Callable[[list["Match"]], Any] | None, for_report: bool, matches: list["Match"]
 ) -> tuple[Any, list["Match"]]:
-    return render(matches), matches if for_report else []
+    return render and render(matches), matches if for_report else []
+
+
+def _keeping_examples(
+    results: Iterable[tuple[Any, list["Match"]]], examples: "Examples | None"
+) -> Iterator[Any]:
+    for result, matches in results:
+        if examples:
+            examples.add(matches)
+        yield result
 
 
 def _as_conllu(matches: list["Match"]) -> tuple[str | None, "Rendered"]:

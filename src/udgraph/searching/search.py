@@ -143,10 +143,12 @@ class Search:
     def __init__(self, query: Query, missing: Iterable[Term] | None = None) -> None:
         self.query = query
         self.counts = Counts()
+        self._is_over = False
         self._vocabulary = Vocabulary(terms_of(query) if missing is None else missing)
 
     def in_sentences(self, sentences: Iterable[Sentence]) -> Iterator[list[Match] | UdgraphError]:
-        return filter(None, attempts(self._in_sentence, sentences))
+        yield from filter(None, attempts(self._in_sentence, sentences))
+        self._is_over = True
 
     def in_files(
         self,
@@ -163,17 +165,18 @@ class Search:
                 part = Search(self.query, self._vocabulary.missing)
                 yield from part._in_batch(batch, render)
                 on_words(self._take_over(part.counts, part._vocabulary.known))
-            return
-        query = self.query
-        job = partial(_work, (query.text, query.mode, tuple(query.keys)), render)
-        tasks = ((batch, self._vocabulary.missing) for batch in batches)
-        for results, counts, known in parallel_map(job, tasks, jobs):
-            yield from results
-            on_words(self._take_over(counts, known))
+        else:
+            query = self.query
+            job = partial(_work, (query.text, query.mode, tuple(query.keys)), render)
+            tasks = ((batch, self._vocabulary.missing) for batch in batches)
+            for results, counts, known in parallel_map(job, tasks, jobs):
+                yield from results
+                on_words(self._take_over(counts, known))
+        self._is_over = True
 
     def hints(self) -> list[str]:
         """Once the run is over: what the query names and the corpus does not have."""
-        if not self.counts.words.total():
+        if not (self._is_over and self.counts.words):
             return []
         hints = expression_hints(self.query) + self._vocabulary.hints()
         if sources := sorted(self.counts.without_graph):
@@ -242,7 +245,7 @@ def _work(
     results = []
     for result in part._in_batch(batch, render):
         results.append(result)
-        if result and part.counts.matches > _MOST_FROM_A_WORKER:
+        if part.counts.matches > _MOST_FROM_A_WORKER:
             raise LimitError("the matches are too many to hold in a worker. Run it without -j.")
     return results, part.counts, part._vocabulary.known
 
