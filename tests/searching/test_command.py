@@ -50,7 +50,7 @@ def search(tmp_path):
 
 
 def table(text):
-    return [re.split(r"\s{2,}(?!\(|\s)", line) for line in text.splitlines() if "─" not in line]
+    return [re.split(r"\s{2,}(?!\(\d|\s)", line) for line in text.splitlines() if "─" not in line]
 
 
 def test_concordance_and_count(search):
@@ -126,7 +126,7 @@ def test_tables_of_matches_and_of_counts(extension, search, tmp_path):
         "tsv": pandas.read_table,
         "jsonl": lambda path: pandas.read_json(path, lines=True),
         "parquet": pandas.read_parquet,
-        "xlsx": pandas.read_excel,
+        "xlsx": lambda path: pandas.read_excel(path, engine="calamine"),
     }[extension]
     for _ in range(2):
         search(SUBJECTS, "in.conllu", "-o", f"matches.{extension}")

@@ -259,6 +259,8 @@ def test_a_key_never_changes_the_count(corpus):
         ("pattern { X []; X.form = /(/ }", "/(/ }", "not valid"),
         ("pattern { X [form=/(a{999}){999}/] }", "/(a{999}){999}/] }", "too large"),
         ("pattern { X [form=/(?R)/] }", "/(?R)/] }", "call itself"),
+        ("pattern { X [upos!=VERB] }", "!=VERB] }", "<>"),
+        ("pattern { X [Number[psor]=Sing] }", "[psor]=Sing] }", "Number__psor"),
         ("global { is_big }", "is_big }", "is_projective"),
         ("pattern { X [] } commands { del_node X }", "commands { del_node X }", "`commands`"),
         ("rule r { pattern { X [] } }", "rule r { pattern { X [] } }", "`rule`"),

@@ -98,7 +98,8 @@ def search(
     writes_matches = not writes_counts and (is_asked_for or not (prints_total or report))
     run = Search(query)
     with progress_bar(out.path if writes_matches else os.devnull) as on_words:
-        job = partial(_rendered, _renderer(out) if writes_matches else None, report is not None)
+        render = _renderer(out) if writes_matches else None
+        job = partial(_rendered, render, report is not None) if render or report else None
         outcomes = accepted(run.in_files(paths, job, jobs, on_words), when_invalid(skip_invalid))
         results = _keeping_examples(outcomes, examples)
         try:

@@ -88,11 +88,8 @@ class Query:
         """The sentence's values of the `sentence_keys`."""
         return tuple(_key_value(self._key_readers[name](graph, {})) for name in self.sentence_keys)
 
-    def matches(self, graph: SentenceGraph) -> list[Match]:
-        """In the order of their nodes in the sentence."""
-        bindings = self._bindings(graph)
-        if not bindings:
-            return []
+    def matches(self, graph: SentenceGraph, bindings: list[Binding]) -> list[Match]:
+        """The `bindings` of a sentence with their keys, in the order of their nodes."""
         names, positions = self.request.pattern.nodes, graph.positions
         bindings.sort(key=lambda binding: [positions[binding[name]] for name in names])
         # A key that looks at DEPS must not add matches on empty nodes, so it gets another graph.
@@ -100,7 +97,8 @@ class Query:
         for_keys = SentenceGraph(graph.sentence, self.mode, True) if has_other_graph else graph
         return [self._match(graph, for_keys, binding) for binding in bindings]
 
-    def _bindings(self, graph: SentenceGraph) -> list[Binding]:
+    def bindings(self, graph: SentenceGraph) -> list[Binding]:
+        """The matches in their bare form, which is enough to count them."""
         found = []
         for binding in self._matcher.extend(graph, {}):
             for matcher, is_required in self._filters:

@@ -29,6 +29,8 @@ from udgraph.searching.vocabulary import (
 )
 
 _Result = TypeVar("_Result")
+_Render = Callable[[list[Match]], _Result] | None
+"""Makes a result of the matches in one sentence. With None, they are only counted."""
 
 _SAMPLE_LINES = 3000
 """So much of each file is read in full while a term is missing, to learn what was meant."""
@@ -153,7 +155,7 @@ class Search:
     def in_files(
         self,
         paths: Iterable[StrPath],
-        render: Callable[[list[Match]], _Result],
+        render: _Render[_Result],
         jobs: int = 1,
         on_words: Callable[[int], None] = lambda words: None,
     ) -> Iterator[_Result | UdgraphError]:
@@ -203,41 +205,43 @@ class Search:
         self._vocabulary.add(known)
         return counts.words.total()
 
-    def _in_batch(
-        self, batch: Batch, render: Callable[[list[Match]], _Result]
-    ) -> Iterator[_Result | UdgraphError]:
+    def _in_batch(self, batch: Batch, render: _Render[_Result]) -> Iterator[_Result | UdgraphError]:
         if batch.words_passed_over:
             of_file = self.query.graph_of(Sentence([], source=batch.source))
             self.counts.words[self.query.subcorpus(of_file)] += batch.words_passed_over
-        for outcome in attempts(self._in_block, batch.sentences):
-            if outcome:
-                yield outcome if isinstance(outcome, UdgraphError) else render(outcome)
 
-    def _in_block(self, placed: tuple[Block, str | None]) -> list[Match]:
-        sentence = parse_block(placed[0])
-        sentence.doc_id = placed[1]
-        return self._in_sentence(sentence)
+        def in_block(placed: tuple[Block, str | None]) -> list[Match]:
+            sentence = parse_block(placed[0])
+            sentence.doc_id = placed[1]
+            return self._in_sentence(sentence, only_count=render is None)
 
-    def _in_sentence(self, sentence: Sentence) -> list[Match]:
+        for outcome in attempts(in_block, batch.sentences):
+            if isinstance(outcome, UdgraphError):
+                yield outcome
+            elif outcome and render:
+                yield render(outcome)
+
+    def _in_sentence(self, sentence: Sentence, only_count: bool = False) -> list[Match]:
         check_deadline()
         query, counts = self.query, self.counts
         graph = query.graph_of(sentence)
-        matches = query.matches(graph)
+        bindings = query.bindings(graph)
+        is_needed = bindings and (query.keys or not only_count)
+        matches = query.matches(graph, bindings) if is_needed else []
         self._vocabulary.learn_from(sentence)
         counts.words[query.subcorpus(graph)] += len(sentence.words)
         if query.sees_enhanced and not has_graph(sentence):
             counts.without_graph.add(sentence.source)
-        if matches:
-            counts.matches += len(matches)
-            counts.sentences += 1
-            if query.keys:
-                counts.groups.update(tuple(match.key.values()) for match in matches)
+        counts.matches += len(bindings)
+        counts.sentences += bool(bindings)
+        if query.keys and matches:
+            counts.groups.update(tuple(match.key.values()) for match in matches)
         return matches
 
 
 def _work(
     query: tuple[str, GraphMode, tuple[str, ...]],
-    render: Callable[[list[Match]], _Result],
+    render: _Render[_Result],
     task: tuple[Batch, list[Term]],
 ) -> tuple[list[_Result | UdgraphError], Counts, set[Entry]]:
     batch, missing = task

@@ -114,6 +114,13 @@ _OPERANDS = {
 _REWRITING = re.compile(r"(commands|rule|package|strat|include|import)\b")
 _NO_LEXICONS = "Lexicons are not supported. List the values: lemma=a|b|c"
 _KEY_FORMS = "Write a key such as V.lemma, e.label, S#V#O, meta.sent_id, file or { V << S }."
+_HABITS = {
+    r"!=": "Write <> for a value that differs.",
+    r"\[[a-z]+\]\s*[=<,\]]": "Write a layered feature with two underscores: Number__psor",
+    r"#(?!BEGIN)|//": "A comment starts with %.",
+    r"#BEGIN": _NO_LEXICONS,
+}
+"""What users of other languages write, by how the text at the error begins."""
 _REMEDIES = (
     ("PATTERN", "Write the request as pattern { … }, then any with, without or global { … }."),
     ("LABEL", "Write a label, as in X -[nsubj|obj]-> Y, X -[^punct]-> Y or X -[1=nsubj]-> Y."),
@@ -122,7 +129,7 @@ _REMEDIES = (
     ("LABEL_END", "End the label with ]-> and the name of a node."),
     (
         "RSQB",
-        "Write features as [upos=VERB, Mood=Ind|Imp], with other values than words in quotes.",
+        "Write features as [upos=VERB, Mood=Ind|Imp], and quote any value that is not a word.",
     ),
     ("RBRACE", "Separate clauses with ; and close the item with }."),
     ("OPERATOR", "Add = or <> and a value. In a label, write 2=* for any value."),
@@ -448,8 +455,9 @@ def _explain(error: UnexpectedInput, text: str) -> tuple[int, str]:
             f"`{keyword[0]}` belongs to Grew's rewriting, which udgraph does not do. "
             "Keep only pattern, with, without and global."
         )
-    if rest.startswith("#BEGIN"):
-        return position, _NO_LEXICONS
+    for habit, remedy in _HABITS.items():
+        if re.match(habit, rest):
+            return position, remedy
     if rest.startswith(".") and (value := re.search(r"=\s*(\w+)\Z", text[:position][-99:])):
         return position - len(value[1]), f"Put a value with a full stop in quotes. {_NO_LEXICONS}"
     remedies = (remedy for terminal, remedy in _REMEDIES if terminal in expected)
