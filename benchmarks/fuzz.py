@@ -13,7 +13,7 @@ import atheris
 
 with atheris.instrument_imports(include=["udgraph"]):
     from udgraph.conllu import read, to_conllu
-    from udgraph.corpus.read.documents import Fields, read_parts
+    from udgraph.corpus.read.corpus import read_documents
     from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
     from udgraph.enhancement.profile import load_profile
     from udgraph.errors import UdgraphError, accepted
@@ -50,7 +50,7 @@ def text(path):
 
 
 def jsonl(path):
-    list(read_parts({"input": path}, Fields("text", "id")))
+    list(read_documents(path))
 
 
 READERS = {
