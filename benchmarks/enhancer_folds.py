@@ -10,8 +10,9 @@ from support.corpora import DATA, folds, print_table, trees_only
 from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
 from udgraph.enhancement.profile import load_profile
 from udgraph.evaluation.align import align
+from udgraph.evaluation.collapse import collapse
 from udgraph.evaluation.metrics.counts import Counts
-from udgraph.evaluation.metrics.graphs import collapse, graph_counts, without_subtypes
+from udgraph.evaluation.metrics.graphs import graph_counts, without_subtypes
 from udgraph.train.enhancer.gaps import fit_matcher
 from udgraph.train.enhancer.learning import THRESHOLDS, learn_profile
 

@@ -11,9 +11,9 @@ import pytest
 import udgraph
 from support import processes
 from support.corpora import COMMAND, REPOSITORY
+from tests.documents import documents_of
 from tests.notation import CONTROL, conllu, flat, from_conllu, tree
 from udgraph import LimitError
-from udgraph.corpus.read.documents import Fields, read_parts
 from udgraph.errors import accepted
 from udgraph.files import read_lines
 from udgraph.parse.text.passages import LONGEST_PASSAGE, Input, split_passages
@@ -121,9 +121,9 @@ def conllu_sentence(size, folder, parser):
 def document(size, folder, parser):
     (folder / "a.txt").write_text("a" * size)
     (folder / "b.jsonl").write_text(json.dumps({"text": "a" * (size - 12)}) + "\n")
-    parts = read_parts({"a": folder / "a.txt", "b": folder / "b.jsonl"}, Fields("text", "id"))
-    (verdict,) = {not part.faults for part in parts}
-    return verdict
+    documents, faults = documents_of(folder / "a.txt", folder / "b.jsonl")
+    assert not (documents and faults)
+    return not faults
 
 
 @pytest.mark.parametrize("name", [name for name in LIMITS if name not in TESTED_ELSEWHERE])
@@ -149,7 +149,17 @@ def test_running_text_with_no_end_is_cut(english):
     ids=range(3),
 )
 def test_parse_skips_a_sentence_past_a_limit(run, format_1, tmp_path, mode, good, bad):
-    parse = "parse", "-m", format_1 / "parser", "--no-enhance", "--input", mode, "--skip-invalid"
+    parse = (
+        "parse",
+        "-m",
+        format_1 / "parser",
+        "-l",
+        "en",
+        "--no-enhance",
+        "--input",
+        mode,
+        "--skip-invalid",
+    )
     result = run(*parse, stdin=good + bad + good)
     assert f"skipped <stdin>:{good.count(chr(10)) + 1}:" in result.stderr
     assert [s.words[0].form for s in from_conllu(result.stdout)] == ["Ann", "Ann"]
@@ -175,5 +185,5 @@ def test_show_skips_what_it_cannot_draw(run):
 def test_the_longest_sentence_of_urls_fits_in_1_gb(tmp_path):
     urls = (f"https://example.org/{number}/a-b_c?d={number}&e=f#g" for number in range(3999))
     (tmp_path / "urls.conllu").write_text(conllu(flat(*urls)))
-    command = [*COMMAND, "parse", "-m", "en", "--input", "conllu"]
+    command = [*COMMAND, "parse", "-m", "en", "-l", "en", "--input", "conllu"]
     assert processes.run(command, tmp_path / "urls.conllu").megabytes < 1000

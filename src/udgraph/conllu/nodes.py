@@ -110,10 +110,11 @@ class Word(_Placed):
             return self._range
         from udgraph.conllu.ranges import token_ranges
 
-        for token in self._sentence.multiword_tokens if hasattr(self, "_sentence") else ():
-            if token.first <= self.id <= token.last:
-                words = self._sentence.words[token.first - 1 : token.last]
-                return token_ranges(token, words)[self.id - token.first]
+        if hasattr(self, "_sentence"):
+            for token in self._sentence.multiword_tokens:
+                if token.first <= self.id <= token.last:
+                    words = self._sentence.words[token.first - 1 : token.last]
+                    return token_ranges(token, words)[self.id - token.first]
         return token_ranges(self, [self])[0]
 
     @property

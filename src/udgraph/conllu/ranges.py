@@ -23,8 +23,10 @@ def token_ranges(token: Word | MultiwordToken, words: Sequence[Word]) -> Sequenc
     if match is None:
         return [None] * len(words)
     start, end = int(match[1]), int(match[2])
+    if len(words) == 1:
+        return [(start, end)]
     # The text is not at hand. Only its length tells whether its accents were composed.
-    for form in ("NFC", "NFD") if len(words) > 1 else ():
+    for form in ("NFC", "NFD"):
         if len(written := normalize(form, token.form)) == end - start:
             parts = within_token(written, [normalize(form, word.form) for word in words])
             return [(start + first, start + last) for first, last in parts]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.conventions import Conventions
-from udgraph.enhancement.gaps.matcher import Matcher
+from udgraph.enhancement.gaps.matcher import GapMatcher
 from udgraph.files import StrPath, open_output, read_packed
 from udgraph.models.catalogue import profile_folder, profile_names
 from udgraph.models.manifest import Manifest, reading
@@ -25,7 +25,7 @@ _RELATIVE_KINDS = (
 @dataclass
 class Profile:
     conventions: Conventions
-    matcher: Matcher
+    matcher: GapMatcher
     edges: Classifier | None
     """None where the training data gave no example to choose by: every candidate is kept."""
     labels: Classifier | None
@@ -73,7 +73,7 @@ class Profile:
             }
             conventions = Conventions(**tables["conventions"])
             edges, labels = parts.pop("edges", None), parts.pop("labels", None)
-            return cls(conventions, Matcher(**parts), edges, labels, tables["threshold"])
+            return cls(conventions, GapMatcher(**parts), edges, labels, tables["threshold"])
 
 
 def load_profile(name: StrPath) -> Profile:

@@ -39,7 +39,7 @@ _MOST_JUDGED = 40
 
 
 @dataclass(slots=True, eq=False)
-class Match:
+class RemnantMatch:
     remnant: Node
     deprel: str
     counterpart: Node | None
@@ -52,7 +52,7 @@ class Match:
 
 
 @dataclass
-class Matcher:
+class GapMatcher:
     """A profile of format 1 has only the first classifier, and knows only the roles of clauses."""
 
     gaps: Classifier
@@ -73,7 +73,9 @@ class Matcher:
         scores = self.finder.predict([finder_features(node, words) for node, words in found])
         return {node for (node, _), p in zip(found, scores, strict=True) if p >= _LEAST_FOR_A_GAP}
 
-    def match(self, promoted: Node, remnants: list[Node], conventions: Conventions) -> list[Match]:
+    def match(
+        self, promoted: Node, remnants: list[Node], conventions: Conventions
+    ) -> list[RemnantMatch]:
         """One match for each remnant, in the full clause that suits them best."""
         readings = []
         roles = WIDER_ROLES if self.moves else ROLES
@@ -94,9 +96,9 @@ class Matcher:
         return [node for node, score in zip(nodes, scores, strict=True) if score >= 0.5]
 
 
-def _assign(options: list[Match]) -> list[Match]:
+def _assign(options: list[RemnantMatch]) -> list[RemnantMatch]:
     """The likeliest matches that use no counterpart and no core relation twice."""
-    chosen: dict[Node, Match] = {}
+    chosen: dict[Node, RemnantMatch] = {}
     used: set[object] = set()
     for option in sorted(options, key=lambda option: -option.probability):
         relation = universal(option.deprel)
@@ -107,7 +109,7 @@ def _assign(options: list[Match]) -> list[Match]:
     return sorted(chosen.values(), key=lambda match: match.remnant.id)
 
 
-def _fit(matches: list[Match]) -> float:
+def _fit(matches: list[RemnantMatch]) -> float:
     return sum(log(m.probability + 1e-6) + (m.counterpart is not None) for m in matches)
 
 
@@ -117,7 +119,7 @@ def possible_matches(
     predicate: Node | None,
     conventions: Conventions,
     roles: tuple[str, ...] = WIDER_ROLES,
-) -> Iterator[Match]:
+) -> Iterator[RemnantMatch]:
     chain = chain_of(predicate)
     is_noun = roles is WIDER_ROLES and _is_modified_noun(predicate)
     counterparts = sorted(
@@ -156,11 +158,11 @@ def possible_matches(
                 ),
                 *similarity.features(index, place),
             )
-            yield Match(remnant, node.deprel, node, chain, level, features)
+            yield RemnantMatch(remnant, node.deprel, node, chain, level, features)
         blanks = (*[_NO_COUNTERPART] * (6 + len(its_traits)), *similarity.features(index, None))
         for role in MODIFIERS if is_noun else roles:
             features = (*common, role, shares.get(role, 0.0), role in taken, *blanks)
-            yield Match(remnant, role, None, chain, 0, features)
+            yield RemnantMatch(remnant, role, None, chain, 0, features)
 
 
 def _is_modified_noun(node: Node | None) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
-from udgraph.enhancement.gaps.matcher import Matcher
+from udgraph.enhancement.gaps.matcher import GapMatcher
 from udgraph.enhancement.rules import RULES, TRIGGERS, Rule
 from udgraph.enhancement.rules.coordination import fitting_relation
 from udgraph.enhancement.rules.gapping import restore_gaps
@@ -30,7 +30,7 @@ class _Agenda:
 @dataclass
 class RuleEngine:
     conventions: Conventions
-    matcher: Matcher
+    matcher: GapMatcher
     enhancements: Container[str]
     kinds: Collection[str] | None
     """The kinds of candidate to consider; all of them if None."""

@@ -8,14 +8,14 @@ from collections.abc import Set
 from udgraph.conllu import EmptyNode
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
-from udgraph.enhancement.gaps.matcher import Match, Matcher
+from udgraph.enhancement.gaps.matcher import GapMatcher, RemnantMatch
 
 REMNANT = "remnant"
 GAP = "gap"
 
 
 def restore_gaps(
-    draft: Draft, conventions: Conventions, matcher: Matcher, unmarked: Set[Node]
+    draft: Draft, conventions: Conventions, matcher: GapMatcher, unmarked: Set[Node]
 ) -> list[Link]:
     """Rebuild the tree around empty nodes. Returns the basic edges that this displaced.
 
@@ -60,7 +60,7 @@ def _promoted_remnants(draft: Draft, unmarked: Set[Node]) -> list[Node]:
     return [node for node in nodes if "orphan" in node.roles or node in unmarked]
 
 
-def _insert_copies(draft: Draft, promoted: Node, matches: list[Match]) -> list[Node]:
+def _insert_copies(draft: Draft, promoted: Node, matches: list[RemnantMatch]) -> list[Node]:
     """An empty node for the elided predicate, and one for each `xcomp` that the gap spans."""
     deepest = max(matches, key=lambda match: match.level)
     place = _gap_place(promoted, matches)
@@ -98,7 +98,7 @@ def _governor(promoted: Node, original: Node | None) -> Node:
     return original if is_argument and original.id < promoted.id else head
 
 
-def _gap_place(promoted: Node, matches: list[Match]) -> int:
+def _gap_place(promoted: Node, matches: list[RemnantMatch]) -> int:
     """The word that the gap follows: as in the full clause, else just after the first remnant."""
     before = [m.remnant for m in matches if m.counterpart and m.counterpart.id < m.chain[0].id]
     remnant = before[-1] if before else matches[0].remnant

@@ -10,7 +10,7 @@ from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link
 from udgraph.enhancement.existing.graph import ExistingGraph
 from udgraph.enhancement.gaps.features import shape
-from udgraph.enhancement.gaps.matcher import ROLES, Matcher
+from udgraph.enhancement.gaps.matcher import ROLES, GapMatcher
 from udgraph.enhancement.guidelines import verdict
 from udgraph.enhancement.labels.templates import PLAIN, LabelQuery, label_query, spellings
 from udgraph.enhancement.rules import ENHANCEMENTS
@@ -97,7 +97,7 @@ class OracleRun:
 
 
 def run_rules(
-    sentences: Sequence[Sentence], conventions: Conventions, matcher: Matcher, every_kind: bool
+    sentences: Sequence[Sentence], conventions: Conventions, matcher: GapMatcher, every_kind: bool
 ) -> OracleRun:
     oracle = OracleRun()
     golds = {Draft.of(sentence): ExistingGraph(sentence) for sentence in sentences}

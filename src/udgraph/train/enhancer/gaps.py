@@ -13,7 +13,7 @@ from udgraph.enhancement.gaps import features
 from udgraph.enhancement.gaps.matcher import (
     ROLES,
     WIDER_ROLES,
-    Matcher,
+    GapMatcher,
     chain_of,
     full_clauses,
     possible_matches,
@@ -41,7 +41,7 @@ class Gap:
 
 @dataclass
 class GapExamples:
-    """Examples for each classifier of a `Matcher`."""
+    """Examples for each classifier of a `GapMatcher`."""
 
     gaps: Examples = field(default_factory=Examples)
     moves: Examples = field(default_factory=Examples)
@@ -91,21 +91,21 @@ def gap_examples(
     return examples
 
 
-def fit_matcher(treebanks: Iterable[GapExamples]) -> Matcher:
+def fit_matcher(treebanks: Iterable[GapExamples]) -> GapMatcher:
     """One for any language. Where only one treebank's convention marks a gap, it finds none."""
     parts = list(treebanks)
     gaps = Examples.pooled(part.gaps for part in parts).fit(trees=180, leaves=20)
     assert gaps, "the treebanks have neither gaps nor coordinated clauses"
     moves = Examples.pooled(part.moves for part in parts).fit(trees=60, leaves=10)
-    return Matcher(gaps, moves)
+    return GapMatcher(gaps, moves)
 
 
-def adapted_matcher(examples: GapExamples, general: Matcher) -> Matcher:
+def adapted_matcher(examples: GapExamples, general: GapMatcher) -> GapMatcher:
     """The general one, trained further on a treebank's gaps."""
     if examples.real < _LEAST_TO_ADAPT:
         return general
     trees = min(10 + examples.real // 4, 60)
-    return Matcher(
+    return GapMatcher(
         examples.gaps.fit(trees, 10, general.gaps) or general.gaps,
         examples.moves.fit(trees, 8, general.moves),
         examples.finder.fit(trees=120, leaves=12),

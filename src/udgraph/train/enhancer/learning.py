@@ -10,7 +10,7 @@ from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import TREE
 from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
 from udgraph.enhancement.features import edge_features, label_context, label_features
-from udgraph.enhancement.gaps.matcher import Matcher
+from udgraph.enhancement.gaps.matcher import GapMatcher
 from udgraph.enhancement.labels.templates import Labeller, label_query
 from udgraph.enhancement.profile import Profile
 from udgraph.enhancement.rules.relative import RELATIVE_CLAUSE
@@ -44,7 +44,7 @@ class ProfileExamples:
 
 
 def collect_examples(
-    sentences: Sequence[Sentence], conventions: Conventions, matcher: Matcher
+    sentences: Sequence[Sentence], conventions: Conventions, matcher: GapMatcher
 ) -> ProfileExamples:
     """Completes the conventions with the kinds and labels that the graphs show."""
     oracle = run_rules(sentences, conventions, matcher, every_kind=True)
@@ -74,7 +74,7 @@ def collect_examples(
 
 
 def fit_profile(
-    examples: ProfileExamples, matcher: Matcher, start: Classifier | None = None
+    examples: ProfileExamples, matcher: GapMatcher, start: Classifier | None = None
 ) -> Profile:
     """With a filter to `start` from, the fewer the examples, the less it is changed."""
     trees = min(len(examples.edges.counts) // _EXAMPLES_A_TREE, 100) if start else 120
@@ -83,7 +83,7 @@ def fit_profile(
 
 
 def learn_profile(
-    sentences: Sequence[Sentence], name: str, general: Matcher, start: Classifier | None = None
+    sentences: Sequence[Sentence], name: str, general: GapMatcher, start: Classifier | None = None
 ) -> Profile:
     """One that follows only these sentences' conventions."""
     conventions = tree_conventions(sentences, name)
