@@ -21,10 +21,10 @@ from tests.notation import (
     tree,
 )
 from udgraph.conllu.graph import enhanced_edges
+from udgraph.enhancement import ENHANCEMENTS
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.existing.misfits import misfits
 from udgraph.enhancement.profile import load_profile
-from udgraph.enhancement.rules import ENHANCEMENTS
 
 EDEPRELS = Path(udtools.__file__).parent / "data" / "edeprels.json"
 OSLO = "lives/VERB/0:root in/ADP/3:case Oslo/PROPN/1:obl or/CCONJ/5:cc Rome/PROPN/3:conj"

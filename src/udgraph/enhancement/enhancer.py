@@ -8,6 +8,7 @@ from typing import Any, SupportsFloat
 from udgraph.conllu import Sentence, check_tree, universal
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.reader import sentences_in
+from udgraph.enhancement import ENHANCEMENTS
 from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.draft import TREE, Draft, Link
 from udgraph.enhancement.existing.adding import added_to
@@ -18,7 +19,6 @@ from udgraph.enhancement.guidelines import repeated_arguments, verdict
 from udgraph.enhancement.labels.registry import Registry, read_registry
 from udgraph.enhancement.labels.templates import Labeller, LabelQuery, label_query
 from udgraph.enhancement.profile import Profile, load_profile
-from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.case import MARKED, other_markers
 from udgraph.enhancement.rules.control import outvoted_controllers
 from udgraph.enhancement.rules.engine import Judge, RuleEngine

@@ -6,6 +6,7 @@ goes through the rules again, so that they compose.
 
 from collections.abc import Callable, Iterator, Set
 
+from udgraph.enhancement import ENHANCEMENTS as ENHANCEMENTS
 from udgraph.enhancement.draft import Link
 from udgraph.enhancement.rules import control, coordination, gapping, relative
 
@@ -47,5 +48,3 @@ TRIGGERS: dict[Rule, Set[str]] = {
 
 ENHANCEMENT_OF = {name: enhancement for enhancement, rules in RULES.items() for name in rules}
 ENHANCEMENT_OF |= {"relativiser": "relative", "displaced": "gapping"}
-
-ENHANCEMENTS = ("case", "governors", "dependents", "control", "relative", "gapping")

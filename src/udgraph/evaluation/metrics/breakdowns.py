@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from udgraph.conllu import universal
-from udgraph.enhancement.rules import ENHANCEMENTS
+from udgraph.enhancement import ENHANCEMENTS
 from udgraph.evaluation.align import Side
 from udgraph.evaluation.collapse import CollapsedEdge
 from udgraph.evaluation.metrics.counts import Counts, Mismatch

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from udgraph.conllu import Sentence, universal
 from udgraph.conllu.graph import is_valid_label
+from udgraph.enhancement import ENHANCEMENTS
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link
 from udgraph.enhancement.existing.graph import ExistingGraph
@@ -13,7 +14,6 @@ from udgraph.enhancement.gaps.features import shape
 from udgraph.enhancement.gaps.matcher import ROLES, GapMatcher
 from udgraph.enhancement.guidelines import verdict
 from udgraph.enhancement.labels.templates import PLAIN, LabelQuery, label_query, spellings
-from udgraph.enhancement.rules import ENHANCEMENTS
 from udgraph.enhancement.rules.case import MARKED
 from udgraph.enhancement.rules.engine import RuleEngine
 from udgraph.enhancement.rules.relative import REF, RELATIVE_CLAUSE
