@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from udgraph.conllu import Sentence, Word, check_tree, universal
@@ -30,6 +31,8 @@ def compchain(sentence: Sentence, exact_relations: bool = False) -> str | None:
 
 def root_chain(sentence: Sentence, exact_relations: bool = False) -> Chain:
     root = next(word for word in sentence.words if word.head == 0)
+    if root.upos != "VERB":
+        return Chain(NO_CHAIN)
     return _descend(root, _complements(sentence, exact_relations))
 
 
@@ -56,19 +59,14 @@ def depth(name: str) -> int | None:
 
 def embedding_depths(sentence: Sentence) -> list[int]:
     """For the root, 0, and each word: how many complement clauses it lies within."""
-    words = sentence.words
-    if not any("comp" in word.deprel for word in words):
-        return [0] * (len(words) + 1)
-    depths = [0] + [-1] * len(words)
-    for word in words:
-        path = []
-        node = word.id
-        while depths[node] < 0:
-            path.append(node)
-            node = words[node - 1].head
-        total = depths[node]
-        for node in reversed(path):
-            depths[node] = total = total + (universal(words[node - 1].deprel) in LINKS)
+    depths = [0] + ["comp" in w.deprel and universal(w.deprel) in LINKS for w in sentence.words]
+    if not any(depths):
+        return [0] * len(depths)
+    # Pointer jumping: each round doubles the number of ancestors that a word's sum takes in.
+    above = [0] + [word.head for word in sentence.words]
+    while any(above):
+        ancestors = itemgetter(*above)
+        depths, above = list(map(add, depths, ancestors(depths))), list(ancestors(above))
     return depths
 
 
@@ -101,7 +99,7 @@ def by_treebank(files: dict[str, Counter[str]]) -> dict[str, dict[str, Counter[s
 def _complements(sentence: Sentence, exact_relations: bool) -> dict[int, list[Word]]:
     complements = defaultdict(list)
     for word in sentence.words:
-        if word.upos == "VERB" and word.head:
+        if word.upos == "VERB" and "comp" in word.deprel and word.head:
             relation = word.deprel if exact_relations else universal(word.deprel)
             if relation in LINKS:
                 complements[word.head].append(word)
@@ -111,10 +109,10 @@ def _complements(sentence: Sentence, exact_relations: bool) -> dict[int, list[Wo
 def _descend(start: Word, complements: dict[int, list[Word]]) -> Chain:
     if start.upos != "VERB":
         return Chain(NO_CHAIN)
-    path = [start]
-    while below := complements.get(path[-1].id):
+    name, path = "R", [start.id]
+    while below := complements.get(path[-1]):
         if len(below) > 1:
             return Chain(NO_CHAIN)
-        path.append(below[0])
-    name = "R" + "".join(LINKS[universal(word.deprel)] for word in path[1:])
-    return Chain(name, tuple(word.id for word in path))
+        name += LINKS[universal(below[0].deprel)]
+        path.append(below[0].id)
+    return Chain(name, tuple(path))

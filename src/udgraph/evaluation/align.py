@@ -40,6 +40,7 @@ class Side:
 
     def __init__(self, sentences: list[Sentence], is_gold: bool) -> None:
         self.sentences, self.is_gold = sentences, is_gold
+        self._depths: list[int] = []
         if len(sentences) == 1:
             self.words = sentences[0].words
             self.offsets = [0, len(self.words)]
@@ -49,11 +50,12 @@ class Side:
             self.offsets = [0, *accumulate(len(sentence.words) for sentence in sentences)]
             self.heads = [w.head and w.head + place - w.id for place, w in enumerate(self.words, 1)]
 
-    @cached_property
+    @property
     def depths(self) -> list[int]:
-        if len(self.sentences) == 1:
-            return embedding_depths(self.sentences[0])[1:]
-        return [depth for sentence in self.sentences for depth in embedding_depths(sentence)[1:]]
+        if not self._depths:  # `cached_property` takes a lock, which shows in the scorer's time.
+            for sentence in self.sentences:
+                self._depths += embedding_depths(sentence)[1:]
+        return self._depths
 
     @cached_property
     def spans(self) -> list[TokenSpan]:
@@ -157,7 +159,9 @@ class FileAlignment:
             sentence = truth.outcome
             if isinstance(sentence, Sentence) and found:
                 partner = sentence if is_copy else found.outcome
-                if isinstance(partner, Sentence) and (is_copy or _same_words(sentence, partner)):
+                if isinstance(partner, Sentence) and (
+                    is_copy or _tokenisation(sentence) == _tokenisation(partner)
+                ):
                     gold.pop()
                     system.pop()
                     sides, mismatch = (Side([sentence], True), Side([partner], False)), None
@@ -229,10 +233,6 @@ class FileAlignment:
         text = found.characters()
         system_lacks_it = after and (text.startswith(after) or after.startswith(text))
         return 1, int(not system_lacks_it)
-
-
-def _same_words(gold: Sentence, system: Sentence) -> bool:
-    return _tokenisation(gold) == _tokenisation(system)
 
 
 def _tokenisation(sentence: Sentence) -> object:

@@ -19,8 +19,7 @@ from udgraph.evaluation.metrics.breakdowns import (
     LAS_TABLES,
     TREE_ARGUMENTS,
     Breakdowns,
-    argument_depths,
-    enhancements_of,
+    argument_rows,
 )
 from udgraph.evaluation.metrics.chains import (
     ChainOptions,
@@ -295,37 +294,37 @@ class Scorer:
     def _add_graphs(
         self, stretch: Stretch, errors: list[Mismatch]
     ) -> tuple[set[CollapsedEdge], set[CollapsedEdge]]:
-        """Adds to the tree's errors those of the graph and the arguments. Gives the edges."""
-        gold, counters = stretch.gold, self._breakdowns.gold
-        gold_edges = set(graphs.edges_of(gold))
-        system_edges = gold_edges if stretch.is_copy else set(graphs.edges_of(stretch.system))
-        if system_edges and not stretch.failure:
-            self._has_system_graph = True
-        size = len(gold.sentences)
-        with_graph = bool(gold_edges) if size == 1 else sum(map(has_graph, gold.sentences))
-        is_whole = with_graph == size
-        if not is_whole:
-            system_edges = graphs.under_gold_graph(stretch, system_edges) if gold_edges else set()
+        """Adds to the tree's errors those of the graph and the arguments, and gives the edges."""
+        gold, size = stretch.gold, len(stretch.gold.sentences)
+        truth = set(graphs.edges_of(gold))
+        found = truth if stretch.is_copy else set(graphs.edges_of(stretch.system))
+        self._has_system_graph |= bool(found) and not stretch.failure
+        with_graph = bool(truth) if size == 1 else sum(map(has_graph, gold.sentences))
         self.coverage.scored += with_graph
-        if gold_edges:
-            self.coverage.without_graph += 0 if system_edges else with_graph
-            counters[ENHANCEMENT].add(enhancements_of(gold_edges, gold))
-            if is_whole:
-                counters[ARGUMENTS].add(argument_depths(gold_edges, gold))
-            if not stretch.has_same_words or gold_edges != system_edges:
-                errors += [
-                    *graphs.graph_errors(stretch, gold_edges, system_edges, errors, is_whole)
-                ]
-        from_trees = [] if is_whole else [ARGUMENTS]
+        if not (is_whole := with_graph == size):
+            found = graphs.under_gold_graph(stretch, found) if truth else set()
+        if found:
+            self._breakdowns.add_edges(graphs.edge_rows(truth, gold, is_whole))
+            if found is not truth and (found != truth or not stretch.has_same_words):
+                errors += list(graphs.graph_errors(stretch, truth, found, errors, is_whole))
+        elif truth:
+            self.coverage.without_graph += with_graph
+            for error in graphs.missing_graphs(gold, truth, is_whole):
+                self._breakdowns.add_edges(error.rows)
+                errors.append(error)
+        if not is_whole or not self._is_enhanced:
+            errors += self._add_tree_arguments(stretch, is_whole)
+        return truth, found
+
+    def _add_tree_arguments(self, stretch: Stretch, has_gold_graph: bool) -> list[Mismatch]:
+        """They count where the gold data has no DEPS, and everywhere for a basic parser."""
+        tables = [] if has_gold_graph else [ARGUMENTS]
         if not self._is_enhanced:
-            from_trees.append(TREE_ARGUMENTS)
-        if from_trees:
-            arguments = graphs.tree_arguments(gold)
-            for table in from_trees:
-                counters[table].add(argument_depths(arguments, gold))
-            if not stretch.is_copy:
-                errors += graphs.tree_argument_errors(stretch, arguments, from_trees)
-        return gold_edges, system_edges
+            tables.append(TREE_ARGUMENTS)
+        truth = graphs.tree_arguments(stretch.gold)
+        for table in tables:
+            self._breakdowns.add_edges(argument_rows(truth, stretch.gold, table))
+        return [] if stretch.is_copy else list(graphs.tree_argument_errors(stretch, truth, tables))
 
     def _count(
         self, stretch: Stretch, errors: list[Mismatch], gold_edges: int, system_edges: int

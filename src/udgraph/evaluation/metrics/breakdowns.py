@@ -6,7 +6,7 @@ and the metrics file their errors under the same rows.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -58,10 +58,7 @@ _ROW_OF: dict[str, Callable[[Any], str]] = {
     "relation": universal,
     "arc_length": _arc_length,
     "sentence_length": _SENTENCE_LENGTH,
-    "depth": _DEPTH,
-    ENHANCEMENT: str,
-    ARGUMENTS: _DEPTH,
-    TREE_ARGUMENTS: _DEPTH,
+    **dict.fromkeys(("depth", ARGUMENTS, TREE_ARGUMENTS), _DEPTH),
 }
 _ROW_ORDER = {
     "arc_length": ["root", *_ARC_LENGTH.names],
@@ -93,17 +90,21 @@ class Breakdowns:
     """An item that is right counts in the row that it has in the gold data."""
 
     def __init__(self) -> None:
-        self.gold = {table: _BatchedCounter() for table in _ROW_OF}
-        """The values of the gold items, such as their depths, which are put in rows at the end."""
+        self._words = {table: _BatchedCounter() for table in LAS_TABLES}
+        """The values of the gold words, such as their depths, which are put in rows at the end."""
+        self._edges = _BatchedCounter()
         self._missed, self._spurious = _BatchedCounter(), _BatchedCounter()
 
     def add_words(self, gold: Side) -> None:
-        counters = self.gold
+        counters = self._words
         counters["relation"].add([word.deprel for word in gold.words])
         counters["arc_length"].add([word.head and word.head - word.id for word in gold.words])
         counters["depth"].add(gold.depths)
         for sentence in gold.sentences:
             counters["sentence_length"].add([len(sentence.words)] * len(sentence.words))
+
+    def add_edges(self, rows: Sequence[str]) -> None:
+        self._edges.add(rows)
 
     def add_errors(self, errors: list[Mismatch]) -> None:
         self._missed.add([row for error in errors if error.is_gold for row in error.rows])
@@ -112,7 +113,10 @@ class Breakdowns:
     def table(self, name: str) -> dict[str, Counts]:
         always = (*ENHANCEMENTS, _COPIED) if name == ENHANCEMENT else ()
         rows = dict.fromkeys(always, Counts())
-        changes = [(_ROW_OF[name](v), n, n, n) for v, n in self.gold[name].counts().most_common()]
+        totals = _rows_of(name, self._edges)
+        if name in LAS_TABLES:
+            totals = [(_ROW_OF[name](v), n) for v, n in self._words[name].counts().most_common()]
+        changes = [(row, n, n, n) for row, n in totals]
         changes += [(row, -n, 0, -n) for row, n in _rows_of(name, self._missed)]
         changes += [(row, 0, 0, n) for row, n in _rows_of(name, self._spurious)]
         for row, *change in changes:
@@ -126,13 +130,13 @@ class Breakdowns:
         return from_trees / errors if errors else None
 
 
-def _rows_of(table: str, errors: _BatchedCounter) -> list[tuple[str, int]]:
-    parts = ((key.partition("/"), count) for key, count in errors.counts().items())
+def _rows_of(table: str, counter: _BatchedCounter) -> list[tuple[str, int]]:
+    parts = ((key.partition("/"), count) for key, count in counter.counts().items())
     return [(row, count) for (name, _, row), count in parts if name == table]
 
 
 @lru_cache(maxsize=10_000)
-def row_key(table: str, value: str | int) -> str:
+def _row_key(table: str, value: str | int) -> str:
     return f"{table}/{_ROW_OF[table](value)}"
 
 
@@ -140,7 +144,7 @@ def word_rows(side: Side, place: int) -> Sequence[str]:
     """A word's row in each of the `LAS_TABLES`."""
     word, length = side.words[place - 1], len(side.sentence_at(place).words)
     step = word.head and word.head - word.id
-    return tuple(map(row_key, LAS_TABLES, (word.deprel, step, length, side.depths[place - 1])))
+    return tuple(map(_row_key, LAS_TABLES, (word.deprel, step, length, side.depths[place - 1])))
 
 
 @lru_cache(maxsize=10_000)
@@ -151,18 +155,19 @@ def argument_role(label: str) -> str:
     return gap + role if role else ""
 
 
-def argument_depths(edges: Collection[CollapsedEdge], side: Side) -> list[int]:
+def argument_rows(edges: Iterable[CollapsedEdge], side: Side, table: str) -> list[str]:
+    """The row of each of those edges that lead to an argument."""
     depths = side.depths
-    return [depths[dependent - 1] for _, dependent, label in edges if argument_role(label)]
+    return [_row_key(table, depths[place - 1]) for _, place, label in edges if argument_role(label)]
 
 
-def enhancements_of(edges: Collection[CollapsedEdge], side: Side) -> list[str]:
+def enhancement_rows(edges: Iterable[CollapsedEdge], side: Side) -> list[str]:
     """Which enhancement each edge stands for, as told from its place in the basic tree."""
-    words, heads = side.words, side.heads
+    words, heads, copied = side.words, side.heads, f"{ENHANCEMENT}/{_COPIED}"
     return [
-        _COPIED
+        copied
         if head == heads[dependent - 1] and label == words[dependent - 1].deprel
-        else _enhancement_of((head, dependent, label), side)
+        else f"{ENHANCEMENT}/{_enhancement_of((head, dependent, label), side)}"
         for head, dependent, label in edges
     ]
 

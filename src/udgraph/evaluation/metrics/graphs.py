@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,12 +12,10 @@ from udgraph.evaluation.align import Side, Stretch, align
 from udgraph.evaluation.collapse import CollapsedEdge, collapse
 from udgraph.evaluation.metrics.breakdowns import (
     ARGUMENTS,
-    ENHANCEMENT,
     FROM_TREE,
-    argument_depths,
     argument_role,
-    enhancements_of,
-    row_key,
+    argument_rows,
+    enhancement_rows,
 )
 from udgraph.evaluation.metrics.counts import Counts, Mismatch, Unit
 
@@ -83,26 +81,23 @@ def graph_errors(
     tree_errors: list[Mismatch],
     with_arguments: bool,
 ) -> Iterator[Mismatch]:
-    if not system:
-        yield from _missing_graphs(stretch.gold, gold, with_arguments)
-        return
     wrong = EdgeDifference.of(stretch, gold, system)
+    sides = stretch.gold, stretch.system
+    by_relation = wrong.remaining(stretch, without_subtypes)
+    arguments = EdgeDifference(*([e for e in edges if argument_role(e[2])] for edges in wrong))
+    by_role = arguments.remaining(stretch, argument_role) if with_arguments else ([], [])
     for side, edges, wrong_relations, wrong_roles in zip(
-        (stretch.gold, stretch.system),
-        wrong,
-        map(set, wrong.remaining(stretch, without_subtypes)),
-        map(set, wrong.remaining(stretch, argument_role)),
-        strict=True,
+        sides, wrong, map(set, by_relation), map(set, by_role), strict=True
     ):
         is_gold = side.is_gold
         misattached = {
             e.place for e in tree_errors if e.item is Unit.ATTACHMENT and e.is_gold is is_gold
         }
-        for edge, enhancement in zip(edges, enhancements_of(edges, side), strict=True):
-            head, dependent, label = edge
-            rows = [row_key(ENHANCEMENT, enhancement)]
-            if with_arguments and argument_role(label) and edge in wrong_roles:
-                rows.append(row_key(ARGUMENTS, side.depths[dependent - 1]))
+        for edge, row in zip(edges, enhancement_rows(edges, side), strict=True):
+            head, dependent, _ = edge
+            rows = [row]
+            if edge in wrong_roles:
+                rows += argument_rows([edge], side, ARGUMENTS)
             is_added = head != side.heads[dependent - 1]
             if dependent in misattached or (is_added and head in misattached):
                 rows.append(FROM_TREE)
@@ -110,20 +105,28 @@ def graph_errors(
             yield Mismatch(is_gold, dependent, edge, metrics, rows)
 
 
-def _missing_graphs(
-    gold: Side, edges: set[CollapsedEdge], with_arguments: bool
-) -> Iterator[Mismatch]:
+def edge_rows(edges: Collection[CollapsedEdge], side: Side, with_arguments: bool) -> list[str]:
+    rows = enhancement_rows(edges, side)
+    return rows + argument_rows(edges, side, ARGUMENTS) if with_arguments else rows
+
+
+def missing_graphs(gold: Side, edges: set[CollapsedEdge], with_arguments: bool) -> list[Mismatch]:
     """One error stands for all the edges of a sentence, which keeps a basic parser quick."""
     by_sentence = {0: list(edges)}
     if len(gold.sentences) > 1:
         by_sentence = {}
-        for edge in sorted(edges):
+        for edge in edges:
             by_sentence.setdefault(gold.sentence_index(edge[1]), []).append(edge)
-    for index, missed in by_sentence.items():
-        rows = [row_key(ENHANCEMENT, name) for name in enhancements_of(missed, gold)]
-        if with_arguments:
-            rows += [row_key(ARGUMENTS, depth) for depth in argument_depths(missed, gold)]
-        yield Mismatch(True, gold.offsets[index] + 1, Unit.GRAPH, GRAPH_METRICS * len(missed), rows)
+    return [
+        Mismatch(
+            True,
+            gold.offsets[index] + 1,
+            Unit.GRAPH,
+            GRAPH_METRICS * len(missed),
+            edge_rows(missed, gold, with_arguments),
+        )
+        for index, missed in by_sentence.items()
+    ]
 
 
 def tree_arguments(side: Side) -> set[CollapsedEdge]:
@@ -140,9 +143,9 @@ def tree_argument_errors(
     wrong = EdgeDifference.of(stretch, gold, tree_arguments(stretch.system))
     remaining = wrong.remaining(stretch, argument_role)
     for side, edges in zip((stretch.gold, stretch.system), remaining, strict=True):
-        for _, place, _ in edges:
-            rows = [row_key(table, side.depths[place - 1]) for table in tables]
-            yield Mismatch(side.is_gold, place, Unit.ATTACHMENT, (), rows)
+        for edge in edges:
+            rows = [row for table in tables for row in argument_rows([edge], side, table)]
+            yield Mismatch(side.is_gold, edge[1], Unit.ATTACHMENT, (), rows)
 
 
 def graph_counts(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:

@@ -61,7 +61,8 @@ def write_study(
         "study.html",
         title="Compchain study",
         signature=signature,
-        notes=[*study.unpaired, *study.faults, *_coverage_note(study)],
+        coverage=_coverage_notes(study),
+        notes=[*study.unpaired, *study.faults],
         tables={name: table for name, table in tables.items() if table.title},
         figures=figures,
         matrices={run.treebank: _confusion_cells(run) for run in study.runs},
@@ -75,7 +76,7 @@ def write_study(
             scratch.write_bytes(content)
 
 
-def _coverage_note(study: Study) -> list[str]:
+def _coverage_notes(study: Study) -> list[str]:
     coverage = sum((run.scores.coverage for run in study.runs), Coverage())
     return replace(coverage, scored=0, without_graph=0).notes()  # No enhanced score is shown.
 

@@ -1,6 +1,7 @@
 """The tables that set systems and treebanks side by side, and what `evaluate` prints."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -17,6 +18,15 @@ LEGEND = (
     "Marked: the best, and those not significantly worse "
     f"(paired bootstrap, Holm's correction, p < {LEVEL})."
 )
+_COVERAGE_COLUMNS = (
+    ("Sentences scored", "sentences", SCORES, "total"),
+    ("ELAS covers", "scored", GRAPH_METRICS, "sentences"),
+    ("Compchains cover", "chains", (CHAINS,), "sentences"),
+    ("Invalid or missing", "failed", SCORES, ""),
+    ("Without DEPS", "without_graph", GRAPH_METRICS, ""),
+)
+"""A title, its field of `Coverage`, the scores that it concerns, and the field that it equals if
+there is nothing to say. Where that is empty, there is nothing to say of 0."""
 
 
 class _ResultRow(NamedTuple):
@@ -188,17 +198,12 @@ def _coverage_columns(rows: list[_ResultRow], scores: Sequence[str]) -> dict[str
 
     A column is there only if it has something to say of some row.
     """
-    covering, against = {"Sentences scored": "sentences"}, {"Invalid or missing": "failed"}
-    if not set(scores).isdisjoint(GRAPH_METRICS):
-        covering["ELAS covers"], against["Without DEPS"] = "scored", "without_graph"
-    if CHAINS in scores:
-        covering["Compchains cover"] = "chains"
-    columns, coverages = {}, [row.coverage for row in rows]
-    for title, name in (covering | against).items():
-        counts = [(getattr(coverage, name), coverage) for coverage in coverages]
-        whole = "total" if name == "sentences" else "sentences"
-        if any(n and (title in against or n < getattr(c, whole)) for n, c in counts):
-            columns[title] = [f"{n} of {c.total}" if c.total else "" for n, c in counts]
+    columns = {}
+    for title, name, concerned, usual in _COVERAGE_COLUMNS:
+        shown = set(concerned).intersection(scores)
+        counts = [asdict(row.coverage) if shown & row.f1s.keys() else None for row in rows]
+        if any(c and c[name] != c.get(usual, 0) for c in counts):
+            columns[title] = [f"{c[name]} of {c['total']}" if c else "" for c in counts]
     return columns
 
 

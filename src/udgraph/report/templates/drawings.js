@@ -49,6 +49,7 @@ function anchorLongArc(drawing, path) {
 function scrollStops(drawing, shapes) {
   const arcs = shapes.filter((shape) => shape.tagName === "path");
   const long = arcs.map((path) => anchorLongArc(drawing, path)).filter(Boolean);
+  for (const path of every("path.related", drawing)) anchorLongArc(drawing, path);
   const frame = drawing.getBoundingClientRect();
   const extent = (...parts) => {
     const boxes = parts.map((part) => part.getBoundingClientRect());

@@ -83,7 +83,7 @@ function markShapes(drawing, marks, marked) {
   for (const shape of every("path, .label, [data-marks]", drawing)) {
     const numbers = shape.dataset.marks?.split(" ").map(Number) ?? [];
     if (numbers.some((number) => marked.includes(number))) shape.classList.add("marked");
-    else if (!numbers.some((number) => words.has(marks[number][0]))) shape.classList.add("aside");
+    else shape.classList.add(numbers.some((number) => words.has(marks[number][0])) ? "related" : "aside");
   }
 }
 
