@@ -1,11 +1,14 @@
 """Cuts CoNLL-U into the lines of each sentence, within the limits on their size."""
 
+import io
+import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from udgraph.errors import LimitError, UdgraphError, error_at
-from udgraph.files import StrPath, display_name, read_lines
+from udgraph.files import STANDARD_STREAM, StrPath, display_name, open_input, read_lines
 from udgraph.parallel import batched
 
 MAX_LINE_LENGTH = 1_000_000
@@ -19,6 +22,9 @@ CUT_SHORT = "# udgraph stopped here with an error."
 _BATCH_LINES = 8000
 _LONG_LINE = 250
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
+_PLAIN_SENTENCE = re.compile(r"((?:#(?!\s*global\.columns).*\n)*+[0-9].*(?:\n[0-9].*)*+)\n\n")
+_CHUNK = 16_384
+"""In characters. Two chunks are too short to hold a sentence that is past a limit."""
 _LIMITS = (
     f"a line may have {MAX_LINE_LENGTH:,} characters, and a sentence {MAX_SENTENCE_LINES:,} lines "
     f"and {MAX_SENTENCE_LENGTH:,} characters. Put empty lines between sentences."
@@ -37,7 +43,26 @@ class Block(NamedTuple):
 
 
 def read_blocks(path: StrPath) -> Iterator[Block]:
-    return split_blocks(read_lines(path, MAX_LINE_LENGTH + 1), display_name(path))
+    """A file is read in chunks while its sentences are plain, and from there on line by line.
+
+    So is a pipe from its start, where a chunk would hold back sentences that have arrived.
+    """
+    source, line = display_name(path), 1
+    if path != STANDARD_STREAM and os.path.isfile(path):
+        with open_input(path) as raw, io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape") as file:
+            rest = ""
+            while len(rest) < _CHUNK and _is_text(chunk := file.read(_CHUNK)):
+                if not chunk:
+                    yield from split_blocks(io.StringIO(rest), source, line)
+                    return
+                text, end = rest + chunk, 0
+                while sentence := _PLAIN_SENTENCE.match(text, end):
+                    lines, end = sentence[1].split("\n"), sentence.end()
+                    yield Block(lines, source, line, None)
+                    line += len(lines) + 1
+                rest = text[end:]
+    unread = islice(read_lines(path, MAX_LINE_LENGTH + 1), line - 1, None)
+    yield from split_blocks(unread, source, line)
 
 
 def block_batches(paths: Iterable[StrPath]) -> Iterator[list[Block]]:
@@ -106,6 +131,14 @@ def declared_columns(line: str, source: str, number: int) -> tuple[str, ...] | N
     if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
         raise error_at(source, number, "global.columns must name ID and FORM, and no column twice.")
     return columns
+
+
+def _is_text(chunk: str) -> bool:
+    """Encoding it finds undecoded bytes several times as fast as a pattern does."""
+    try:
+        return b"\0" not in chunk.encode()
+    except UnicodeError:
+        return False
 
 
 def _pass_sentence(latest: str, remaining: Iterator[str]) -> int:

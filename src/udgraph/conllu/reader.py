@@ -51,16 +51,16 @@ def parse_block(block: Block) -> Sentence:
         raise block.fault
     lines = _undo_spreadsheet(block.lines)
     sentence = Sentence([], columns=block.columns, source=block.source, line=block.line)
-    words = sentence.words
+    words, columns, width = sentence.words, block.columns, len(COLUMNS)
     for number, line in enumerate(lines, block.line):
-        if line[:1] == "#" and not words:
+        if not words and line[:1] == "#":
             sentence.comments.append(line)
             continue
         try:
             cells = line.split("\t")
             extra: tuple[str, ...] = ()
-            if block.columns or len(cells) != len(COLUMNS) or "" in cells:
-                cells, extra = _standard_cells(line, block.columns, lines)
+            if columns or len(cells) != width or not all(cells):
+                cells, extra = _standard_cells(line, columns, lines)
             node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
             if _HEADS.get(node_id) == (due := len(words) + 1):
                 if deps.isdigit():

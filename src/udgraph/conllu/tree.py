@@ -60,9 +60,11 @@ def check_tree(sentence: Sentence) -> None:
     """Refuse a sentence that is not one tree with UD 2 relations."""
     expect(sentence, Sentence, "sentence", "one Sentence")
     heads = [word.head for word in sentence.words]
+    length = len(heads)
     for word in sentence.words:
-        if not 0 <= word.head <= len(heads) or universal(word.deprel) not in RELATIONS:
-            raise sentence.error(_describe_fault(word, len(heads)), word.id)
+        is_known = word.deprel in RELATIONS or universal(word.deprel) in RELATIONS
+        if not is_known or not 0 <= word.head <= length:
+            raise sentence.error(_describe_fault(word, length), word.id)
     if cycle := find_cycle(heads):
         raise sentence.error(
             f"the heads form a cycle through {_name_words(cycle)}. Change one of those heads.",
