@@ -24,6 +24,8 @@ from support.serving import ALL_STEPS, FORM, HOST, serving
 MODEL = "en-fast"
 CLIENTS = 16
 REQUESTS = 50_000
+ANSWER = re.compile(rb"HTTP/1.1 (200 .*\\t0:root|400 .*This text is in)", re.DOTALL)
+"""The service tells each text's language, and refuses the few that it takes for foreign."""
 
 
 def load(server, texts):
@@ -37,7 +39,7 @@ def load(server, texts):
             reader, writer = await asyncio.open_connection(HOST, server.port)
             request = f"POST /process HTTP/1.1\r\nHost: {HOST}\r\nConnection: close\r\n{head}"
             writer.write(f"{request}\r\n\r\n{body}".encode())
-            assert re.match(rb"HTTP/1.1 200 .*\\t0:root", await reader.read(), re.DOTALL)
+            assert ANSWER.match(await reader.read())
             writer.close()
 
     async def clients():
@@ -61,9 +63,9 @@ def throughput(server, sentences):
     words, command = sum(len(s.words) for s in sentences), [*COMMAND, "parse", "-m", MODEL]
     start = run(command, saved("one.txt", "Ann sings.")).cpu
     peer = run(command, saved("text.txt", raw_text(sentences))).cpu - start
-    before, own_before = cpu_of(server), time.process_time()
+    before, clients_before = cpu_of(server), time.process_time()
     load(server, [sentence.text for sentence in sentences])
-    ours, clients = cpu_of(server) - before, time.process_time() - own_before
+    ours, clients = cpu_of(server) - before, time.process_time() - clients_before
     yield (
         f"{CLIENTS} clients of single sentences, against `parse`",
         f"{peer / ours:.2f} of its speed; {peer / (ours + clients):.2f} with the clients' own time",
@@ -72,9 +74,11 @@ def throughput(server, sentences):
 
 
 def latency(server, sentences):
-    parser, texts = udgraph.load(MODEL), [sentence.text for sentence in sentences[::20]]
+    parser, texts = udgraph.load(MODEL, language="en"), [s.text for s in sentences[::20]]
     parser(raw_text(sentences[:200]))
-    pairs = [(seconds(server.result, t, **ALL_STEPS), seconds(parser, t)) for t in texts]
+    pairs = [
+        (seconds(server.result, t, model="en", **ALL_STEPS), seconds(parser, t)) for t in texts
+    ]
     ours, peer = (1000 * statistics.median(times) for times in zip(*pairs, strict=True))
     yield (
         "A lone sentence, against the library's call",

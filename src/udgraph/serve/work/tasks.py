@@ -82,7 +82,7 @@ async def _in_parts(
     scheduler: Scheduler, task: "Parse", passages: Iterable[Passage]
 ) -> AsyncGenerator[list[Passage], None]:
     """Runs of passages, in which a paragraph that would fill more than a slice is split."""
-    split, longest = _Split(task.options, task.language), scheduler.slice_size(task)
+    split, longest = _SplitParagraphs(task.options, task.language), scheduler.slice_size(task)
     for is_long, run in groupby(
         passages, lambda p: p.input is Input.TEXT and len(p.text) > longest
     ):
@@ -109,7 +109,7 @@ class _PipelineTask:
         return weight_of(passage.text)
 
 
-class _Split(_PipelineTask):
+class _SplitParagraphs(_PipelineTask):
     """Cuts a paragraph into passages of about a sentence, which parse as the whole does."""
 
     def prepare(self) -> Backend:
