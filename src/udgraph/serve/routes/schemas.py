@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.json_schema import models_json_schema
 
 from udgraph import __version__
-from udgraph.enhancement.rules import ENHANCEMENTS
+from udgraph.enhancement import ENHANCEMENTS
 from udgraph.framing.records import Frame
 from udgraph.searching.request import GraphMode
 from udgraph.serve.routes.gate import JSON_LINES
