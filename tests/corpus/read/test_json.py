@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.documents import documents_of, records_of
-from udgraph import InputError
+from udgraph import InputError, UdgraphWarning
 
 RECORDS = [{"id": "a", "text": "Ann sings."}, {"id": 7, "text": "Bob &amp; Jo hum."}]
 LINES = "".join(json.dumps(record) + "\r\n" for record in RECORDS)
@@ -35,6 +35,11 @@ def test_an_array_within_an_object_or_of_strings(saved):
 def test_json_that_cannot_be_read_says_why(saved, content, message):
     with pytest.raises(InputError, match=message):
         records_of(saved("t.json", content))
+
+
+def test_null_is_an_empty_text_as_in_a_table_and_a_file_of_only_such_is_named(saved):
+    with pytest.warns(UdgraphWarning, match="there is no text"):
+        assert records_of(saved("t.jsonl", '{"text": null}')) == ([("t-1", "")], [])
 
 
 def test_kept_values_are_written_as_json_has_them(saved):

@@ -137,7 +137,7 @@ class Corpus:
                 f"{source.name}-{count:06}.conllu" if entry.has_records else f"{source.name}.conllu"
             )
 
-        part = new_part()
+        part, is_empty = new_part(), entry is not TEXT
         try:
             for item in read_source(source, entry):
                 records += 1
@@ -146,6 +146,7 @@ class Corpus:
                 else:
                     part.documents.append(item)
                     size += len(str(item.text))
+                is_empty = is_empty and not (size or part.faults)
                 if records % _PART_RECORDS == 0 or size > _PART_CHARACTERS:
                     yield part
                     count, size = count + 1, 0
@@ -154,6 +155,8 @@ class Corpus:
             if not records and len(self.sources) == 1 and source.is_named:
                 raise
             part.faults.append(f"all after record {records} of {error}" if records else str(error))
+        if is_empty and records and not part.faults:
+            warn(f"{source.place}: there is no text in this. Check the export that made it.")
         if part.documents or part.faults:
             yield part
 

@@ -84,9 +84,9 @@ def _array_documents(
 
 def _document(source: Source, number: int, place: str, record: object) -> Document | UdgraphError:
     options = source.options
-    if not isinstance(record, dict) or not isinstance(record.get(options.text_column), str):
+    if not isinstance(record, dict) or not isinstance(record.get(options.text_column, 0), str | None):
         return InputError(f"{place}: {_no_text(options.text_column, record)}")
-    text, name = record[options.text_column], record.get(options.id_column)
+    text, name = record[options.text_column] or "", record.get(options.id_column)
     return record_document(source, number, place, text, name, map(record.get, options.kept_fields))
 
 

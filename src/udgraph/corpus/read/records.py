@@ -34,6 +34,7 @@ _INLINE_TAG = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,31};)")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -74,6 +75,7 @@ def record_document(
 
 def without_markup(text: str) -> str:
     """A cell without the tags and entities that scraping left. "<3" and "AT&T" stay."""
+    text = _COLOUR_CODE.sub("", text)
     if "&" in text:
         text = _ENTITY.sub(_character, text)
     if "<" in text:
