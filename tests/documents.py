@@ -6,7 +6,7 @@ import time
 import xlsxwriter
 
 from support.corpora import COMMAND
-from udgraph.corpus.read.corpus import Corpus
+from udgraph.corpus.read.corpus import InputCorpus
 from udgraph.corpus.read.source import ReadOptions
 
 PARAGRAPH = "Ann wants to sing. The boy who lived in Oslo said that it rains. "
@@ -15,7 +15,7 @@ FONTS = "Helvetica", "Helvetica-Bold", "Courier"
 
 def documents_of(*paths, **options):
     """The documents, and the faults."""
-    parts = list(Corpus(list(map(str, paths)), ReadOptions(**options)).parts())
+    parts = list(InputCorpus(list(map(str, paths)), ReadOptions(**options)).parts())
     return [d for part in parts for d in part.documents], [f for part in parts for f in part.faults]
 
 

@@ -88,7 +88,7 @@ def parse(
     from udgraph.conllu.writer import write_output
     from udgraph.corpus.cluster import cluster_map
     from udgraph.corpus.parsing import ParseJob
-    from udgraph.corpus.read.corpus import Corpus
+    from udgraph.corpus.read.corpus import InputCorpus
     from udgraph.corpus.read.source import ReadOptions
     from udgraph.corpus.resuming import parse_corpus_into
     from udgraph.parallel import parallel_map
@@ -104,7 +104,7 @@ def parse(
         )
     kept = _field_names(keep_fields)
     reading = ReadOptions(text_field, id_field, kept, _encoding(encoding), mode, verbatim=ranges)
-    corpus = Corpus(paths, reading, folder)
+    corpus = InputCorpus(paths, reading, folder)
     out = None
     if not folder:
         read = [source.path for source in corpus.sources]

@@ -12,7 +12,7 @@ from udgraph.conllu import Sentence
 from udgraph.conllu.blocks import MAX_LINE_LENGTH
 from udgraph.conllu.writer import Rendered
 from udgraph.corpus.read.corpus import Part
-from udgraph.corpus.read.source import Source, one_line
+from udgraph.corpus.read.source import InputFile, one_line
 from udgraph.errors import DocumentError, UdgraphError, accepted, quote, warn
 from udgraph.files import read_lines
 from udgraph.parallel import batched
@@ -61,7 +61,7 @@ class ParseJob:
     skip_invalid: bool
     """Whether a bad sentence costs only itself, and not its document."""
 
-    def files(self, sources: Sequence[Source]) -> Stream:
+    def files(self, sources: Sequence[InputFile]) -> Stream:
         """Plain files, of any size, whose sentences are numbered straight through."""
         ranges = self.pipeline.options.ranges
         documents = (Document(one_line(s.place), self._lines(s), s.place) for s in sources)
@@ -104,7 +104,7 @@ class ParseJob:
             errors: list[UdgraphError] = [DocumentError(fault) for fault in part.faults]
             yield ParsedPart(part, Compressed(sentences(results, errors)), errors)
 
-    def _lines(self, source: Source) -> Iterator[str]:
+    def _lines(self, source: InputFile) -> Iterator[str]:
         if self.mode is Input.CONLLU:
             return read_lines(source.path, MAX_LINE_LENGTH + 1, encoding=source.encoding)
         return source.text_lines(source.options.verbatim)

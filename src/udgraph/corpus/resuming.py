@@ -17,8 +17,8 @@ from typing import Any
 
 from udgraph.conllu.writer import texts_of, write_rendered
 from udgraph.corpus.parsing import ParsedPart, ParseJob, Stream
-from udgraph.corpus.read.corpus import Corpus, Part
-from udgraph.corpus.read.source import ReadOptions, Source
+from udgraph.corpus.read.corpus import InputCorpus, Part
+from udgraph.corpus.read.source import InputFile, ReadOptions
 from udgraph.errors import DocumentError, InputError, UdgraphError, warn
 from udgraph.files import file_digest, open_output, refuse_read_only, remove_scratch
 from udgraph.framing import vocabulary
@@ -32,7 +32,7 @@ _LATER_SETTINGS = {"--ranges": False, "--keep-fields": []}
 _EMPTY = hashlib.sha256().hexdigest()
 
 
-def parse_corpus_into(folder: Path, corpus: Corpus, job: ParseJob) -> Stream:
+def parse_corpus_into(folder: Path, corpus: InputCorpus, job: ParseJob) -> Stream:
     """Write each part that is still missing, and then yield its errors and its sentences."""
     corpus.check_part_names()
     settings = _settings(job, corpus.options)
@@ -55,7 +55,9 @@ def parse_corpus_into(folder: Path, corpus: Corpus, job: ParseJob) -> Stream:
         ) from error
 
 
-def _refuse_strangers(folder: Path, corpus: Corpus, job: ParseJob, journal: "_Journal") -> None:
+def _refuse_strangers(
+    folder: Path, corpus: InputCorpus, job: ParseJob, journal: "_Journal"
+) -> None:
     """Stop, with nothing yet written, if a file that the journal does not know is in the way.
 
     One that holds just what would be written is ours: a kill may come before its entry is made.
@@ -78,7 +80,7 @@ def _refuse_strangers(folder: Path, corpus: Corpus, job: ParseJob, journal: "_Jo
                 )
 
 
-def _outputs_present(source: Source, corpus: Corpus, folder: Path) -> list[str]:
+def _outputs_present(source: InputFile, corpus: InputCorpus, folder: Path) -> list[str]:
     """The files of an output folder that may bear the name of one of this source's parts."""
     if corpus.format(source).has_records:
         found = glob.glob(f"{glob.escape(source.name)}-*.conllu", root_dir=folder)

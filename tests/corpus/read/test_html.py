@@ -29,6 +29,9 @@ PAGES = {
         <nav>Home</nav><main><article>{}</article></main><div>Buy it.</div><footer>Bye.</footer>""",
     "classes": """<div class="cookie-bar">We use cookies.</div><div class="has-sidebar">{}
         <div id="sidebar">Most read.</div></div><div class="site-footer">Bye.</div>""",
+    "blog": """<div class="post category-social">{}</div><div class="comment-nav">
+        Older comments, and other things that come to more than the post itself does,
+        as is often so where a post is short and its surroundings go on and on and on.</div>""",
     "old": """<table><td><b>Menu</b><ul><li><a href="a">Home</a><li><a href="b">News</a></ul>
         <td></table></body><form>{}</form><p><a href="a">Back</a> | <a href="b">Next</a>""",
 }

@@ -2,7 +2,7 @@ import pytest
 
 from tests.documents import drawn, marked, paragraphs_of, pdf
 from udgraph import InputError, LimitError, UdgraphWarning
-from udgraph.corpus.read import pdf as reader
+from udgraph.corpus.read import pdf_lines
 
 PICTURE = "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 ENDING = "Town Hall, where the council was waiting for news of\nthe boats."
@@ -84,6 +84,6 @@ LOCK = f"/Encrypt <</Filter /Standard /V 1 /R 2 /P -4 /O <{'1' * 64}> /U <{'2' *
     ids=["scan", "locked", "cut short", "long"],
 )
 def test_a_pdf_that_cannot_be_read_says_why(saved, monkeypatch, content, kind, message):
-    monkeypatch.setattr(reader, "MOST_PAGES", 2)
+    monkeypatch.setattr(pdf_lines, "MOST_PAGES", 2)
     with pytest.raises(kind, match=f"t.pdf: .*{message}"):
         paragraphs_of(saved("t.pdf", content))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from udgraph.corpus.read.formats import JSON, TEXT, InputFormat, format_of, read_source
-from udgraph.corpus.read.source import ReadOptions, Source, encoding_named
+from udgraph.corpus.read.source import InputFile, ReadOptions, encoding_named
 from udgraph.errors import InputError, UdgraphError, expect, quote, warn
 from udgraph.files import PATH_TYPES, STANDARD_STREAM, StrPath, files_within, plain_name
 from udgraph.parse.text.passages import Document
@@ -50,7 +50,7 @@ def read_documents(
     expect(path, PATH_TYPES, "path", "a path")
     expect(encoding, str, "encoding", "the name of an encoding")
     options = ReadOptions(text_field, id_field, (), encoding_named(encoding), verbatim=True)
-    corpus = Corpus([os.fspath(path)], options)
+    corpus = InputCorpus([os.fspath(path)], options)
 
     def documents() -> Iterator[tuple[str, str]]:
         for part in corpus.parts():
@@ -71,7 +71,7 @@ class Part:
     faults: list[str] = field(default_factory=list)
 
 
-class Corpus:
+class InputCorpus:
     """The inputs of a run. Each has a name, which is its document's ID and its output's stem."""
 
     def __init__(
@@ -80,15 +80,15 @@ class Corpus:
         """`output` is a folder, which is left out should it lie within an input."""
         self.options = options
         self.has_folders = any(map(os.path.isdir, paths))
-        self.sources: list[Source] = []
-        self._formats: dict[Source, InputFormat] = {}
+        self.sources: list[InputFile] = []
+        self._formats: dict[InputFile, InputFormat] = {}
         names: set[str] = set()
         for path, relative, is_named in _files(paths, output):
             name = _free_name(relative, names)
             names.add(name)
-            self.sources.append(Source(path, name, options, is_named))
+            self.sources.append(InputFile(path, name, options, is_named))
 
-    def format(self, source: Source) -> InputFormat:
+    def format(self, source: InputFile) -> InputFormat:
         if source not in self._formats:
             self._formats[source] = format_of(source)
         return self._formats[source]
@@ -128,7 +128,7 @@ class Corpus:
         for name in unseen.values():
             warn(f"no document has a value for {quote(name)}. Check the names in --keep-fields.")
 
-    def parts_of(self, source: Source) -> Iterator[Part]:
+    def parts_of(self, source: InputFile) -> Iterator[Part]:
         """A file that cannot be read is a fault of its part, unless it is the only input."""
         entry, count, records, size = self.format(source), 0, 0, 0
 

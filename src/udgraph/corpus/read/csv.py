@@ -16,7 +16,7 @@ from udgraph.corpus.read.records import (
     missing_column,
     same_name,
 )
-from udgraph.corpus.read.source import Source
+from udgraph.corpus.read.source import InputFile
 from udgraph.errors import InputError, LimitError, UdgraphError
 from udgraph.files import is_undecoded, plain_name, undecodable
 from udgraph.parse.text.passages import Document, Input
@@ -50,7 +50,7 @@ class _Row(NamedTuple):
     """None if its quotation marks make no sense."""
 
 
-def read(source: Source) -> Iterator[Document | UdgraphError]:
+def read(source: InputFile) -> Iterator[Document | UdgraphError]:
     """A document for each row, or the reason why that row gives none."""
     lines, sample, size = source.raw_lines(LONGEST_ROW), list[str](), 0
     while len(sample) < _SAMPLE_LINES and size < _SAMPLE_CHARACTERS and (line := next(lines, "")):
@@ -78,7 +78,7 @@ def read(source: Source) -> Iterator[Document | UdgraphError]:
             yield columns.document(source, number, place, cells)
 
 
-def is_table(source: Source) -> bool:
+def is_table(source: InputFile) -> bool:
     """Whether input that has no extension to say so begins as a table does."""
     lines = source.opening().splitlines(keepends=True)
     options, layout = source.options, _find_layout(lines, source)
@@ -92,7 +92,7 @@ def is_table(source: Source) -> bool:
     return options.mode is Input.TEXT and any(_has_columns(lines, d, source) for d in delimiters)
 
 
-def _has_columns(lines: list[str], delimiter: str, source: Source) -> bool:
+def _has_columns(lines: list[str], delimiter: str, source: InputFile) -> bool:
     """Whether the first line is a row of names, and the rows below it are as wide."""
     header, *rows = [row.cells for row in _sample(lines, delimiter, source) if row.cells] or [[]]
     are_names = len(header) > 1 and is_header(header) and all(map(_NAME.fullmatch, header[1:]))
@@ -100,7 +100,7 @@ def _has_columns(lines: list[str], delimiter: str, source: Source) -> bool:
     return are_names and widths == {len(header)}
 
 
-def _find_layout(lines: list[str], source: Source) -> _Layout | None:
+def _find_layout(lines: list[str], source: InputFile) -> _Layout | None:
     """Of the delimiters under which a header names the texts, the one that makes it widest."""
     layouts = []
     for delimiter in _likely_delimiters(lines, source):
@@ -120,12 +120,12 @@ def _find_layout(lines: list[str], source: Source) -> _Layout | None:
     return best._replace(delimiter=_ONE_COLUMN) if best and len(best.columns) == 1 else best
 
 
-def _likely_delimiters(lines: list[str], source: Source) -> Iterable[str]:
+def _likely_delimiters(lines: list[str], source: InputFile) -> Iterable[str]:
     """Under a wrong one, a text that has a column's name between its commas looks like a header."""
     return [d for d in _DELIMITERS if _has_columns(lines, d, source)] or _DELIMITERS
 
 
-def _refuse(lines: list[str], source: Source) -> NoReturn:
+def _refuse(lines: list[str], source: InputFile) -> NoReturn:
     """Say why no header was found."""
     samples = (
         [r.cells or [] for r in _sample(lines, d, source)]
@@ -137,7 +137,7 @@ def _refuse(lines: list[str], source: Source) -> NoReturn:
     raise missing_column(source.options.text_column, "--text-field", names, source)
 
 
-def _sample(lines: list[str], delimiter: str, source: Source) -> list[_Row]:
+def _sample(lines: list[str], delimiter: str, source: InputFile) -> list[_Row]:
     """The first rows under a delimiter, with no space around their cells."""
     rows = islice(_rows(lines, _Layout(delimiter, [], 1, is_spaced=True), source), 2 * TITLE_ROWS)
     return [
@@ -156,7 +156,7 @@ def _is_blank(cells: list[str] | None) -> bool:
     return cells is not None and (not cells or (len(cells) == 1 and cells[0].isspace()))
 
 
-def _rows(lines: Iterable[str], layout: _Layout, source: Source) -> Iterator[_Row]:
+def _rows(lines: Iterable[str], layout: _Layout, source: InputFile) -> Iterator[_Row]:
     """Cells keep their line ends as they are."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     # Scripts write TSV without quoting, so there a cell may open with a quotation of its own.
@@ -182,7 +182,7 @@ def _rows(lines: Iterable[str], layout: _Layout, source: Source) -> Iterator[_Ro
 class _Feed:
     """Lines for `csv.reader`, of which those of a bad row can be read again."""
 
-    def __init__(self, lines: Iterable[str], layout: _Layout, source: Source) -> None:
+    def __init__(self, lines: Iterable[str], layout: _Layout, source: InputFile) -> None:
         self._lines, self._source, self._line = iter(lines), source, layout.first_line
         self._tabs = len(layout.columns) - 1 if layout.delimiter == "\t" else -1
         """How many a whole row has."""

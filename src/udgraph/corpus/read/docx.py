@@ -11,7 +11,7 @@ from docx.oxml.parser import parse_xml
 from lxml import etree
 
 from udgraph.corpus.read.office import open_package
-from udgraph.corpus.read.source import Source
+from udgraph.corpus.read.source import InputFile
 from udgraph.corpus.read.spans import Span
 from udgraph.parse.text.passages import Document
 
@@ -37,7 +37,7 @@ _NO_PROSE_STYLE = re.compile(
 )
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: InputFile) -> Iterator[Document]:
     """The paragraphs of the body, tables and text boxes included, and then those of the notes."""
     with open_package(source, ".docx") as (data, _):
         document = docx.Document(data)

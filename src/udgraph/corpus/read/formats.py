@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from udgraph.corpus.read.csv import is_table
 from udgraph.corpus.read.json import is_json
-from udgraph.corpus.read.source import Source
+from udgraph.corpus.read.source import InputFile
 from udgraph.errors import UdgraphError, require_extra
 from udgraph.files import plain_name
 from udgraph.parse.text.passages import Document, Input
@@ -64,7 +64,7 @@ _REMEDIES = {
 _UNREAD_SIGNATURES = {r"\{\\rtf1": ".rtf", r"PK\x03\x04": ".zip", r"\udcd0\udccf\x11": ".doc"}
 
 
-def format_of(source: Source) -> InputFormat:
+def format_of(source: InputFile) -> InputFormat:
     """The format that a source's extension names or, failing that, the one that it begins as."""
     suffix = _suffix(source)
     if source.options.mode is Input.CONLLU:
@@ -88,7 +88,7 @@ def format_of(source: Source) -> InputFormat:
     return named or (JSON if is_json(source) else CSV if is_table(source) else TEXT)
 
 
-def read_source(source: Source, entry: InputFormat) -> Iterator[Document | UdgraphError]:
+def read_source(source: InputFile, entry: InputFormat) -> Iterator[Document | UdgraphError]:
     """The documents of a source. A bad record comes as its error, and a bad file raises one."""
     if entry is UNREAD:
         suffix = _suffix(source) if _remedy(_suffix(source)) else _unread_suffix(source.opening())
@@ -101,7 +101,7 @@ def _unread_suffix(opening: str) -> str:
     return next((s for start, s in _UNREAD_SIGNATURES.items() if re.match(start, opening)), "")
 
 
-def _suffix(source: Source) -> str:
+def _suffix(source: InputFile) -> str:
     return Path(plain_name(source.path)).suffix.lower()
 
 

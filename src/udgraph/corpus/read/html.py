@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from udgraph.corpus.read.source import LARGEST_MARKUP, Source
+from udgraph.corpus.read.source import LARGEST_MARKUP, InputFile
 from udgraph.corpus.read.spans import Span, ends_sentence, space_between
 from udgraph.files import is_undecoded, undecodable
 from udgraph.parse.text.passages import Document
@@ -39,6 +39,8 @@ _NAVIGATION_NAME = re.compile(
     r"sidebar|skip|social|toc|toolbar)(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_TOPIC = re.compile(r"(?:category|has|no|tag|with)-")
+"""Opens a class that says what an element is about or stands beside, and not what it is."""
 _UNSEEN_CLASSES = _names(
     "footnote-backref footnote-ref headerlink mw-editsection noprint screen-reader-text sr-only "
     "visually-hidden"
@@ -67,7 +69,7 @@ class _Block(NamedTuple):
     """Its text outside of links."""
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: InputFile) -> Iterator[Document]:
     """The headings, paragraphs, list items and table cells of a page's main content."""
     markup = _decode(source)
     root = _parse(markup, source)
@@ -80,12 +82,12 @@ def read(source: Source) -> Iterator[Document]:
     yield source.document(Span(block.text) for block in blocks)
 
 
-def fragment_spans(markup: str, source: Source) -> Iterator[Span]:
+def fragment_spans(markup: str, source: InputFile) -> Iterator[Span]:
     """The paragraphs of markup that is all content, and has no navigation."""
     return (Span(block.text) for block in _blocks(_parse(markup, source)))
 
 
-def _decode(source: Source) -> str:
+def _decode(source: InputFile) -> str:
     """Scrapers save a page as UTF-8 whatever it declares, so that is tried first."""
     data = source.data(LARGEST_MARKUP)
     declared = _CHARSET.search(data, 0, 10_000)
@@ -97,7 +99,7 @@ def _decode(source: Source) -> str:
     raise source.error(undecodable(source.options.encoding))
 
 
-def _parse(markup: str, source: Source) -> Any:
+def _parse(markup: str, source: InputFile) -> Any:
     """The tree of a page, without what no reader sees as prose."""
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
@@ -135,43 +137,54 @@ def _empty(element: Any) -> None:
 
 def _remove_navigation(root: Any) -> None:
     """Empty the menus, banners and side bars, and all that lies outside of `<main>`."""
-    sizes: dict[Any, int] = {}
-    for element in reversed(list(root.iter())):
-        inner = sum(sizes[child] + len((child.tail or "").strip()) for child in element)
-        sizes[element] = 0 if element.tag == "a" else inner + len((element.text or "").strip())
-    mains = [main for main in root.xpath("//main | //*[@role='main']") if sizes[main]]
+    sizes = _text_sizes(root)
+    mains = {main for main in root.xpath("//main | //*[@role='main']") if sizes[main]}
     holders = {holder for main in mains for holder in (main, *main.iterancestors())}
+    # The page's title may stand in a header above its content.
+    heading = None if any(main.find(".//h1") is not None for main in mains) else root.find(".//h1")
+    titles = set() if heading is None else {heading, *heading.iterancestors("header")}
     waiting = [(root, False)]
     while waiting:
         element, in_content = waiting.pop()
         in_content = in_content or element in mains or element.tag == "article"
         for child in element:
-            is_outside = element in holders and not in_content and child not in holders
-            # A name such as "has-sidebar" is also given to what wraps the whole page.
-            is_minor = sizes[child] <= sizes[root] / 2
-            is_title = child.tag in ("h1", "header") and next(child.iter("h1"), None) is not None
+            # A name such as "sidebar-left" is also given to what wraps the whole page.
+            is_wrapper = len(child) > 1 and sizes[child] > sizes[root] / 2
+            is_outside = element in holders and not in_content and child not in titles
             if child not in holders and (
-                (is_outside and is_minor and not (is_title and not root.xpath("//main//h1")))
-                or _is_navigation(child, in_content or is_title, is_minor)
+                _is_landmark(child, in_content or child in titles)
+                or (not is_wrapper and (is_outside or _is_named_as_navigation(child)))
             ):
                 _empty(child)
             else:
                 waiting.append((child, in_content))
 
 
-def _is_navigation(element: Any, in_content: bool, is_minor: bool) -> bool:
-    if element.tag in _NAVIGATION or element.get("role") in _NAVIGATION_ROLES:
-        return True
+def _text_sizes(root: Any) -> dict[Any, int]:
+    """For each element, the number of characters within it that are in no link."""
+    sizes: dict[Any, int] = {}
+    for element in reversed(list(root.iter())):
+        inner = sum(sizes[child] + len((child.tail or "").strip()) for child in element)
+        sizes[element] = 0 if element.tag == "a" else inner + len((element.text or "").strip())
+    return sizes
+
+
+def _is_landmark(element: Any, in_content: bool) -> bool:
+    """Whether an element's tag or role says that it is not the page's content."""
     if element.tag in _AROUND_CONTENT and not in_content:
-        return is_minor or element.tag != "header"
+        # A header that was never closed holds the rest of the page.
+        return element.find(".//article") is None or element.tag == "aside"
+    return element.tag in _NAVIGATION or element.get("role") in _NAVIGATION_ROLES
+
+
+def _is_named_as_navigation(element: Any) -> bool:
+    if element.tag not in _BLOCKS or element.tag in ("article", "body"):
+        return False
+    names = [name for name in element.get("class", "").split() if not _TOPIC.match(name)]
     # Generators make the ID of a section or a heading from its title, which may be "Cookies".
-    is_titled = (
-        element.tag in _HEADINGS
-        or element.tag == "section"
-        or "section" in element.get("class", "")
-    )
-    names = f"{element.get('class', '')} {'' if is_titled else element.get('id', '')}"
-    return is_minor and element.tag in _BLOCKS and bool(_NAVIGATION_NAME.search(names))
+    if not (element.tag in _HEADINGS or "section" in (element.tag, *names)):
+        names.append(element.get("id", ""))
+    return any(map(_NAVIGATION_NAME.search, names))
 
 
 def _blocks(root: Any) -> Iterator[_Block]:

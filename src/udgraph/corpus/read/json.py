@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from udgraph.corpus.read.records import record_document
-from udgraph.corpus.read.source import LONGEST_DOCUMENT, TOO_LONG, Source
+from udgraph.corpus.read.source import LONGEST_DOCUMENT, TOO_LONG, InputFile
 from udgraph.errors import InputError, LimitError, UdgraphError, quote
 from udgraph.files import is_undecoded, plain_name, undecodable
 from udgraph.parse.text.passages import Document
@@ -21,12 +21,12 @@ _OPENING = re.compile(
 _WHOLE_OBJECT = re.compile(r"\s*\{.*\}\s*")
 
 
-def is_json(source: Source) -> bool:
+def is_json(source: InputFile) -> bool:
     """Whether input that has no extension to say so begins as JSON does."""
     return bool(_OPENING.match(source.opening()))
 
 
-def read(source: Source) -> Iterator[Document | UdgraphError]:
+def read(source: InputFile) -> Iterator[Document | UdgraphError]:
     """The content tells the two kinds apart, since either is often saved under the other's name."""
     lines = enumerate(source.raw_lines(LONGEST_ARRAY), 1)
     filled = ((number, line) for number, line in lines if line.strip())
@@ -44,7 +44,7 @@ def read(source: Source) -> Iterator[Document | UdgraphError]:
         yield from _array_documents(source, all_lines)
 
 
-def _line_document(source: Source, number: int, line: str) -> Document | UdgraphError:
+def _line_document(source: InputFile, number: int, line: str) -> Document | UdgraphError:
     place = f"{source.place}, line {number}"
     if len(line.rstrip("\r\n")) > LONGEST_DOCUMENT:
         return LimitError(f"{place}: {TOO_LONG}")
@@ -56,7 +56,7 @@ def _line_document(source: Source, number: int, line: str) -> Document | Udgraph
 
 
 def _array_documents(
-    source: Source, lines: Iterator[tuple[int, str]]
+    source: InputFile, lines: Iterator[tuple[int, str]]
 ) -> Iterator[Document | UdgraphError]:
     parts, size, latest = [], 0, 0
     for number, line in lines:
@@ -82,9 +82,13 @@ def _array_documents(
         yield _document(source, number, f"{source.place}, item {number}", record)
 
 
-def _document(source: Source, number: int, place: str, record: object) -> Document | UdgraphError:
+def _document(
+    source: InputFile, number: int, place: str, record: object
+) -> Document | UdgraphError:
     options = source.options
-    if not isinstance(record, dict) or not isinstance(record.get(options.text_column, 0), str | None):
+    if not isinstance(record, dict) or not isinstance(
+        record.get(options.text_column, 0), str | None
+    ):
         return InputError(f"{place}: {_no_text(options.text_column, record)}")
     text, name = record[options.text_column] or "", record.get(options.id_column)
     return record_document(source, number, place, text, name, map(record.get, options.kept_fields))

@@ -10,7 +10,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
 from udgraph.corpus.read.html import fragment_spans
-from udgraph.corpus.read.source import LONGEST_DOCUMENT, Source
+from udgraph.corpus.read.source import LONGEST_DOCUMENT, InputFile
 from udgraph.parse.text.passages import Document
 
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+) *\n(?=\S).*?\n(?:\1|\.\.\.) *$", re.S | re.M)
@@ -22,7 +22,7 @@ _DIRECTIVES = re.compile(
 )
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: InputFile) -> Iterator[Document]:
     """CommonMark, with GitHub's additions and the commonest ones of site generators."""
     renderer = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     for plugin in (admon_plugin, deflist_plugin, footnote_plugin, tasklists_plugin):

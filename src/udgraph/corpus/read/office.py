@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from zipfile import ZipFile
 
-from udgraph.corpus.read.source import LARGEST_FILE, Source
+from udgraph.corpus.read.source import LARGEST_FILE, InputFile
 from udgraph.errors import LimitError, UdgraphError
 
 MOST_XML = 200_000_000
@@ -16,7 +16,7 @@ _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
 @contextmanager
-def open_package(source: Source, suffix: str) -> Iterator[tuple[io.BytesIO, ZipFile]]:
+def open_package(source: InputFile, suffix: str) -> Iterator[tuple[io.BytesIO, ZipFile]]:
     """The file's bytes and its archive. A library's failure within the block means damage."""
     data = source.data()
     if data.startswith(_OLE_SIGNATURE):

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import pyarrow.parquet
 
 from udgraph.corpus.read.records import find_columns
-from udgraph.corpus.read.source import Source
+from udgraph.corpus.read.source import InputFile
 from udgraph.errors import UdgraphError, first_line, quote
 from udgraph.files import plain_name
 from udgraph.parse.text.passages import Document
@@ -20,7 +20,7 @@ _BUFFER = 2**20
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read(source: Source) -> Iterator[Document | UdgraphError]:
+def read(source: InputFile) -> Iterator[Document | UdgraphError]:
     """A document for each row."""
     is_seekable = not source.is_pipe and plain_name(source.path) == Path(source.path).name
     file = source.path if is_seekable else io.BytesIO(source.data())
@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Document | UdgraphError]:
         ) from error
 
 
-def _documents(table: Any, source: Source) -> Iterator[Document | UdgraphError]:
+def _documents(table: Any, source: InputFile) -> Iterator[Document | UdgraphError]:
     stored = table.schema_arrow.names
     index, counted = _pandas_index(table.schema_arrow)
     partitions = _partitions(source.path)

@@ -1,123 +1,61 @@
-"""Reads the prose of a PDF file.
+"""Reads the prose of a PDF, by inferring from its lines what the file does not say.
 
-A PDF holds only characters and their places on a page. PDFium gives them in the order in which
-they were drawn, which is the reading order in nearly all files, those with columns included. The
-rest is inferred here: lines, running heads, paragraphs, and words that a hyphen broke.
+That is which lines are running heads, which form a paragraph, and which words a hyphen broke.
 """
 
-import cmath
-import ctypes
-import math
 import re
-import sys
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from threading import Lock
-from typing import Any
 
-import pypdfium2
 import regex
-from pypdfium2 import raw as pdfium
 
-from udgraph.corpus.read.source import LONGEST_DOCUMENT, TOO_LONG, Source
+from udgraph.corpus.read.pdf_lines import ITEM_LABEL, OCR_REMEDY, SMALLER, TextLine, read_pages
+from udgraph.corpus.read.source import InputFile
 from udgraph.corpus.read.spans import (
     PARAGRAPH_BREAK,
     Span,
     ends_sentence,
     space_between,
 )
-from udgraph.errors import LimitError, warn
 from udgraph.parse.text.passages import Document
 
-MOST_PAGES = 10_000
-
-_OCR = "Add a text layer with an OCR program, such as ocrmypdf."
-_PDFIUM = Lock()
-"""PDFium may be called by only one thread at a time."""
-
-# Distances are in ems, which is to say in multiples of the font size.
-_CELL_GAP = 1.15
-_NARROWEST_SPACE, _WIDEST_SPACE = 0.1, 3.0
+# These distances are in ems, which is to say in multiples of the font size.
 _INDENT = 0.6
 _USUAL_LEADING, _WIDEST_LEADING = 1.3, 2.5
 _HEAD_GAP = 1.7
+
 _MORE_LEADING = 1.12
 """Lines are further apart than usual if the ratio of the distances is above this."""
 _RAGGEDNESS = 0.15
 """The share of its width that a wrapped line may leave unused."""
-_SMALLER = 0.93
-"""A font is smaller than another if the ratio of their sizes is below this."""
+_MARGIN, _OUTER_MARGIN = 0.2, 0.06
+"""As shares of a page's height."""
+_MARGIN_ROWS = 3
 _NEARBY_LINES = 8
 _NEARBY_PARAGRAPHS = 30
 _NEARBY_PAGES = 4
 _FEW_LINES = 60
-_LONGEST_FONT_NAME = 128
-_MARGIN_ROWS = 3
-_MARGIN, _OUTER_MARGIN = 0.2, 0.06
-"""As shares of a page's height."""
+"""A document with fewer has too few words to show how it treats hyphens."""
 
-_LIGATURES = str.maketrans(
-    {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-    | dict.fromkeys("\x02\ufffe\u2010", "-")  # PDFium has U+0002 for a hyphen that ends a line.
-)
-_TEX_CODES = str.maketrans(
-    dict(zip("\x10\x11\x12\x13\x14\x15\x16\x1b\x1c\x1d\x1e\x1f", "“”„«»–—ﬀﬁﬂﬃﬄ", strict=True))
-)
-"""TeX's bitmap fonts have no name and say nothing of Unicode. They have these at these codes."""
-_ACCENTS = dict(
-    zip("¨´ˆ˜ˇ˘˚˝¸", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b\u0327", strict=True)
-)
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([aeiouyıcnszrg])", re.IGNORECASE)
-_WORD = re.compile(r"(?<=\n)\d{1,3}(?=[A-Z][a-z ])|[^ \t\r\n\xa0\x02]+\x02?")
-_BULLET = regex.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶✓✔❖\p{Co}]")
-_ITEM_LABEL = re.compile(r"\(?(\d{1,3}(\.\d+)*|[a-z]|[ivx]+)[.)]|[-–*]|\[\d+\]")
-_NOTE_MARK = re.compile(r"(?:(?<=[^\W\d_]{3})|(?<=[^\d][.,;:!?)”’\"]))[\d*†‡]{1,3}$")
-_LEADER = re.compile(r"(?:[.·] ?){6}[\w, –-]{0,20}$")
 _PAGE_NUMBER = re.compile(r"\W*(\w+\.? )?(\d{1,5}|[ivxl]{1,6})( ?(/|\w{1,4}) ?\d+)?\W*")
 _NUMBER = re.compile(r"\d{1,5}")
-_MONOSPACED = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter|nimbusmon")
 _COMPOUND = regex.compile(r"[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*")
 _BROKEN_WORD = regex.compile(r"\b([\p{L}\p{M}]+)-\n([\p{L}\p{M}]+)")
 _UNREADABLE = regex.compile(r"[\p{Cc}\p{Co}\p{Cn}\ufffd]")
-_RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}]")
 
 
-@dataclass(slots=True)
-class _Line:
-    """A line of text, or one word or table cell of it. Measures are in points."""
-
-    text: str
-    page: int
-    left: float
-    right: float
-    y: float
-    """Of its baseline, from the bottom of the page."""
-    size: float
-    font: bytes
-    """Empty if it has several."""
-    first_width: float
-    """That of its first word, for which the line before it may have had no room."""
-    is_code: bool
-    margin: float = 0
-    """How far to the right the lines of its column reach."""
-    is_item: bool = False
-    is_cell: bool = False
-    """Whether it stands to the right of the line before it, as the next cell of a table does."""
-
-
-def read(source: Source) -> Iterator[Document]:
+def read(source: InputFile) -> Iterator[Document]:
     """One document, in which each line is marked with its page."""
-    pages, heights = _read_pages(source)
+    pages, heights = read_pages(source)
     lines = [line for page in pages for line in page]
     text = "".join(line.text for line in lines)
     if not text:
-        raise source.error(f"this PDF has no text, and may be a scan. {_OCR}")
+        raise source.error(f"this PDF has no text, and may be a scan. {OCR_REMEDY}")
     if len(_UNREADABLE.findall(text)) > len(text) / 5:
-        raise source.error(f"the fonts of this PDF do not say which letters they draw. {_OCR}")
+        raise source.error(
+            f"the fonts of this PDF do not say which letters they draw. {OCR_REMEDY}"
+        )
     sizes = Counter[float]()
     for line in lines:
         sizes[line.size] += len(line.text)
@@ -125,7 +63,7 @@ def read(source: Source) -> Iterator[Document]:
     lines = _without_running_heads(pages, heights, body_size)
     paragraphs = _paragraphs(lines)
     # A typewritten document is monospaced throughout, and is no code for that.
-    has_prose = sum(len(line.text) for line in lines if not line.is_code) > len(text) / 10
+    has_prose = sum(len(line.text) for line in lines if not line.is_code) > len(text) / 3
     hyphenation = _Hyphenation(lines)
     spans: list[Span] = []
     for paragraph in paragraphs:
@@ -135,174 +73,12 @@ def read(source: Source) -> Iterator[Document]:
     yield source.document(spans)
 
 
-# From characters to lines
-
-
-def _read_pages(source: Source) -> tuple[list[list[_Line]], list[float]]:
-    """The lines and the height of each page."""
-    data = source.data()
-    pages: list[list[_Line]] = []
-    heights, scanned, size = [], [], 0
-    try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
-            if len(document) > MOST_PAGES:
-                message = f"a PDF may have {MOST_PAGES:,} pages. Split it."
-                raise source.error(message, kind=LimitError)
-            for number, page in enumerate(document, 1):
-                with closing(page), closing(page.get_textpage()) as characters:
-                    size += characters.count_chars()
-                    if size > LONGEST_DOCUMENT:
-                        raise source.error(TOO_LONG, kind=LimitError)
-                    pages.append(list(_lines(_words(characters.raw, number))))
-                    heights.append(page.get_height())
-                    if not pages[-1] and any(page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE])):
-                        scanned.append(number)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-            raise source.error("this PDF is locked. Save a copy without the password.") from None
-        raise source.error("this PDF is damaged or incomplete. Fetch or save it again.") from None
-    if scanned and any(pages):
-        warn(
-            f"{source.place}: some pages have a picture and no text, and may be scans "
-            f"({len(scanned)}, of which the first is page {scanned[0]}). {_OCR}"
-        )
-    return pages, heights
-
-
-def _words(text_page: Any, page: int) -> list[_Line]:
-    """The words of a page, without those that run across its text, as stamps do."""
-    characters = _Characters(text_page)
-    by_direction = defaultdict[complex, list[_Line]](list)
-    for match in _WORD.finditer(characters.text):
-        first, last, text = match.start(), match.end() - 1, match[0]
-        size, turn = characters.size_and_turn(first)
-        if (note := _NOTE_MARK.search(text)) and characters.size_and_turn(last)[
-            0
-        ] < size * _SMALLER:
-            text = text[: note.start()]
-        edges = [(corner * turn).real for corner in characters.box(first) + characters.box(last)]
-        left, right, font = min(edges), max(edges), characters.font(first)
-        y, is_code = (characters.origin(first) * turn).imag, bool(_MONOSPACED.search(font))
-        word = _Line(_spelled(text, font), page, left, right, y, size, font, right - left, is_code)
-        by_direction[turn].append(word)
-    words = max(by_direction.values(), key=len, default=[])
-    if len(_RIGHT_TO_LEFT.findall(characters.text)) > len(characters.text) / 2:
-        return [replace(word, left=-word.right, right=-word.left) for word in words]
-    return words
-
-
-class _Characters:
-    """Those of a page, by their indices. Points are complex numbers, so that they can be turned."""
-
-    def __init__(self, text_page: Any) -> None:
-        self._page = text_page
-        indices = range(pdfium.FPDFText_CountChars(text_page))
-        codes = (pdfium.FPDFText_GetUnicode(text_page, index) for index in indices)
-        self.text = "".join(chr(code) if code <= sys.maxunicode else "\ufffd" for code in codes)
-
-    def size_and_turn(self, index: int) -> tuple[float, complex]:
-        """The font size, and the factor that would make the character stand upright."""
-        pdfium.FPDFText_GetMatrix(self._page, index, matrix := pdfium.FS_MATRIX())
-        size = abs(pdfium.FPDFText_GetFontSize(self._page, index) * complex(matrix.c, matrix.d))
-        angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
-        return round(size, 1) or 1, cmath.rect(1, -math.radians(angle))
-
-    def box(self, index: int) -> list[complex]:
-        pdfium.FPDFText_GetLooseCharBox(self._page, index, box := pdfium.FS_RECTF())
-        return [complex(box.left, box.top), complex(box.right, box.bottom)]
-
-    def origin(self, index: int) -> complex:
-        x, y = ctypes.c_double(), ctypes.c_double()
-        pdfium.FPDFText_GetCharOrigin(self._page, index, x, y)
-        return complex(x.value, y.value)
-
-    def font(self, index: int) -> bytes:
-        name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)
-        pdfium.FPDFText_GetFontInfo(self._page, index, name, len(name), None)
-        return name.value
-
-
-def _spelled(word: str, font: bytes) -> str:
-    """A word with its ligatures taken apart, and with accents that were drawn apart put on."""
-    word = (word if font else word.translate(_TEX_CODES)).translate(_LIGATURES)
-    if word.isascii():
-        return word
-    word = word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    word = _LOOSE_ACCENT.sub(lambda match: match[2].replace("ı", "i") + _ACCENTS[match[1]], word)
-    return unicodedata.normalize("NFC", word)
-
-
-def _lines(words: list[_Line]) -> Iterator[_Line]:
-    """Words on one baseline make a line, unless a gap as between table cells parts them."""
-    for row in _rows(words):
-        if _LEADER.search(" ".join(word.text for word in row)):  # From a table of contents.
-            continue
-        is_item = len(row) > 1 and bool(
-            _BULLET.fullmatch(row[0].text)
-            or (row[0].text.isdigit() and row[0].size < row[1].size * _SMALLER)  # A footnote's.
-        )
-        row = row[is_item:]
-        size = max(word.size for word in row)
-        gaps = [_gap(before, after) / size for before, after in pairwise(row)]
-        widest = min(max(_CELL_GAP, 3 * min(gaps, default=0)), _WIDEST_SPACE)
-        cells = [[row[0]]]
-        for word, gap in zip(row[1:], gaps, strict=True):
-            follows_label = len(cells[-1]) == 1 and _ITEM_LABEL.fullmatch(cells[-1][0].text)
-            if gap > widest and not follows_label:
-                cells.append([])
-            cells[-1].append(word)
-        for number, cell in enumerate(cells):
-            yield replace(_joined(cell), is_item=is_item, is_cell=number > 0)
-
-
-def _rows(words: list[_Line]) -> list[list[_Line]]:
-    rows: list[list[_Line]] = []
-    for word in words:
-        before = rows[-1][-1] if rows else None
-        if before is None or abs(word.y - before.y) > 0.6 * max(word.size, before.size):
-            rows.append([word])
-        elif not _is_note_mark(word, before):
-            rows[-1].append(word)
-    return rows
-
-
-def _is_note_mark(word: _Line, before: _Line) -> bool:
-    is_raised = word.y > before.y + before.size / 5 and word.size < before.size * _SMALLER
-    return is_raised and bool(_NOTE_MARK.search(before.text[-3:] + word.text))
-
-
-def _gap(before: _Line, after: _Line) -> float:
-    return max(after.left - before.right, before.left - after.right)
-
-
-def _joined(words: list[_Line]) -> _Line:
-    parts = [words[0].text]
-    for before, word in pairwise(words):
-        # PDFium sees a space in a change of font or of baseline.
-        is_changed = (before.font, before.y) != (word.font, word.y)
-        is_tight = is_changed and _gap(before, word) < word.size * _NARROWEST_SPACE
-        parts += "" if is_tight else " ", word.text
-    # A raised or lowered word, or a large initial, does not speak for its line.
-    typical = sorted(words, key=lambda word: (word.size, len(word.text)))[len(words) // 2]
-    # In a script that is written without spaces, a line may be one word, which can break anywhere.
-    first_width = words[0].first_width if space_between(parts[0], parts[0]) else typical.size
-    return replace(
-        typical,
-        text="".join(parts),
-        left=min(word.left for word in words),
-        right=max(word.right for word in words),
-        font=typical.font if all(word.font == typical.font for word in words) else b"",
-        first_width=first_width,
-        is_code=all(word.is_code for word in words),
-    )
-
-
 # Running heads
 
 
 def _without_running_heads(
-    pages: list[list[_Line]], heights: list[float], body_size: float
-) -> list[_Line]:
+    pages: list[list[TextLine]], heights: list[float], body_size: float
+) -> list[TextLine]:
     """Leave out the rows at the top or foot of a page that hold its number, or that recur.
 
     A row recurs if a nearby page has the same text at the same height, numbers aside, or has a
@@ -321,9 +97,9 @@ def _without_running_heads(
             count = max(seen[sign] for sign in _signs(row))
             # A chapter's title also recurs, but is large and is not on every page.
             is_in_margin = is_apart and round(first.y) not in body
-            is_in_margin &= first.size * _SMALLER <= body_size
+            is_in_margin &= first.size * SMALLER <= body_size
             is_small_print = (
-                first.size < body_size * _SMALLER
+                first.size < body_size * SMALLER
                 and abs(first.y / heights[number] - 0.5) > 0.5 - _OUTER_MARGIN
             )
             is_label = (is_small_print or _PAGE_NUMBER.fullmatch(text)) and not ends_sentence(text)
@@ -334,7 +110,7 @@ def _without_running_heads(
     return [line for page in pages for line in page if id(line) not in heads]
 
 
-def _margin_rows(page: list[_Line], height: float) -> Iterator[tuple[list[_Line], bool]]:
+def _margin_rows(page: list[TextLine], height: float) -> Iterator[tuple[list[TextLine], bool]]:
     """The outermost rows at both ends of a page, each with whether space parts it from the body."""
     lines = sorted(page, key=lambda line: round(line.y))
     upwards = [list(row) for _, row in groupby(lines, lambda line: round(line.y))]
@@ -347,7 +123,7 @@ def _margin_rows(page: list[_Line], height: float) -> Iterator[tuple[list[_Line]
                 yield row, max(gaps[number : max(number + 1, 2)]) > _HEAD_GAP
 
 
-def _signs(row: list[_Line]) -> set[tuple[int, str | int]]:
+def _signs(row: list[TextLine]) -> set[tuple[int, str | int]]:
     """What a running head has in common with those of other pages."""
     y, page, text = round(row[0].y), row[0].page, " ".join(line.text for line in row)
     ends = [
@@ -360,7 +136,7 @@ def _signs(row: list[_Line]) -> set[tuple[int, str | int]]:
 # From lines to paragraphs
 
 
-def _paragraphs(lines: list[_Line]) -> list[list[_Line]]:
+def _paragraphs(lines: list[TextLine]) -> list[list[TextLine]]:
     leadings = _leadings(lines)
     for number, line in enumerate(lines):
         nearby = lines[max(number - _NEARBY_LINES, 0) : number + _NEARBY_LINES]
@@ -372,7 +148,7 @@ def _paragraphs(lines: list[_Line]) -> list[list[_Line]]:
         if line.page != before.page or drop < -line.size:
             # Footnotes and captions may stand between the halves of a paragraph that a page parts.
             recent = reversed(paragraphs[-_NEARBY_PARAGRAPHS:])
-            paragraph = next((p for p in recent if p[-1].size >= line.size * _SMALLER), paragraph)
+            paragraph = next((p for p in recent if p[-1].size >= line.size * SMALLER), paragraph)
             is_parted = False
             is_indented = line.margin - line.left < _width(paragraph[-1]) - _INDENT * line.size
         else:
@@ -385,17 +161,17 @@ def _paragraphs(lines: list[_Line]) -> list[list[_Line]]:
     return paragraphs
 
 
-def _width(line: _Line) -> float:
+def _width(line: TextLine) -> float:
     return line.margin - line.left
 
 
-def _goes_on(before: _Line, line: _Line, is_indented: bool) -> bool:
+def _goes_on(before: TextLine, line: TextLine, is_indented: bool) -> bool:
     """Whether a line continues the paragraph of another, from which no space parts it."""
-    is_like = min(before.size, line.size) >= max(before.size, line.size) * _SMALLER
+    is_like = min(before.size, line.size) >= max(before.size, line.size) * SMALLER
     if line.is_item or line.is_cell or not is_like:
         return False
     is_finished = ends_sentence(before.text) or before.text.endswith(":")
-    if _ITEM_LABEL.fullmatch(line.text.partition(" ")[0]) and (is_finished or is_indented):
+    if ITEM_LABEL.fullmatch(line.text.partition(" ")[0]) and (is_finished or is_indented):
         return False
     is_next_row = before.is_cell and abs(line.left - before.left) > line.size
     if line.text[0].islower() and not is_finished:
@@ -413,7 +189,7 @@ def _goes_on(before: _Line, line: _Line, is_indented: bool) -> bool:
     )
 
 
-def _leadings(lines: list[_Line]) -> dict[float, float]:
+def _leadings(lines: list[TextLine]) -> dict[float, float]:
     """For each font size, the usual distance between the lines of a paragraph."""
     drops = defaultdict[float, Counter[float]](Counter)
     for before, line in pairwise(lines):
@@ -432,7 +208,7 @@ def _leadings(lines: list[_Line]) -> dict[float, float]:
 class _Hyphenation:
     """Tells from a document's other words whether a hyphen at the end of a line is part of one."""
 
-    def __init__(self, lines: list[_Line]) -> None:
+    def __init__(self, lines: list[TextLine]) -> None:
         text = "\n".join(line.text for line in lines).lower()
         breaks = _BROKEN_WORD.findall(text)
         words = [word.split("-") for word in _COMPOUND.findall(_BROKEN_WORD.sub(" ", text))]
@@ -474,7 +250,7 @@ class _Hyphenation:
         return before[:-1] if self._is_hyphenated and not is_compound else before, ""
 
 
-def _spans(paragraph: list[_Line], hyphenation: _Hyphenation) -> Iterator[Span]:
+def _spans(paragraph: list[TextLine], hyphenation: _Hyphenation) -> Iterator[Span]:
     joint = PARAGRAPH_BREAK
     for line, following in zip(paragraph, [*paragraph[1:], None], strict=True):
         text, after = line.text, following.text if following else ""

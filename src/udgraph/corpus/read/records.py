@@ -9,7 +9,7 @@ from datetime import datetime, time
 from html.entities import html5
 from typing import NamedTuple
 
-from udgraph.corpus.read.source import LONGEST_DOCUMENT, TOO_LONG, Source, one_line
+from udgraph.corpus.read.source import LONGEST_DOCUMENT, TOO_LONG, InputFile, one_line
 from udgraph.corpus.read.spans import ends_sentence
 from udgraph.errors import InputError, LimitError, UdgraphError, quote
 from udgraph.files import is_undecoded, undecodable
@@ -38,7 +38,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Columns(NamedTuple):
+class FieldColumns(NamedTuple):
     """Where a table has each field that is wanted."""
 
     text: int
@@ -46,7 +46,7 @@ class Columns(NamedTuple):
     kept: list[int | None]
 
     def document(
-        self, source: Source, number: int, place: str, row: Sequence[object]
+        self, source: InputFile, number: int, place: str, row: Sequence[object]
     ) -> Document | UdgraphError:
         """The document of a row, which may end before its empty cells."""
         text, name, *kept = (
@@ -57,7 +57,7 @@ class Columns(NamedTuple):
 
 
 def record_document(
-    source: Source, number: int, place: str, text: str, name: object, kept: Iterable[object]
+    source: InputFile, number: int, place: str, text: str, name: object, kept: Iterable[object]
 ) -> Document | UdgraphError:
     """`number` counts the records of the source, and serves as the ID if `name` is empty."""
     options, given, values = source.options, as_text(name), [*map(as_text, kept)]
@@ -113,7 +113,7 @@ def same_name(column: str, name: str) -> bool:
     return column.strip().casefold() == name.strip().casefold()
 
 
-def find_header(rows: Sequence[Sequence[str]], source: Source) -> int | None:
+def find_header(rows: Sequence[Sequence[str]], source: InputFile) -> int | None:
     """Which of a table's first rows names the column of texts. Those above it are titles."""
     options, found, widest = source.options, [], 0
     for number, row in enumerate(rows[:TITLE_ROWS]):
@@ -149,7 +149,7 @@ def likeliest_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
     return max([*filter(is_header, first)] or first, key=lambda row: sum(map(bool, row)))
 
 
-def find_columns(names: Sequence[str], source: Source) -> Columns:
+def find_columns(names: Sequence[str], source: InputFile) -> FieldColumns:
     """A table must have the columns that were asked for. One within a folder may lack kept ones."""
     options = source.options
 
@@ -162,14 +162,14 @@ def find_columns(names: Sequence[str], source: Source) -> Columns:
             raise missing_column(name, option, names, source)
         return places[0] if places else None
 
-    return Columns(
+    return FieldColumns(
         find(options.text_column, "--text-field", True) or 0,
         find(options.id_column, "--id-field", options.id_field is not None),
         [find(name, "--keep-fields", source.is_named) for name in options.kept_fields],
     )
 
 
-def missing_column(name: str, option: str, names: Iterable[str], source: Source) -> UdgraphError:
+def missing_column(name: str, option: str, names: Iterable[str], source: InputFile) -> UdgraphError:
     listed = [quote(column) for column in names if column][: _NAMES_LISTED + 1]
     listed[_NAMES_LISTED:] = ["…"] * len(listed[_NAMES_LISTED:])
     choices = ", ".join(listed)

@@ -1,4 +1,4 @@
-"""What every format's reader is given, a `Source`, and what it gives back, `Document`s."""
+"""What every format's reader is given, an `InputFile`, and what it gives back, `Document`s."""
 
 import codecs
 import io
@@ -51,7 +51,7 @@ class ReadOptions:
         return tuple(f"{FIELD_PREFIX}{name} = {one_line(value)}".rstrip() for name, value in pairs)
 
 
-class Source:
+class InputFile:
     """A file or standard input, with the options for reading it."""
 
     def __init__(self, path: str, name: str, options: ReadOptions, is_named: bool = True) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from udgraph.corpus.read.source import Source
+from udgraph.corpus.read.source import InputFile
 from udgraph.corpus.read.spans import PARAGRAPH_BREAK, Span, ends_sentence, space_between
 from udgraph.parse.text.passages import Document
 
@@ -36,7 +36,7 @@ class _Cue(NamedTuple):
     lines: list[str]
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: InputFile) -> Iterator[Document]:
     """The spoken text, with each line marked with the time of its cue."""
     text = source.text()
     cues = list(_cues(text))

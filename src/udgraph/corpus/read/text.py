@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from udgraph.corpus.read.source import LONGEST_DOCUMENT, Source, one_line
+from udgraph.corpus.read.source import LONGEST_DOCUMENT, InputFile, one_line
 from udgraph.errors import LimitError
 from udgraph.parse.text.passages import Document, warn_of_json
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: InputFile) -> Iterator[Document]:
     try:
         text = source.text(LONGEST_DOCUMENT, source.options.verbatim)
     except LimitError:

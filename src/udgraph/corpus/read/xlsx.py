@@ -19,7 +19,7 @@ from udgraph.corpus.read.records import (
     missing_column,
     without_markup,
 )
-from udgraph.corpus.read.source import Source
+from udgraph.corpus.read.source import InputFile
 from udgraph.corpus.read.spans import Span
 from udgraph.errors import LimitError, UdgraphError, quote, warn
 from udgraph.parse.text.passages import Document
@@ -30,7 +30,7 @@ MOST_CELLS = 20_000_000
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^<>]*?\br=["']([A-Z]+)([0-9]+)["'][^<>]*(?<!/)>""")
 
 
-def read(source: Source) -> Iterator[Document | UdgraphError]:
+def read(source: InputFile) -> Iterator[Document | UdgraphError]:
     """A document for each row of the sheets that have the column, or else one of all the cells."""
     with open_package(source, ".xlsx") as (data, package):
         _refuse_vast_sheets(package, source)
@@ -80,7 +80,7 @@ def _cell_spans(sheet: Any) -> Iterator[Span]:
                 yield from map(Span, re.split(r"\n\s*\n", without_markup(cell)))
 
 
-def _refuse_vast_sheets(package: ZipFile, source: Source) -> None:
+def _refuse_vast_sheets(package: ZipFile, source: InputFile) -> None:
     for member in package.namelist():
         rows, letters = 0, b""
         for cell in _FILLED_CELL.finditer(package.read(member) if member.endswith(".xml") else b""):
