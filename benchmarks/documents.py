@@ -22,7 +22,7 @@ from pathlib import Path
 import xlsxwriter
 
 import udgraph
-from support.corpora import DATA, print_table
+from support.corpora import COMMAND, DATA, print_table
 from support.processes import run
 
 WORDS = 2000
@@ -166,15 +166,25 @@ def agreement(folder):
 
 def growth(folder):
     program = "import sys, udgraph; list(udgraph.read_documents(sys.argv[1]))"
-    rows = []
-    for name in (*list(WRITERS)[:5], "latex.pdf"):
-        costs = []
-        for words in (1, WORDS, 10 * WORDS):  # The first gives the cost of starting.
-            WRITERS[name](list(sample(words)), folder / name)
-            costs.append(run([sys.executable, "-c", program, folder / name]))
-        start, *rest = costs
-        seconds = [cost.cpu - start.cpu for cost in rest]
-        rows.append([name, *seconds, *(round(c.megabytes - start.megabytes) for c in rest)])
+
+    def extracting(name, words):
+        WRITERS[name](list(sample(words)), folder / name)
+        return run([sys.executable, "-c", program, folder / name])
+
+    def parsing(words):
+        (pages := folder / f"pages-{words}").mkdir()
+        paragraphs = list(sample(words // 2))
+        for first in range(0, len(paragraphs), 10):
+            web_page(paragraphs[first : first + 10], pages / f"{first}.html")
+        return run([*COMMAND, "parse", "-m", "en-fast", "-l", "en", pages, "-o", f"{pages}-out/"])
+
+    def row(name, measure):
+        start, *rest = map(measure, (2, WORDS, 10 * WORDS))  # The first is the cost of starting.
+        seconds = (cost.cpu - start.cpu for cost in rest)
+        return name, *seconds, *(round(cost.megabytes - start.megabytes) for cost in rest)
+
+    rows = [row(name, partial(extracting, name)) for name in (*list(WRITERS)[:5], "latex.pdf")]
+    rows.append(row("`parse` on a folder of pages, with half the words", parsing))
     print_table(["File", "CPU s", "CPU s, ten times", "MB", "MB, ten times"], rows)
 
 

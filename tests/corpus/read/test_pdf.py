@@ -23,6 +23,18 @@ def test_a_sentence_runs_over_a_page_past_its_running_head_and_a_footnote(saved)
     assert marked(path) == [("# page = 1", "Floods"), ("# page = 2", "old"), ("# page = 1", "It")]
 
 
+def test_a_short_line_goes_on_after_a_page_break_if_it_stops_in_a_sentence(saved):
+    content = pdf(drawn(f"{FULL} flood.\nThen it went to"), drawn("Ely."))
+    assert paragraphs_of(saved("t.pdf", content)) == [f"{FULL} flood. Then it went to Ely."]
+
+
+@pytest.mark.parametrize("body", ["It rose on day {}.", FULL + "\nflood on day {}."])
+def test_pages_that_are_nearly_alike_keep_their_text(saved, body):
+    bodies = [body.format(day) for day in range(4)]
+    found = paragraphs_of(saved("t.pdf", pdf(*map(drawn, bodies))))
+    assert " ".join(found).split() == " ".join(bodies).split()
+
+
 def test_columns_are_read_one_after_the_other(saved):
     left = "The river rose in the night, and by the morning it had\n"
     left += "reached the wide and well worn steps of the very old"

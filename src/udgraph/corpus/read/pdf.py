@@ -6,18 +6,14 @@ That is which lines are running heads, which form a paragraph, and which words a
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
+from typing import NamedTuple
 
 import regex
 
 from udgraph.corpus.read.pdf_lines import ITEM_LABEL, OCR_REMEDY, SMALLER, TextLine, read_pages
 from udgraph.corpus.read.source import InputFile
-from udgraph.corpus.read.spans import (
-    PARAGRAPH_BREAK,
-    Span,
-    ends_sentence,
-    space_between,
-)
+from udgraph.corpus.read.spans import PARAGRAPH_BREAK, Span, ends_sentence, space_between
 from udgraph.parse.text.passages import Document
 
 # These distances are in ems, which is to say in multiples of the font size.
@@ -32,6 +28,8 @@ _RAGGEDNESS = 0.15
 _MARGIN, _OUTER_MARGIN = 0.2, 0.06
 """As shares of a page's height."""
 _MARGIN_ROWS = 3
+_LONGEST_HEAD = 50
+"""In characters, for one that no space parts from the text."""
 _NEARBY_LINES = 8
 _NEARBY_PARAGRAPHS = 30
 _NEARBY_PAGES = 4
@@ -39,6 +37,7 @@ _FEW_LINES = 60
 """A document with fewer has too few words to show how it treats hyphens."""
 
 _PAGE_NUMBER = re.compile(r"\W*(\w+\.? )?(\d{1,5}|[ivxl]{1,6})( ?(/|\w{1,4}) ?\d+)?\W*")
+_MID_SENTENCE = regex.compile(r"(?:,|\S \S+ \S+ \p{Ll}+)$")
 _NUMBER = re.compile(r"\d{1,5}")
 _COMPOUND = regex.compile(r"[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*")
 _BROKEN_WORD = regex.compile(r"\b([\p{L}\p{M}]+)-\n([\p{L}\p{M}]+)")
@@ -48,89 +47,98 @@ _UNREADABLE = regex.compile(r"[\p{Cc}\p{Co}\p{Cn}\ufffd]")
 def read(source: InputFile) -> Iterator[Document]:
     """One document, in which each line is marked with its page."""
     pages, heights = read_pages(source)
-    lines = [line for page in pages for line in page]
-    text = "".join(line.text for line in lines)
+    text = "".join(line.text for page in pages for line in page)
     if not text:
         raise source.error(f"this PDF has no text, and may be a scan. {OCR_REMEDY}")
     if len(_UNREADABLE.findall(text)) > len(text) / 5:
-        raise source.error(
-            f"the fonts of this PDF do not say which letters they draw. {OCR_REMEDY}"
-        )
-    sizes = Counter[float]()
-    for line in lines:
-        sizes[line.size] += len(line.text)
-    body_size = sizes.most_common(1)[0][0]
-    lines = _without_running_heads(pages, heights, body_size)
-    paragraphs = _paragraphs(lines)
+        raise source.error(f"this PDF's fonts do not say which letters they draw. {OCR_REMEDY}")
+    lines = _without_running_heads(pages, heights)
+    paragraphs, hyphenation = _paragraphs(lines), _Hyphenation(lines)
     # A typewritten document is monospaced throughout, and is no code for that.
-    has_prose = sum(len(line.text) for line in lines if not line.is_code) > len(text) / 3
-    hyphenation = _Hyphenation(lines)
-    spans: list[Span] = []
-    for paragraph in paragraphs:
-        is_code = has_prose and all(line.is_code for line in paragraph)
-        if not is_code:
-            spans += _spans(paragraph, hyphenation)
-    yield source.document(spans)
+    if sum(len(line.text) for line in lines if not line.is_code) > len(text) / 3:
+        paragraphs = [p for p in paragraphs if not all(line.is_code for line in p)]
+    yield source.document(span for p in paragraphs for span in _spans(p, hyphenation))
 
 
 # Running heads
 
 
-def _without_running_heads(
-    pages: list[list[TextLine]], heights: list[float], body_size: float
-) -> list[TextLine]:
+class _MarginRow(NamedTuple):
+    """One of the outermost rows at the top or the foot of a page."""
+
+    lines: list[TextLine]
+    text: str
+    y: int
+    size: float
+    is_apart: bool
+    """Whether space parts it from the body of the page."""
+    is_outermost: bool
+    signs: set[object]
+    """What it would have in common with other pages if it were a running head."""
+
+
+def _without_running_heads(pages: list[list[TextLine]], heights: list[float]) -> list[TextLine]:
     """Leave out the rows at the top or foot of a page that hold its number, or that recur.
 
     A row recurs if a nearby page has the same text at the same height, numbers aside, or has a
     number there that keeps step with the pages.
     """
+    sizes = Counter[float]()
+    for line in chain.from_iterable(pages):
+        sizes[line.size] += len(line.text)
+    body_size = sizes.most_common(1)[0][0]
     margins = [list(_margin_rows(*page)) for page in zip(pages, heights, strict=True)]
-    signs = [{sign for row, _ in rows for sign in _signs(row)} for rows in margins]
-    heads: set[int] = set()
-    for number, rows in enumerate(margins):
-        nearby = slice(max(number - _NEARBY_PAGES, 0), number + _NEARBY_PAGES + 1)
-        seen = Counter(sign for page in signs[nearby] for sign in page)
+    kept: list[TextLine] = []
+    for number, page in enumerate(pages):
+        nearby = margins[max(number - _NEARBY_PAGES, 0) : number + _NEARBY_PAGES + 1]
+        seen = Counter(sign for rows in nearby for sign in set().union(*(r.signs for r in rows)))
         # The heights at which other pages have running text are no margin.
-        body = {round(r[0].y) for page in margins[nearby] for r, is_apart in page if not is_apart}
-        for row, is_apart in rows:
-            first, text = row[0], " ".join(line.text for line in row)
-            count = max(seen[sign] for sign in _signs(row))
+        body = {row.y for rows in nearby for row in rows if not row.is_apart}
+        heads = []
+        for row in margins[number]:
+            count, others = max(seen[sign] for sign in row.signs), len(nearby) - 1
+            is_everywhere = count >= max(others, 3) or (row.is_apart and count > others > 0)
             # A chapter's title also recurs, but is large and is not on every page.
-            is_in_margin = is_apart and round(first.y) not in body
-            is_in_margin &= first.size * SMALLER <= body_size
-            is_small_print = (
-                first.size < body_size * SMALLER
-                and abs(first.y / heights[number] - 0.5) > 0.5 - _OUTER_MARGIN
-            )
-            is_label = (is_small_print or _PAGE_NUMBER.fullmatch(text)) and not ends_sentence(text)
-            if count >= max(len(signs[nearby]) - 1, 3) or (
-                is_in_margin and (count > 1 or is_label)
-            ):
-                heads.update(map(id, row))
-    return [line for page in pages for line in page if id(line) not in heads]
+            is_in_margin = row.is_apart and row.y not in body and row.size * SMALLER <= body_size
+            if is_everywhere or (is_in_margin and (count > 1 or _is_label(row, body_size))):
+                heads.append(row)
+        # The pages of a form letter are alike in all their rows, and are prose nonetheless.
+        has_body = len({id(line) for row in heads for line in row.lines}) < len(page)
+        heads = [row for row in heads if not _is_prose(row) or (row.is_apart and has_body)]
+        dropped = {id(line) for row in heads for line in row.lines}
+        kept += (line for line in page if id(line) not in dropped)
+    return kept
 
 
-def _margin_rows(page: list[TextLine], height: float) -> Iterator[tuple[list[TextLine], bool]]:
-    """The outermost rows at both ends of a page, each with whether space parts it from the body."""
+def _is_label(row: _MarginRow, body_size: float) -> bool:
+    """Whether a row is a page number, or small print at the very edge, even on a single page."""
+    is_small_print = row.is_outermost and row.size < body_size * SMALLER
+    return (is_small_print or bool(_PAGE_NUMBER.fullmatch(row.text))) and not ends_sentence(
+        row.text
+    )
+
+
+def _is_prose(row: _MarginRow) -> bool:
+    return ends_sentence(row.text) or len(row.text) > _LONGEST_HEAD
+
+
+def _margin_rows(page: list[TextLine], height: float) -> Iterator[_MarginRow]:
     lines = sorted(page, key=lambda line: round(line.y))
     upwards = [list(row) for _, row in groupby(lines, lambda line: round(line.y))]
     for rows, edge in ((upwards, 0.0), (upwards[::-1], height)):
         gaps = [abs(outer[0].y - inner[0].y) / outer[0].size for outer, inner in pairwise(rows)]
         gaps.append(height)
         for number, row in enumerate(rows[:_MARGIN_ROWS]):
-            if abs(row[0].y - edge) < height * _MARGIN:
-                # A head may have a second line, but a gap below a third is one between paragraphs.
-                yield row, max(gaps[number : max(number + 1, 2)]) > _HEAD_GAP
-
-
-def _signs(row: list[TextLine]) -> set[tuple[int, str | int]]:
-    """What a running head has in common with those of other pages."""
-    y, page, text = round(row[0].y), row[0].page, " ".join(line.text for line in row)
-    ends = [
-        word for line in row for word in (line.text.partition(" ")[0], line.text.rpartition(" ")[2])
-    ]
-    steps = {(y, int(word) - page) for word in ends if _NUMBER.fullmatch(word)}
-    return {(y, _NUMBER.sub("0", text)), *steps}
+            first, text = row[0], " ".join(line.text for line in row)
+            if (depth := abs(first.y - edge) / height) >= _MARGIN:
+                break
+            y, cells = round(first.y), [line.text.split(" ") for line in row]
+            ends = [word for words in cells for word in (words[0], words[-1])]
+            steps = {(y, int(word) - first.page) for word in ends if _NUMBER.fullmatch(word)}
+            signs: set[object] = {(y, _NUMBER.sub("0", text)), *steps}
+            # A head may have a second line, but a gap below a third is one between paragraphs.
+            is_apart = max(gaps[number : max(number + 1, 2)]) > _HEAD_GAP
+            yield _MarginRow(row, text, y, first.size, is_apart, depth < _OUTER_MARGIN, signs)
 
 
 # From lines to paragraphs
@@ -181,6 +189,8 @@ def _goes_on(before: TextLine, line: TextLine, is_indented: bool) -> bool:
     is_restyled &= before.margin - before.right > line.size  # Else it is a word in italics.
     if is_next_row or is_restyled or before.is_code != line.is_code:
         return False
+    if line.page != before.page and not before.is_item and _MID_SENTENCE.search(before.text):
+        return True
     # Lines that were wrapped by their count of characters differ in width, hence the slack.
     slack = line.size if is_finished else _width(before) * _RAGGEDNESS
     return (
