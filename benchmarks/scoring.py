@@ -1,8 +1,9 @@
 """The scorer against udeval and the papers, and its report.
 
-python -m benchmarks.scoring official|table|report|chains|study
+python -m benchmarks.scoring official|table|speed|report|chains|study
 """
 
+import lzma
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from support.corpora import (
     sentences_of,
     udeval,
 )
+from support.processes import run
 
 CONLL = DATA / "conll2018"
 BASELINE = CONLL / "udpipe-baseline"
@@ -67,6 +69,22 @@ def table():
         for metric, value in published[row["Treebank"]].items()
     ]
     print(f"{len(rows)} treebanks: {sum(same)} of {len(same)} scores are the published ones")
+
+
+def speed():
+    """On a parser's output from raw text, where few sentences equal the gold ones."""
+    names = [f"{name}.conllu.xz" for name in ("en_ewt", "en_gum", "fr_gsd", "fi_ftb", "ca_ancora")]
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [Path(scratch, name) for name in ("gold.conllu", "system.conllu")]
+        for file, folder in zip(files, (CONLL / "gold", BASELINE), strict=True):
+            file.write_bytes(b"".join(lzma.decompress((folder / n).read_bytes()) for n in names))
+        words = sum(len(sentence.words) for sentence in udgraph.read(files[0]))
+        ours = run([*COMMAND, "evaluate", *files])
+        peer = run([Path(sys.executable).with_name("udeval"), "-v", *files])
+    print_table(
+        ["Words", "Times as fast as udeval", "Share of its memory", "Seconds", "udeval's seconds"],
+        [[words, peer.cpu / ours.cpu, ours.megabytes / peer.megabytes, ours.cpu, peer.cpu]],
+    )
 
 
 def report():
@@ -126,4 +144,4 @@ def study():
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (official, table, report, chains, study)}[sys.argv[1]]()
+    {job.__name__: job for job in (official, table, speed, report, chains, study)}[sys.argv[1]]()
