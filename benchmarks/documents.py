@@ -1,9 +1,8 @@
-"""How well documents are read: `python -m benchmarks.documents [agreement|growth|html]`.
+"""How well documents are read: `python -m benchmarks.documents [agreement|growth]`.
 
 agreement  Writes English text out in each format, and counts the sentences that come out exactly
            as they do from the plain text.
-growth     Times the extraction of a document, and of one that is ten times as long.
-html       Compares the reader of web pages with trafilatura, which must be installed.
+growth     Measures the time and the memory for a document, and for one ten times as long.
 
 The files are written by pandoc, pdflatex, groff and Chromium, which must be on the PATH.
 """
@@ -188,20 +187,7 @@ def growth(folder):
     print_table(["File", "CPU s", "CPU s, ten times", "MB", "MB, ten times"], rows)
 
 
-def against_trafilatura(folder):
-    import trafilatura
-
-    paragraphs = list(sample())
-    expected, ours, theirs = counted(paragraphs), [], []
-    for first in range(0, len(paragraphs), 10):
-        web_page(paragraphs[first : first + 10], page := folder / "page.html")
-        ours.append(udgraph.extract_text(page))
-        theirs += (trafilatura.extract(page.read_text("utf-8")) or "").split("\n")
-    rows = ["udgraph", *scores(expected, ours)], ["trafilatura", *scores(expected, theirs)]
-    print_table(["Reader", "Sentences as from plain text, %", "Precision, %"], rows)
-
-
 if __name__ == "__main__":
-    parts = {"agreement": agreement, "growth": growth, "html": against_trafilatura}
+    parts = {"agreement": agreement, "growth": growth}
     with tempfile.TemporaryDirectory() as scratch:
         parts[sys.argv[1] if sys.argv[1:] else "agreement"](Path(scratch))
