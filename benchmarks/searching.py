@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import udgraph
-from support.corpora import COMMAND, print_table, sentences_of
+from support.corpora import COMMAND, print_table, sentences_of, trees_only
 from support.processes import run
 from support.ucxn import found_by_rules, marked, ucxn_rules
 
@@ -56,7 +56,7 @@ def counting(request, corpus, *options):
     return [*COMMAND, "search", request, corpus, "--count", *options]
 
 
-def speed(corpus, small, peer_python):
+def speed(corpus, small, trees, peer_python):
     readers = [run([sys.executable, "-c", code, corpus]).cpu for code in (UDAPI, UDAPI_STREAMING)]
     udapi = min(readers)
     print(f"\nUdapi reads it in {readers[0]:.1f} s whole, and in {readers[1]:.1f} s as a stream.")
@@ -64,7 +64,7 @@ def speed(corpus, small, peer_python):
     for name, (request, query) in REQUESTS.items():
         commands = [counting(request, corpus)]
         if peer_python:
-            commands.append([peer_python, "-c", TREESEARCH, query, corpus])
+            commands.append([peer_python, "-c", TREESEARCH, query, trees])
         counts = {subprocess.check_output(command, text=True).strip() for command in commands}
         ratios = [udapi / run(command).cpu for command in commands]
         rows.append([name, " or ".join(sorted(counts)), *ratios, *[None] * (not peer_python)])
@@ -81,10 +81,12 @@ def main():
     sentences = sentences_of("en_ewt", "train", "dev", "test")
     constructions(sentences)
     with tempfile.TemporaryDirectory() as folder:
-        small, corpus = Path(folder, "small.conllu"), Path(folder, "corpus.conllu")
+        corpus, small, trees = (Path(folder, f"{name}.conllu") for name in ("all", "one", "trees"))
+        udgraph.write(trees_only(sentences), trees)  # treesearch-ud refuses a file with DEPS.
+        trees.write_bytes(trees.read_bytes() * COPIES)
         udgraph.write(sentences, small)
         corpus.write_bytes(small.read_bytes() * COPIES)
-        speed(corpus, small, sys.argv[1] if len(sys.argv) > 1 else None)
+        speed(corpus, small, trees, sys.argv[1] if len(sys.argv) > 1 else None)
 
 
 if __name__ == "__main__":

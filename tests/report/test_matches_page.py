@@ -13,7 +13,7 @@ HOSTILE = "</script><img/src=x/onerror=alert(1)>"
 
 
 def page_of(request, keys, sentences):
-    run, examples = Search(Query(request, by=keys)), pages.Examples()
+    run, examples = Search(Query(request, by=keys)), pages.MatchSample()
     for matches in accepted(run.in_sentences(sentences)):
         examples.add(matches)
     return pages.matches_page(run.query, run.counts, examples, run.hints()), examples

@@ -67,7 +67,8 @@ def test_concordance_and_count(search):
 
 def test_a_terminal_gets_aligned_lines_that_fit_it():
     sentences = [flat("go", *["漢字"] * 60, "it", *["x\x1b"] * 60), flat("go", "it")]
-    lines = concordance(udgraph.search("pattern { X [form=it] }", sentences), 80).splitlines()
+    found = udgraph.search("pattern { X [form=it] }", sentences)
+    lines = [concordance([match], 80).rstrip() for match in found]
     widths = [
         len(line.replace("漢", "..").replace("字", "..").partition("[X:it]")[0]) for line in lines
     ]

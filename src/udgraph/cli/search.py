@@ -1,11 +1,8 @@
 import os
-import shutil
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
@@ -13,14 +10,12 @@ from typer import Argument, BadParameter, Option
 from udgraph.cli.console import inputs, progress_bar, put, put_json, say, when_invalid
 from udgraph.cli.options import Jobs, Json, OutputOption, SkipInvalid, destination
 from udgraph.errors import accepted
-from udgraph.files import STANDARD_STREAM, display_name, open_output, read_lines
+from udgraph.files import STANDARD_STREAM, display_name, read_lines
 from udgraph.outputs import Destination, Format, is_among, unless_empty
 
 if TYPE_CHECKING:
-    from udgraph.conllu.writer import Rendered
-    from udgraph.report.pages.matches import Examples
-    from udgraph.searching.query import Match, Query
-    from udgraph.searching.search import Counts
+    from udgraph.report.pages.matches import MatchSample
+    from udgraph.searching.query import Match
 
 
 class MatchFormat(StrEnum):
@@ -71,7 +66,8 @@ def search(
     For example: udgraph search 'pattern { V -[nsubj]-> S; V << S }' corpus/ --by V.lemma
     """
     from udgraph.conllu.treebanks import find_files
-    from udgraph.report.tables.matches import counts_table, summary
+    from udgraph.report.tables.counts import counts_table, summary, write_counts
+    from udgraph.report.tables.matches import renderer, write_matches
     from udgraph.searching.query import Query
     from udgraph.searching.request import GraphMode
     from udgraph.searching.search import Search
@@ -85,12 +81,12 @@ def search(
     out = _destination(output, chosen, prints_total, bool(by), read)
     examples = None
     if report is not None:
-        from udgraph.report.pages.matches import Examples, matches_page
+        from udgraph.report.pages.matches import MatchSample, matches_page
 
         if report == output or is_among(report, [output]):
             raise BadParameter("give --report a file that nothing else is written to.")
         destination(report, Format.HTML, inputs=read)
-        examples = Examples()
+        examples = MatchSample()
 
     # What -o or --format asks for is always written. Otherwise one result goes to the screen.
     is_asked_for = chosen is not None or output != STANDARD_STREAM
@@ -98,21 +94,22 @@ def search(
     writes_matches = not writes_counts and (is_asked_for or not (prints_total or report))
     run = Search(query)
     with progress_bar(out.path if writes_matches else os.devnull) as on_words:
-        render = _renderer(out) if writes_matches else None
+        render = renderer(out) if writes_matches else None
         job = partial(_rendered, render, report is not None) if render or report else None
         outcomes = accepted(run.in_files(paths, job, jobs, on_words), when_invalid(skip_invalid))
         results = _keeping_examples(outcomes, examples)
         try:
             if writes_matches:
-                _write_matches(results, query, out)
-            deque(results, maxlen=0)
+                write_matches(results, query, out)
+            _exhaust(results)
         finally:
             for hint in run.hints():  # They may explain why there was nothing to write.
                 say(hint)
     if report is not None and examples:
+        _exhaust(unless_empty(run.counts.words, report))  # An empty input replaces no page.
         put(matches_page(query, run.counts, examples, run.hints()), report)
     if writes_counts:
-        _write_counts(query, run.counts, out)
+        write_counts(query, run.counts, out)
     if as_json:
         put_json(run.counts.to_json())
     elif prints_total:
@@ -154,20 +151,6 @@ def _destination(
     return destination(output, *formats, inputs=read)
 
 
-def _renderer(out: Destination) -> Callable[[list["Match"]], Any]:
-    """What a worker makes of the matches in one sentence."""
-    from udgraph.report.tables.matches import concordance, match_records
-
-    if out.format is Format.CONLLU:
-        return _as_conllu
-    if out.format is not Format.TEXT:
-        return match_records
-    if out.path == STANDARD_STREAM and sys.stdout.isatty():
-        width = shutil.get_terminal_size().columns
-        return partial(concordance, width=width, colour=not os.environ.get("NO_COLOR"))
-    return concordance
-
-
 def _rendered(
     render: Callable[[list["Match"]], Any] | None, for_report: bool, matches: list["Match"]
 ) -> tuple[Any, list["Match"]]:
@@ -175,7 +158,7 @@ def _rendered(
 
 
 def _keeping_examples(
-    results: Iterable[tuple[Any, list["Match"]]], examples: "Examples | None"
+    results: Iterable[tuple[Any, list["Match"]]], examples: "MatchSample | None"
 ) -> Iterator[Any]:
     for result, matches in results:
         if examples:
@@ -183,55 +166,5 @@ def _keeping_examples(
         yield result
 
 
-def _as_conllu(matches: list["Match"]) -> tuple[str | None, "Rendered"]:
-    from udgraph.conllu.writer import render
-
-    return matches[0].sentence.doc_id, render(matches[0].sentence)
-
-
-def _in_their_documents(sentences: Iterable[tuple[str | None, "Rendered"]]) -> Iterator["Rendered"]:
-    """A document's first match takes over its `# newdoc`, or it would join the one before."""
-    latest = None
-    for doc_id, sentence in sentences:
-        if doc_id != latest and not any("newdoc" in line[:12] for line in sentence.comments):
-            opening = f"# newdoc id = {doc_id}" if doc_id else "# newdoc"
-            sentence = sentence._replace(comments=[opening, *sentence.comments])
-        latest = doc_id
-        yield sentence
-
-
-def _write_matches(results: Iterator[Any], query: "Query", out: Destination) -> None:
-    from udgraph.conllu.writer import write_output
-    from udgraph.report.tables.matches import match_table
-    from udgraph.report.tables.rows import json_line, write_rows
-
-    if out.format is Format.CONLLU:
-        write_output(_in_their_documents(results), out, replace=True)
-        return
-    results = unless_empty(results, out.path)
-    if out.format is Format.TEXT:
-        with open_output(out.path) as stream:
-            stream.writelines(results)
-        return
-    records = chain.from_iterable(results)
-    if out.format is Format.JSON:
-        with open_output(out.path) as stream:
-            stream.writelines(map(json_line, records))
-        return
-    columns, rows = match_table(
-        records, query.request.pattern.nodes, query.request.pattern.edge_names
-    )
-    write_rows(rows, columns, out)
-
-
-def _write_counts(query: "Query", counts: "Counts", out: Destination) -> None:
-    from udgraph.report.tables.matches import count_columns, count_rows, counts_table
-    from udgraph.report.tables.rows import json_line, write_rows
-
-    columns, rows = count_columns(query), list(unless_empty(count_rows(query, counts), out.path))
-    if out.format is Format.TEXT:
-        put(counts_table(query, counts).to_text(), out.path)
-    elif out.format is Format.JSON:
-        put("".join(json_line(dict(zip(columns, row, strict=True))) for row in rows), out.path)
-    else:
-        write_rows(rows, columns, out)
+def _exhaust(items: Iterable[Any]) -> None:
+    deque(items, maxlen=0)

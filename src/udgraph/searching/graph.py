@@ -60,6 +60,7 @@ class SentenceGraph:
         """How many candidates the matcher has tried in this sentence."""
         self.next_checkpoint = _STEPS_BETWEEN_CHECKS
         self._columns: dict[str, list[str | None]] = {}
+        self._metadata: dict[str, str | None] = {}
         self._shapes: dict[str, bool] = {}
 
     def check_effort(self) -> None:
@@ -174,6 +175,11 @@ class SentenceGraph:
 
     def metadata(self, key: str) -> str | None:
         """A comment's value, a field that `parse` kept, or one of `COMPUTED_METADATA`."""
+        if key not in self._metadata:
+            self._metadata[key] = self._read_metadata(key)
+        return self._metadata[key]
+
+    def _read_metadata(self, key: str) -> str | None:
         sentence = self.sentence
         if key == FILE:
             return sentence.source or None

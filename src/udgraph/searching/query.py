@@ -13,11 +13,11 @@ from udgraph.searching.matcher import Binding, Matcher, as_number, reader
 from udgraph.searching.request import (
     META,
     Attribute,
+    EdgeBetween,
     GraphMode,
     Intervals,
     Key,
     KeyTuple,
-    Link,
     Pattern,
     WordOrder,
 )
@@ -137,7 +137,7 @@ class Query:
                 return lambda graph, binding: " << ".join(
                     sorted(names, key=lambda name: graph.positions[binding[name]])
                 )
-            case Link(left, right, is_either_way):
+            case EdgeBetween(left, right, is_either_way):
                 return lambda graph, b: _link(graph, b[left], b[right], is_either_way)
             case Intervals(attribute):
                 read = reader(attribute, set(pattern.edge_names))

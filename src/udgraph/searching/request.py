@@ -147,7 +147,7 @@ class WordOrder(NamedTuple):
     names: tuple[str, ...]
 
 
-class Link(NamedTuple):
+class EdgeBetween(NamedTuple):
     """The key `X -> Y`, or `X <-> Y` for either direction."""
 
     left: str
@@ -159,7 +159,7 @@ class KeyTuple(NamedTuple):
     keys: "tuple[Key, ...]"
 
 
-Key = Attribute | Distance | Intervals | WordOrder | Link | KeyTuple | Pattern
+Key = Attribute | Distance | Intervals | WordOrder | EdgeBetween | KeyTuple | Pattern
 """A `Pattern` is Grew's `whether`."""
 
 

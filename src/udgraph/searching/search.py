@@ -20,9 +20,9 @@ from udgraph.searching.query import Match, Query, node_name
 from udgraph.searching.request import FILE, TREEBANK, GraphMode
 from udgraph.searching.scanning import Batch, scan
 from udgraph.searching.vocabulary import (
-    Entry,
+    Attested,
+    CorpusVocabulary,
     Term,
-    Vocabulary,
     expression_hints,
     prefilter,
     terms_of,
@@ -113,7 +113,7 @@ def search_briefly(
 
 
 @dataclass
-class Counts:
+class MatchCounts:
     matches: int = 0
     sentences: int = 0
     """Those with a match."""
@@ -124,7 +124,7 @@ class Counts:
     without_graph: set[str] = field(default_factory=set)
     """The files in which the query looked for an enhanced graph and found none."""
 
-    def add(self, other: "Counts") -> None:
+    def add(self, other: "MatchCounts") -> None:
         self.matches += other.matches
         self.sentences += other.sentences
         self.groups.update(other.groups)
@@ -144,9 +144,9 @@ class Search:
 
     def __init__(self, query: Query, missing: Iterable[Term] | None = None) -> None:
         self.query = query
-        self.counts = Counts()
+        self.counts = MatchCounts()
         self._is_over = False
-        self._vocabulary = Vocabulary(terms_of(query) if missing is None else missing)
+        self._vocabulary = CorpusVocabulary(terms_of(query) if missing is None else missing)
 
     def in_sentences(self, sentences: Iterable[Sentence]) -> Iterator[list[Match] | UdgraphError]:
         yield from filter(None, attempts(self._in_sentence, sentences))
@@ -200,7 +200,7 @@ class Search:
 
         return is_wanted
 
-    def _take_over(self, counts: Counts, known: set[Entry]) -> int:
+    def _take_over(self, counts: MatchCounts, known: set[Attested]) -> int:
         self.counts.add(counts)
         self._vocabulary.add(known)
         return counts.words.total()
@@ -243,7 +243,7 @@ def _work(
     query: tuple[str, GraphMode, tuple[str, ...]],
     render: _Render[_Result],
     task: tuple[Batch, list[Term]],
-) -> tuple[list[_Result | UdgraphError], Counts, set[Entry]]:
+) -> tuple[list[_Result | UdgraphError], MatchCounts, set[Attested]]:
     batch, missing = task
     part = Search(_query_in_worker(*query), missing)
     results = []

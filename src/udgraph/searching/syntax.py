@@ -20,6 +20,7 @@ from udgraph.searching.request import (
     Constraint,
     Description,
     Distance,
+    EdgeBetween,
     EdgeClause,
     FeatureStructure,
     FeatureTest,
@@ -27,7 +28,6 @@ from udgraph.searching.request import (
     Intervals,
     Key,
     KeyTuple,
-    Link,
     Pattern,
     Relation,
     Request,
@@ -322,8 +322,8 @@ class _Builder(Transformer[Token, Any]):
     def word_order(self, *names: Token) -> WordOrder:
         return WordOrder(names)
 
-    def link(self, left: Token, arrow: Token, right: Token) -> Link:
-        return Link(left, right, arrow == "<->")
+    def link(self, left: Token, arrow: Token, right: Token) -> EdgeBetween:
+        return EdgeBetween(left, right, arrow == "<->")
 
     def named_key(self, name: Token) -> Attribute:
         """Beyond Grew, `author` is short for `meta.author`."""
@@ -435,7 +435,7 @@ def _check_key(key: Key, scope: _Scope) -> None:
     match key:
         case Attribute(name, _) | Intervals(Attribute(name, _)):
             scope.kind(name)
-        case Distance(left, right, _) | Link(left, right, _):
+        case Distance(left, right, _) | EdgeBetween(left, right, _):
             scope.expect_nodes([left, right])
         case WordOrder(names):
             scope.expect_nodes(names)

@@ -49,7 +49,7 @@ _MOST_NEEDLES = 30
 _MOST_KNOWN = 20_000
 _OTHER_NAMES = {"cat": "upos", "pos": "upos", "phon": "form", "word": "form", "tag": "xpos"}
 
-Entry = tuple[str, str]
+Attested = tuple[str, str]
 """A kind and a value that the corpus has: `("upos", "VERB")`, `("-label", "obj")`."""
 
 
@@ -108,12 +108,12 @@ def _label_needles(test: FeatureTest) -> set[str]:
     return {value.removeprefix(ENHANCED) for value in test.required_values if is_written}
 
 
-class Vocabulary:
+class CorpusVocabulary:
     """What a corpus has shown so far, kept while some of the request's terms are still missing."""
 
     def __init__(self, missing: Iterable[Term]) -> None:
         self.missing = list(dict.fromkeys(missing))
-        self.known: set[Entry] = set()
+        self.known: set[Attested] = set()
 
     def may_learn_from(self, text: str) -> bool:
         return any(term.value.removeprefix(IN_MISC) in text for term in self.missing)
@@ -122,7 +122,7 @@ class Vocabulary:
         if self.missing:
             self.add(_entries(sentence, {term.kinds[0] for term in self.missing}))
 
-    def add(self, entries: set[Entry]) -> None:
+    def add(self, entries: set[Attested]) -> None:
         found = {(kind, term.value) for term in self.missing for kind in term.kinds} & entries
         self.known |= entries if len(self.known) < _MOST_KNOWN else found
         if found:
@@ -230,7 +230,7 @@ def _listed(test: FeatureTest) -> list[str]:
     return sorted(value for value in values if is_normalized("NFC", value))
 
 
-def _entries(sentence: Sentence, kinds: set[str]) -> set[Entry]:
+def _entries(sentence: Sentence, kinds: set[str]) -> set[Attested]:
     """The values of features are many, so only those of the given kinds are listed."""
     names = (comment.removeprefix(FIELD_PREFIX).lstrip("#") for comment in sentence.comments)
     entries = {(META, name.partition("=")[0].strip()) for name in names}

@@ -10,18 +10,11 @@ from udgraph.errors import UdgraphError, visible
 from udgraph.report.draw.diagram import Arc, Diagram, Style, sentence_diagram, shown
 from udgraph.report.draw.svg import inline_svg
 from udgraph.report.pages.page import pack, render_page
-from udgraph.report.tables.matches import (
-    OTHER,
-    count_cells,
-    cross_table,
-    groups_of,
-    sentence_name,
-    stretches,
-    summary,
-)
+from udgraph.report.tables.counts import OTHER, count_cells, cross_table, groups_of, summary
+from udgraph.report.tables.matches import marked_tokens, sentence_name
 from udgraph.searching.query import Match, Query, node_name
 from udgraph.searching.request import ENHANCED
-from udgraph.searching.search import Counts
+from udgraph.searching.search import MatchCounts
 
 MOST_DRAWN = 2000
 _MOST_ROWS = 200
@@ -29,7 +22,7 @@ _LONGEST_DRAWN = 300
 _MARK = "match"
 
 
-class Examples:
+class MatchSample:
     """The first matches of each group. A large group gives up room when memory runs short."""
 
     def __init__(self) -> None:
@@ -53,7 +46,9 @@ class Examples:
             self._held = sum(map(len, self.by_key.values()))
 
 
-def matches_page(query: Query, counts: Counts, examples: Examples, hints: Sequence[str]) -> str:
+def matches_page(
+    query: Query, counts: MatchCounts, examples: MatchSample, hints: Sequence[str]
+) -> str:
     """With two keys, a row is a value of the first, and its bar is divided by the second."""
     is_crossed = len(query.keys) == 2
     all_groups, columns = (
@@ -107,7 +102,8 @@ def _fair_share(sizes: Collection[int], room: int) -> int:
 
 
 def _example(match: Match) -> list[Any]:
-    text = [(visible(text), names, space) for text, names, space in stretches(match)]
+    parts = marked_tokens(match, list(match.sentence.tokens()))
+    text = [(visible(text), names, space) for text, names, space in parts]
     try:
         is_drawn = len(match.sentence.words) <= _LONGEST_DRAWN
         picture = inline_svg(_diagram(match)) if is_drawn else ""

@@ -1,39 +1,82 @@
-"""The results of a search: a concordance, a row for each match, and the counts of groups."""
+"""The matches of a search, as a concordance, as CoNLL-U and as the rows of a table."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import os
+import shutil
+import sys
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
-from udgraph.conllu import EmptyNode, Sentence, Word
+from udgraph.conllu import EmptyNode, MultiwordToken, Sentence, Word
 from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
+from udgraph.conllu.writer import Rendered, render, write_output
 from udgraph.errors import expect, visible
-from udgraph.report.tables.rows import Cell, field_column
-from udgraph.report.tables.table import Table, pad, percent
+from udgraph.files import STANDARD_STREAM, open_output
+from udgraph.outputs import Destination, Format, unless_empty
+from udgraph.report.tables.rows import Cell, field_column, json_line, write_rows
+from udgraph.report.tables.table import pad
 from udgraph.searching.query import Match, Query, node_name
-from udgraph.searching.request import FILE, TREEBANK
-from udgraph.searching.search import Counts, MatchStream
-
-OTHER = "(other)"
-"""The column for the rarer values of a cross table's second key."""
+from udgraph.searching.search import MatchStream
 
 _PLACE_COLUMNS = {"sent_id": str, "doc_id": str, "file": str, "line": int}
 _NODE_COLUMNS = {"id": str, "form": str, "lemma": str, "upos": str, "start": int, "end": int}
 _SENTENCE_COLUMNS = {"sentence": str, "page": int, "time": str}
-_COUNT_COLUMNS = {"matches": int, "share": float, "per_million_words": float}
-_MOST_COLUMNS = 8
 _CONTEXT = 40
 """How many tokens a concordance keeps on each side of the named words."""
 _NAME_WIDTH = 20
-_LONGEST_TITLE = 80
 _HIGHLIGHT, _PLAIN = "\x1b[1;33m", "\x1b[0m"
 
 
-class Stretch(NamedTuple):
+def renderer(out: Destination) -> Callable[[list[Match]], Any]:
+    """What a worker makes of the matches in one sentence, for `write_matches`."""
+    if out.format is Format.CONLLU:
+        return _as_conllu
+    if out.format is not Format.TEXT:
+        return _records
+    if out.path == STANDARD_STREAM and sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns
+        return partial(concordance, width=width, colour=not os.environ.get("NO_COLOR"))
+    return concordance
+
+
+def write_matches(results: Iterable[Any], query: Query, out: Destination) -> None:
+    if out.format is Format.CONLLU:
+        write_output(_in_their_documents(results), out, replace=True)
+        return
+    results = unless_empty(results, out.path)
+    if out.format in (Format.TEXT, Format.JSON):
+        with open_output(out.path) as stream:
+            is_text = out.format is Format.TEXT
+            stream.writelines(results if is_text else map(json_line, chain.from_iterable(results)))
+    else:
+        pattern = query.request.pattern
+        columns, rows = _table(chain.from_iterable(results), pattern.nodes, pattern.edge_names)
+        write_rows(rows, columns, out)
+
+
+def _as_conllu(matches: list[Match]) -> tuple[str | None, Rendered]:
+    return matches[0].sentence.doc_id, render(matches[0].sentence)
+
+
+def _in_their_documents(sentences: Iterable[tuple[str | None, Rendered]]) -> Iterator[Rendered]:
+    """A document's first match takes over its `# newdoc`, or it would join the one before."""
+    latest = None
+    for doc_id, sentence in sentences:
+        comments = sentence.comments
+        if doc_id != latest and not any(c[1:].lstrip().startswith("newdoc") for c in comments):
+            opening = f"# newdoc id = {doc_id}" if doc_id else "# newdoc"
+            sentence = sentence._replace(comments=[opening, *comments])
+        latest = doc_id
+        yield sentence
+
+
+class MarkedToken(NamedTuple):
     """A token of a sentence, with the names that the match gives it."""
 
     text: str
@@ -41,40 +84,43 @@ class Stretch(NamedTuple):
     space: str
 
 
-def stretches(match: Match) -> list[Stretch]:
-    """The sentence as it is written, except that a token with a named word shows its words."""
+def marked_tokens(
+    match: Match, tokens: Sequence[tuple[Word | MultiwordToken, list[Word]]]
+) -> list[MarkedToken]:
+    """The sentence's `tokens` around the match. A token with a named word shows its words."""
     names: dict[str, list[str]] = defaultdict(list)
     for name, node in match.nodes.items():
         names[node_name(node)].append(name)
-    elided: dict[int, list[Stretch]] = defaultdict(list)
+    elided: dict[int, list[MarkedToken]] = defaultdict(list)
     for empty in match.sentence.empty_nodes:
         if given := names.get(node_name(empty)):
-            elided[empty.id[0]].append(Stretch(f"({empty.form})", ",".join(given), " "))
+            elided[empty.id[0]].append(MarkedToken(f"({empty.form})", ",".join(given), " "))
+    ids = [int(name.partition(".")[0]) for name in names if name != "0"] or [0]
+    first, last = (bisect_left(tokens, n, key=lambda t: t[1][-1].id) for n in (min(ids), max(ids)))
+    start, stop = max(first - _CONTEXT, 0), last + _CONTEXT + 1
     found = elided[0]
-    for token, words in match.sentence.tokens():
+    for token, words in tokens[start:stop]:
         space = " " * has_space_after(token)
         if any(str(word.id) in names for word in words):
-            found += [Stretch(w.form, ",".join(names.get(str(w.id), ())), " ") for w in words]
+            found += [MarkedToken(w.form, ",".join(names.get(str(w.id), ())), " ") for w in words]
             found[-1] = found[-1]._replace(space=space)
         else:
-            found.append(Stretch(token.form, "", space))
-        found += [stretch for word in words for stretch in elided.get(word.id, ())]
-    marked = [index for index, stretch in enumerate(found) if stretch.names] or [0]
-    start, stop = max(marked[0] - _CONTEXT, 0), marked[-1] + _CONTEXT + 1
-    cut = [Stretch("…", "", " ")]
-    return cut * (start > 0) + found[start:stop] + cut * (stop < len(found))
+            found.append(MarkedToken(token.form, "", space))
+        found += [part for word in words for part in elided.get(word.id, ())]
+    cut = [MarkedToken("…", "", " ")]
+    return cut * (start > 0) + found + cut * (stop < len(tokens))
 
 
 def sentence_name(sentence: Sentence) -> str:
     return sentence.sent_id or f"{sentence.source}:{sentence.line}"
 
 
-def concordance(matches: Iterable[Match], width: int = 0, colour: bool = False) -> str:
-    """A line for each match. With a terminal's `width`, the first named words are aligned."""
-    lines = []
+def concordance(matches: Sequence[Match], width: int = 0, colour: bool = False) -> str:
+    """A line for each match in one sentence. A terminal's `width` aligns the first named words."""
+    lines, tokens = [], list(matches[0].sentence.tokens())
     for match in matches:
-        parts = stretches(match)
-        marked = [index for index, stretch in enumerate(parts) if stretch.names]
+        parts = marked_tokens(match, tokens)
+        marked = [index for index, part in enumerate(parts) if part.names]
         start, stop = (marked[0], marked[-1] + 1) if marked else (0, 0)
         left, middle, right = map(_spelled, (parts[:start], parts[start:stop], parts[stop:]))
         name = visible(sentence_name(match.sentence))
@@ -89,7 +135,7 @@ def concordance(matches: Iterable[Match], width: int = 0, colour: bool = False) 
     return "".join(lines)
 
 
-def _spelled(parts: Sequence[Stretch], colour: bool = False) -> str:
+def _spelled(parts: Sequence[MarkedToken], colour: bool = False) -> str:
     on, off = (_HIGHLIGHT, _PLAIN) if colour else ("", "")
     return "".join(
         (f"[{names}:{on}{visible(text)}{off}]" if names else visible(text)) + space
@@ -106,7 +152,7 @@ def _cropped(text: str, width: int, keep_end: bool = False) -> str:
     return f"…{kept}" if keep_end else f"{kept}…"
 
 
-def match_table(
+def _table(
     records: Iterable[dict[str, Cell]], nodes: Iterable[str], edges: Iterable[str]
 ) -> tuple[dict[str, type], Iterator[list[Cell]]]:
     """The columns for a request with these names, and the rows.
@@ -131,15 +177,15 @@ def matches_as_table(matches: Iterable[Match]) -> tuple[dict[str, type], Iterato
     for match in found:
         expect(match, Match, "each item of source", "a Match, as the first is")
     by_sentence = groupby(found, lambda match: id(match.sentence))
-    records = [record for _, group in by_sentence for record in match_records(list(group))]
+    records = [record for _, group in by_sentence for record in _records(list(group))]
     if isinstance(matches, MatchStream):
         pattern = matches.query.request.pattern
-        return match_table(records, pattern.nodes, pattern.edge_names)
+        return _table(records, pattern.nodes, pattern.edge_names)
     nodes = dict.fromkeys(name for match in found for name in match.nodes)
-    return match_table(records, nodes, dict.fromkeys(n for match in found for n in match.edges))
+    return _table(records, nodes, dict.fromkeys(n for match in found for n in match.edges))
 
 
-def match_records(matches: Sequence[Match]) -> list[dict[str, Cell]]:
+def _records(matches: Sequence[Match]) -> list[dict[str, Cell]]:
     """The cells of the matches in one sentence, by column."""
     sentence = matches[0].sentence
     ranges, fields = word_ranges(sentence), sentence.fields
@@ -172,105 +218,3 @@ def match_records(matches: Sequence[Match]) -> list[dict[str, Cell]]:
         record |= {key: value for key, value in match.key.items() if key not in record}
         records.append(record)
     return records
-
-
-@dataclass
-class Group:
-    key: tuple[str, ...]
-    matches: int
-    words: int
-    """Those of the part of the corpus that the key names, or else of the whole."""
-    parts: Counter[str]
-    """In a cross table, the matches by the second key."""
-
-    @property
-    def rate(self) -> float:
-        return 1e6 * self.matches / self.words if self.words else 0
-
-
-def groups_of(query: Query, counts: Counts, depth: int | None = None) -> list[Group]:
-    """By the first `depth` keys, the largest first. A file with no match is a group too."""
-    names = list(query.keys)[:depth]
-    dividing = [index for index, name in enumerate(names) if name in query.sentence_keys]
-    words: Counter[tuple[str, ...]] = Counter()
-    for subcorpus, size in counts.words.items():
-        words[subcorpus[: len(dividing)]] += size
-    parts: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    if all(query.sentence_keys.get(name) in ((FILE,), (TREEBANK,)) for name in names):
-        parts.update((key, Counter()) for key in words)
-    for key, count in (counts.groups if query.keys else {(): counts.matches}).items():
-        parts[key[: len(names)]][key[-1] if key else ""] += count
-    groups = [
-        Group(key, found.total(), words[tuple(key[index] for index in dividing)], found)
-        for key, found in parts.items()
-    ]
-    return sorted(groups, key=lambda group: (-group.matches, group.key))
-
-
-def cross_table(query: Query, counts: Counts) -> tuple[list[Group], list[str]]:
-    """The rows for the first of two keys, and the columns for the second."""
-    groups = groups_of(query, counts, depth=1)
-    totals: Counter[str] = Counter()
-    for group in groups:
-        totals.update(group.parts)
-    columns = sorted(totals, key=lambda value: (-totals[value], value))
-    if len(columns) > _MOST_COLUMNS:
-        columns = columns[: _MOST_COLUMNS - 1]
-        for group in groups:
-            group.parts = Counter({value: group.parts[value] for value in columns})
-            group.parts[OTHER] = group.matches - group.parts.total()
-        columns.append(OTHER)
-    return groups, columns
-
-
-def count_columns(query: Query) -> dict[str, type]:
-    return dict.fromkeys(query.keys, str) | _COUNT_COLUMNS
-
-
-def count_rows(query: Query, counts: Counts) -> Iterator[list[Cell]]:
-    for group in groups_of(query, counts):
-        share = group.matches / (counts.matches or 1)
-        yield [*group.key, group.matches, round(share, 6), round(group.rate, 2)]
-
-
-def counts_table(query: Query, counts: Counts) -> Table:
-    """A row for each group or, with exactly two keys, a cross table."""
-    names = list(query.keys)
-    columns: list[str] = []
-    note = ""
-    if len(names) == 2:
-        groups, columns = cross_table(query, counts)
-        note = f"The columns are the values of {names.pop()}, each with its share of the row."
-        note += " A table written with -o has every value." * (OTHER in columns)
-    else:
-        groups = groups_of(query, counts)
-    parts = Counter({value: sum(group.parts[value] for group in groups) for value in columns})
-    whole = Group(("All", *[""] * (len(names) - 1)), counts.matches, counts.words.total(), parts)
-    rows = [
-        [
-            *group.key,
-            *(_with_share(group.parts[value], group.matches) for value in columns),
-            *count_cells(group, counts),
-        ]
-        for group in (*groups, whole)
-    ]
-    title = _cropped(f"Matches of {' '.join(query.text.split())}", _LONGEST_TITLE)
-    header = [*names, *columns, "Matches", "Share %", "Per million words"]
-    return Table(title, header, rows, note, text_columns=len(names), totals=1)
-
-
-def count_cells(group: Group, counts: Counts) -> list[str]:
-    share = group.matches / counts.matches if counts.matches else None
-    return [str(group.matches), percent(share), f"{group.rate:.1f}"]
-
-
-def _with_share(count: int, total: int) -> str:
-    return f"{count} {f'({count / total:.1%})' if total else '':>8}"
-
-
-def summary(counts: Counts) -> str:
-    words = counts.words.total()
-    matches = f"{counts.matches:,} match{'es' * (counts.matches != 1)}"
-    sentences = f"{counts.sentences:,} sentence{'s' * (counts.sentences != 1)}"
-    rate = Group((), counts.matches, words, Counter()).rate
-    return f"{matches} in {sentences}: {rate:,.1f} per million words, of {words:,} searched."

@@ -12,8 +12,8 @@ function currentView() {
 }
 
 // Users' text goes in only as text.
-function example([name, stretches, picture], column) {
-  const words = stretches.flatMap(([text, names, space]) => [
+function example([name, tokens, picture], column) {
+  const words = tokens.flatMap(([text, names, space]) => [
     names ? element("mark", "", element("small", "", isolated(names)), text) : text,
     space,
   ]);
