@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.documents import documents_of, records_of
-from udgraph import InputError, UdgraphWarning
+from udgraph import InputError, LimitError, UdgraphWarning
 
 RECORDS = [{"id": "a", "text": "Ann sings."}, {"id": 7, "text": "Bob &amp; Jo hum."}]
 LINES = "".join(json.dumps(record) + "\r\n" for record in RECORDS)
@@ -40,6 +40,16 @@ def test_json_that_cannot_be_read_says_why(saved, content, message):
 def test_null_is_an_empty_text_as_in_a_table_and_a_file_of_only_such_is_named(saved):
     with pytest.warns(UdgraphWarning, match="there is no text"):
         assert records_of(saved("t.jsonl", '{"text": null}')) == ([("t-1", "")], [])
+
+
+def test_the_limits_of_an_array_and_of_a_kept_field(saved, monkeypatch):
+    records = [{"text": "Hi", "note": "n" * size} for size in (10_000, 10_001)]
+    path = saved("t.json", json.dumps(records, indent=1))
+    documents, (fault,) = documents_of(path, kept_fields=("note",))
+    assert (len(documents), "item 2: a kept field may have" in fault) == (1, True)
+    monkeypatch.setattr("udgraph.corpus.read.json.LONGEST_ARRAY", 20_000)
+    with pytest.raises(LimitError, match="Save it as JSON Lines"):
+        records_of(path)
 
 
 def test_kept_values_are_written_as_json_has_them(saved):
