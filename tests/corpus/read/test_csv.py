@@ -106,8 +106,9 @@ def test_a_table_that_cannot_be_read_says_why(saved, content, options, message):
             "I <3 AT&T; a <b and c> d, Vec<T>, ?a&copy=1",
             "I <3 AT&T; a <b and c> d, Vec<T>, ?a&copy=1",
         ),
+        ("\x1b[32mGood.\x1b[0m", "Good."),
     ],
-    ids=["breaks", "tags", "no markup"],
+    ids=["breaks", "tags", "no markup", "colours"],
 )
 def test_markup_that_scraping_left_in_a_cell_is_no_words(saved, cell, text):
     assert records_of(saved("t.csv", f'text\n"{cell}"')) == ([("t-1", text)], [])

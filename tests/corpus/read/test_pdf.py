@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.documents import drawn, marked, paragraphs_of, pdf
@@ -75,6 +77,11 @@ def test_a_hyphen_stays_only_in_a_word_that_has_one(saved):
     (text,) = paragraphs_of(saved("t.pdf", pdf(drawn("\n".join(lines)))))
     wanted = "council of", "well-known singer", "celebration", "short- and", "Anglo-French"
     assert [words for words in wanted if words not in text] == []
+
+
+def test_arabic_that_chromium_printed_is_in_reading_order_without_its_heads():
+    path = Path(__file__).parents[2] / "data" / "arabic.pdf"
+    assert paragraphs_of(path) == ["قرأ الطالب 25 صفحة من كتاب Python في المكتبة."]
 
 
 def test_a_scanned_page_among_others_is_named(saved):

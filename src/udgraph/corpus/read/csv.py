@@ -159,7 +159,7 @@ def _is_blank(cells: list[str] | None) -> bool:
 def _rows(lines: Iterable[str], layout: _Layout, source: InputFile) -> Iterator[_Row]:
     """Cells keep their line ends as they are."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
-    # Scripts write TSV without quoting, so there a cell may open with a quotation that is part of it.
+    # Scripts write TSV without quoting, so a quotation mark there may be part of its cell.
     is_tsv = plain_name(source.path).lower().endswith(".tsv")
     may_be_unquoted = is_tsv or layout.delimiter in ("\t", _ONE_COLUMN)
     feed = _Feed(lines, layout, source)

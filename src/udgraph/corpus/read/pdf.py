@@ -6,7 +6,7 @@ That is which lines are running heads, which form a paragraph, and which words a
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import regex
@@ -84,8 +84,10 @@ def _without_running_heads(pages: list[list[TextLine]], heights: list[float]) ->
     number there that keeps step with the pages.
     """
     sizes = Counter[float]()
-    for line in chain.from_iterable(pages):
-        sizes[line.size] += len(line.text)
+    for page, height in zip(pages, heights, strict=True):
+        for line in page:  # On a page that is nearly empty, the heads may be most of the text.
+            is_inner = _OUTER_MARGIN * height < line.y < (1 - _OUTER_MARGIN) * height
+            sizes[line.size] += len(line.text) * is_inner
     body_size = sizes.most_common(1)[0][0]
     margins = [list(_margin_rows(*page)) for page in zip(pages, heights, strict=True)]
     kept: list[TextLine] = []
