@@ -52,11 +52,6 @@ def clause_chains(sentence: Sentence, exact_relations: bool = False) -> dict[int
     }
 
 
-def depth(name: str) -> int | None:
-    """How many C and X links a chain has."""
-    return None if name == NO_CHAIN else len(name) - 1
-
-
 def embedding_depths(sentence: Sentence) -> list[int]:
     """For the root, 0, and each word: how many complement clauses it lies within."""
     depths = [0] + ["comp" in w.deprel and universal(w.deprel) in LINKS for w in sentence.words]

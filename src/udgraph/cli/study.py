@@ -35,7 +35,7 @@ def study(
     check_folder(output, STUDY_FILES)
     if word_order and is_among(word_order, [output / "word-order.tsv"]):
         raise UdgraphError(f"{word_order}: the study would replace this. Give -o another folder.")
-    files = map(str, find_files(treebanks) if treebanks else ())
+    files = [str(file) for file in find_files(treebanks)] if treebanks else []
     counts = {file: count_chains(read_trees([file], False), exact_relations) for file in files}
     settings = ScoreSettings(ChainOptions(exact_relations, same_segmentation))
     results = run_study(gold, system, settings, word_order)

@@ -111,8 +111,7 @@ class Breakdowns:
         self._spurious.add([row for error in errors if not error.is_gold for row in error.rows])
 
     def table(self, name: str) -> dict[str, Counts]:
-        always = (*ENHANCEMENTS, _COPIED) if name == ENHANCEMENT else ()
-        rows = dict.fromkeys(always, Counts())
+        rows = dict.fromkeys((*ENHANCEMENTS, _COPIED), Counts()) if name == ENHANCEMENT else {}
         totals = _rows_of(name, self._edges)
         if name in LAS_TABLES:
             totals = [(_ROW_OF[name](v), n) for v, n in self._words[name].counts().most_common()]
