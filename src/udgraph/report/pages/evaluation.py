@@ -193,7 +193,7 @@ class Exhibits:
         mark.sites = [Site(True, word, Unit.ATTACHMENT) for word in truth.words]
         mark.sites = mark.sites or [Site(True, place, Unit.WORD)]
         mark.sites += [Site(False, word, Unit.ATTACHMENT) for word in found.words]
-        if len(gold.sentences) + len(system.sentences) > 2:
+        if len(gold.sentences) + len(system.sentences) > 2 and (truth.words or found.words):
             chains = _spelled(gold, truth), _spelled(system, found)
             mark.notes.append(["", "compchain", *chains])
             if any(
