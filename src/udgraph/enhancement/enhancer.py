@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, SupportsFloat
+from typing import SupportsFloat
 
 from udgraph.conllu import Sentence, check_tree, universal
 from udgraph.conllu.graph import has_graph
@@ -122,8 +122,8 @@ class EnhanceOptions:
 class Enhancer:
     """Threads may share one."""
 
-    def __init__(self, profile: Profile, options: EnhanceOptions | None = None, **old: Any) -> None:
-        self._options = options = options or EnhanceOptions(**old)
+    def __init__(self, profile: Profile, options: EnhanceOptions | None = None) -> None:
+        self._options = options = options or EnhanceOptions()
         profile = profile.with_relativisers(options.relativisers)
         self._conventions = conventions = profile.conventions
         self._enhancements = frozenset(ENHANCEMENTS) if options.only is None else options.only

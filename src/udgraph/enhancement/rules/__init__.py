@@ -6,7 +6,6 @@ goes through the rules again, so that they compose.
 
 from collections.abc import Callable, Iterator, Set
 
-from udgraph.enhancement import ENHANCEMENTS as ENHANCEMENTS
 from udgraph.enhancement.draft import Link
 from udgraph.enhancement.rules import control, coordination, gapping, relative
 

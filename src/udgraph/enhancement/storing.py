@@ -1,3 +1,0 @@
-from udgraph.enhancement.draft import EXPLANATION
-
-__all__ = ["EXPLANATION"]
