@@ -130,7 +130,7 @@ class Matcher:
         for name, edge in self._edges.items():
             source, target = str(edge.source), str(edge.target)
             accepts = _label_test(edge, self._mode)
-            breadth = 0.3 if any(test.required_values for test in edge.tests) else 1
+            breadth = 0.1 if any(test.required_values for test in edge.tests) else 1
             if source in bound and target in bound:
                 yield 0, _Step(name, _edges_between(source, target, accepts))
             elif target in bound:
@@ -139,6 +139,9 @@ class Matcher:
             elif source in bound:
                 step = _Step(name, _edges_at(source, True, accepts), target, 1)
                 yield 2 * breadth * self._share[target], step
+            elif breadth < 1:
+                step = _Step(target, _dependents(accepts))
+                yield _TYPICAL_WORDS * breadth * self._share[target], step
         for clause in self._waiting:
             if isinstance(clause, Relation) and clause.operator in ("<", "->>"):
                 is_forward = clause.left in bound
@@ -316,6 +319,14 @@ def _edges_at(node: str, is_outgoing: bool, accepts: Callable[[str], bool]) -> _
         edges = (graph.outgoing if is_outgoing else graph.incoming)[binding[node]]
         graph.steps += len(edges) // 10
         return [edge for edge in edges if accepts(edge.label)]
+
+    return candidates
+
+
+def _dependents(accepts: Callable[[str], bool]) -> _Candidates:
+    def candidates(graph: SentenceGraph, _: Binding) -> set[int]:
+        graph.steps += len(graph.edges) // 10
+        return {target for _, target, label in graph.edges if accepts(label)}
 
     return candidates
 
