@@ -1,13 +1,35 @@
-"""Plants errors in a treebank, to see whether `check` finds them."""
+"""Plants errors in a treebank, to see whether `check` finds them.
+
+An error in a tree is made in its graph too, so that no mere comparison of the two finds it. Each
+kind is a function that spoils a word if it can, and says whether it did.
+"""
 
 import random
 from collections import Counter
 
-import udgraph
-from udgraph.checking.variation import is_below
+from support.corpora import split_of
 from udgraph.conllu import universal
 
 SENTENCES, ERRORS, READ = 1000, 100, 300
+# A treebank, its splits, a profile and a model. Neither of the last two has seen that treebank.
+PLANTED = {
+    "tuning": [
+        ("en_gumnc", ["train"], "en", None),
+        ("en_gumnc", ["train"], "en", "en-fast"),
+        ("et_ewt", ["train"], "et", None),
+        ("cs_pdtc", ["train"], "cs", None),
+        ("it_isdt", ["dev"], "universal", None),
+        ("uk_iu", ["dev"], "universal", None),
+    ],
+    "measuring": [
+        ("en_gumnc", ["dev", "train"], "en", None),
+        ("en_gumnc", ["dev", "train"], "en", "en"),
+        ("et_ewt", ["test"], "et", None),
+        ("bg_btb", ["test"], "universal", None),
+        ("pl_pdb", ["test"], "universal", None),
+        ("fr_sequoia", ["test"], "universal", None),
+    ],
+}
 CONFUSED_LABELS = [
     *("nsubj obj", "obj obl", "obl nmod", "ccomp xcomp", "advcl acl", "amod compound"),
     *("case mark", "aux cop", "conj appos", "det amod", "advmod obl", "advcl ccomp"),
@@ -21,6 +43,14 @@ CONFUSED_TAGS = [
     "ADP SCONJ",
     "DET PRON",
 ]
+
+
+def to_plant_in(treebank, splits):
+    """Tuning takes the start of a `train` file, and measuring takes its end."""
+    sentences = split_of(treebank, splits[0])
+    for split in splits[1:]:
+        sentences += reversed(split_of(treebank, split))
+    return sentences[:SENTENCES]
 
 
 def confusion(value, pairs, choices):
@@ -49,7 +79,7 @@ def other_head(sentence, word, choices, reach=6):
         other.id
         for other in near
         if other.upos in ("NOUN", "PROPN", "VERB", "ADJ") and str(other.id) not in taken
-        if not is_below(other.id, word.id, sentence)
+        if other not in word.subtree
     ]
     return choices.choice(options) if options else None
 
@@ -61,13 +91,25 @@ def wrong_head(sentence, word, choices):
     return False
 
 
+def relabel(word, label):
+    ending = edges_of(word)[0][1].removeprefix(word.deprel)
+    word.deprel = label
+    keeps_marker = universal(label) in ("obl", "nmod", "acl", "advcl")
+    return store(word, [(str(word.head), label + ending * keeps_marker)])
+
+
 def wrong_label(sentence, word, choices):
     if is_plain(word) and (label := confusion(universal(word.deprel), CONFUSED_LABELS, choices)):
-        ending = edges_of(word)[0][1].removeprefix(word.deprel)
-        word.deprel = label
-        return store(
-            word, [(str(word.head), label + ending * (label in ("obl", "nmod", "acl", "advcl")))]
-        )
+        return relabel(word, label)
+    return False
+
+
+def swapped_label(sentence, word, choices):
+    """The label of another word with the same tag, so that the tag does not give it away."""
+    other = choices.choice(sentence.words)
+    is_different = universal(other.deprel) not in (universal(word.deprel), "root")
+    if is_plain(word) and other.upos == word.upos and is_different:
+        return relabel(word, other.deprel)
     return False
 
 
@@ -121,13 +163,15 @@ def stale_edge(sentence, word, choices):
 
 IN_TREES = [wrong_head, wrong_label, wrong_head, wrong_label, wrong_tag]
 IN_GRAPHS = [missing_edge, extra_edge, misplaced_edge, wrong_edge_label, stale_edge]
+MIXED = IN_TREES + IN_GRAPHS
+LABELS_AND_EDGES = [swapped_label, missing_edge]
 
 
-def plant(sentences, seed=0):
+def plant(sentences, kinds, seed=0):
     """One error in each of some sentences. Returns their kinds, by sentence and word."""
     choices, planted = random.Random(seed), {}
     free = [index for index, sentence in enumerate(sentences) if not sentence.empty_nodes]
-    for kind in (IN_TREES + IN_GRAPHS) * (ERRORS // 10):
+    for kind in kinds * (ERRORS // len(kinds)):
         while True:
             index = choices.choice(free)
             word = choices.choice(sentences[index].words)
@@ -138,8 +182,8 @@ def plant(sentences, seed=0):
     return planted
 
 
-def found_kinds(sentences, planted, profile, model=None):
+def found_kinds(sentences, planted, findings):
+    """How many errors of each kind are among the first findings."""
     places = {id(sentence): index for index, sentence in enumerate(sentences)}
-    findings = udgraph.check(sentences, profile, model=model)
-    first = [(places[id(finding.sentence)], finding.word) for finding in findings[:READ]]
-    return Counter(planted[place] for place in first if place in planted), len(findings)
+    first = {(places[id(finding.sentence)], finding.word) for finding in findings[:READ]}
+    return Counter(planted[place] for place in first if place in planted)

@@ -4,6 +4,7 @@ from .adapters.networkx import to_networkx as to_networkx
 from .adapters.pandas import to_pandas as to_pandas
 from .adapters.spacy.docs import to_spacy as to_spacy
 from .adapters.stanza import enhance_stanza as enhance_stanza
+from .checking.applying import apply_decisions as apply_decisions
 from .checking.checker import check as check
 from .checking.findings import Finding as Finding
 from .compchains import compchain as compchain

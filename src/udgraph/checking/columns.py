@@ -1,17 +1,22 @@
 """All the words of a treebank as arrays, in which like contexts can be counted at once."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from udgraph.conllu import NodeId, Sentence, universal
+from udgraph.conllu import Sentence, universal
 from udgraph.conllu.nodes import feature_map
 
 Codes = NDArray[np.int64]
 Numbers = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+_MULTIPLIER = 0x9E3779B97F4A7C15 - 2**64
+_MOST_CLASSES = 100
+_FUNCTION_TAGS = ("PUNCT", "ADP", "SCONJ", "CCONJ", "AUX", "PART")
+_SHAPE = (("case",), ("mark",), ("cc",), ("cop", "aux"), ("nsubj", "csubj"), ("fixed",))
 
 
 class CodedColumn(NamedTuple):
@@ -21,100 +26,127 @@ class CodedColumn(NamedTuple):
 
     @classmethod
     def of(cls, values: Iterable[str]) -> "CodedColumn":
-        places: dict[str, int] = {"": 0}
-        codes = [places.setdefault(value, len(places)) for value in values]
-        return cls(np.array(codes, np.int64), list(places))
+        values = list(values)
+        places = {name: place for place, name in enumerate(dict.fromkeys(["", *values]))}
+        return cls(np.fromiter(map(places.get, values), np.int64, len(values)), list(places))
 
     def mapped(self, names: Iterable[str]) -> "CodedColumn":
         """With each name replaced by its counterpart."""
         table = CodedColumn.of(names)
         return CodedColumn(table.codes[self.codes], table.names)
 
-    def among(self, *names: Hashable) -> NDArray[np.bool_]:
-        return np.array([name in names for name in self.names])[self.codes]
+    def limited(self, replace: Callable[[str], str]) -> "CodedColumn":
+        """With the rarest names replaced, if there are more than a classifier can hold."""
+        kept = set(np.argsort(-np.bincount(self.codes), kind="stable")[:_MOST_CLASSES].tolist())
+        names = enumerate(self.names)
+        return self.mapped(
+            name if code in kept or not code else replace(name) for code, name in names
+        )
 
-    def name(self, word: int | np.intp) -> str:
-        return self.names[int(self.codes[word])]
+    def among(self, *names: str) -> Mask:
+        return np.array([name in names for name in self.names])[self.codes]
 
 
 class Columns:
+    """Each array has one item a word. A word's `index` counts through the whole treebank."""
+
     def __init__(self, sentences: Sequence[Sentence]) -> None:
-        self.sentences = sentences
-        words = [word for sentence in sentences for word in sentence.words]
+        self.words = words = [word for sentence in sentences for word in sentence.words]
         lengths = np.array([len(sentence.words) for sentence in sentences])
         self.index = np.arange(len(words))
         self.sentence = np.repeat(np.arange(len(sentences)), lengths)
         self.length = np.repeat(lengths, lengths)
         self.id = self.index - np.repeat(np.cumsum(lengths) - lengths, lengths) + 1
-        self.head = np.array([word.head for word in words], np.int64)
-        self.offset = np.where(self.head > 0, self.head - self.id, 0)
+        self.head = self.indices_of(np.array([word.head for word in words]))
+        """The index of the head. A root has its index here."""
+        self.has_head = self.head != self.index
+        self.first, self.last = self._spans()
+        """The indices of the ends of the word's phrase."""
         self.form = CodedColumn.of(word.form.lower() for word in words)
         self.lemma = CodedColumn.of(word.lemma for word in words)
-        self.upos = CodedColumn.of(word.upos for word in words)
+        self.upos = CodedColumn.of(word.upos for word in words).limited(lambda _: "_")
         self.xpos = CodedColumn.of(word.xpos for word in words)
         self.feats = CodedColumn.of(word.feats for word in words)
-        self.deprel = CodedColumn.of(word.deprel for word in words)
+        self.deprel = CodedColumn.of(word.deprel for word in words).limited(universal)
         self.relation = self.deprel.mapped(map(universal, self.deprel.names))
 
-    def place(self, word: int | np.intp) -> tuple[int, NodeId]:
-        return int(self.sentence[word]), (int(self.id[word]), 0)
+        form, lemma, upos = self.form.codes, self.lemma.codes, self.upos.codes
+        self.lexeme = np.where(self.lemma.among("_"), form + lemma.max(), lemma)
+        """The lemma or, without one, the form."""
+        self.marker = self.of_dependent(self.lexeme, "case", "mark")
+        self.case = self.features("Case")
+        self.word_class = hashed(upos, self.features("VerbForm", "PronType", "Poss", "NumType"))
+        self.cue = np.where(self.upos.among(*_FUNCTION_TAGS), -self.lexeme, upos)
+        """What a word tells about its neighbours: its tag or, for a function word, its lemma."""
+        self.shape = hashed(*(self.count_dependents(*group) > 0 for group in _SHAPE))
+        """Which function words and subjects a word has."""
+
+    def indices_of(self, heads: Codes) -> Codes:
+        """From a value of HEAD for each word."""
+        return np.where(heads > 0, self.index + heads - self.id, self.index)
+
+    def is_inside(self, offset: int | Codes) -> Mask:
+        inside: Mask = (self.id + offset >= 1) & (self.id + offset <= self.length)
+        return inside
 
     def at(self, codes: Codes, offset: int | Codes) -> Codes:
         """The codes of the words so far away, or 0 outside the sentence."""
-        inside = (self.id + offset >= 1) & (self.id + offset <= self.length)
+        inside = self.is_inside(offset)
         return np.where(inside, codes[np.where(inside, self.index + offset, 0)], 0)
-
-    def of_head(self, codes: Codes) -> Codes:
-        return np.where(self.head > 0, codes[self.index + self.offset], 0)
 
     def of_dependent(self, codes: Codes, *relations: str) -> Codes:
         """The codes of a dependent with one of the relations, or 0 where there is none."""
         found = np.zeros(len(codes), np.int64)
-        dependents = np.flatnonzero(self.relation.among(*relations) & (self.head > 0))
-        np.maximum.at(found, dependents + self.offset[dependents], codes[dependents])
+        dependents = self.relation.among(*relations) & self.has_head
+        np.maximum.at(found, self.head[dependents], codes[dependents])
         return found
+
+    def count_dependents(self, *relations: str) -> Codes:
+        dependents = self.relation.among(*relations) & self.has_head
+        return np.bincount(self.head[dependents], minlength=len(self.index))
 
     def features(self, *names: str) -> Codes:
         maps = map(feature_map, self.feats.names)
-        return self.feats.mapped(" ".join(own.get(n, "") for n in names) for own in maps).codes
+        return self.feats.mapped(" ".join(feats.get(n, "") for n in names) for feats in maps).codes
 
-    @cached_property
-    def shape(self) -> Codes:
-        """Which function words and subjects a word has."""
-        groups = (("case",), ("mark",), ("cc",), ("cop", "aux"), ("nsubj", "csubj"), ("fixed",))
-        return joined(*(np.sign(self.of_dependent(self.id, *group)) for group in groups))
-
-
-def joined(*columns: Codes) -> Codes:
-    """One code for each combination, from 0 without a hole."""
-    codes = columns[0] - columns[0].min()
-    for column in columns[1:]:
-        if codes.max() >= 2**36:
-            codes = np.unique(codes, return_inverse=True)[1]
-        codes = codes * (np.ptp(column) + 1) + (column - column.min())
-    return np.unique(codes, return_inverse=True)[1]
+    def _spans(self) -> tuple[Codes, Codes]:
+        """Each round doubles the depth from which the ends have been passed up."""
+        first, last, ancestor = self.index.copy(), self.index.copy(), self.head
+        while True:
+            np.minimum.at(first, ancestor, first.copy())
+            np.maximum.at(last, ancestor, last.copy())
+            if not self.has_head[ancestor].any():
+                return first, last
+            ancestor = ancestor[ancestor]
 
 
-class Votes(NamedTuple):
-    """For each word, what the other words in its context have."""
+def hashed(*columns: NDArray[Any]) -> Codes:
+    """One code for each combination of values. It has 64 bits, so that none coincide."""
+    state = np.ones(1, np.int64)
+    for column in columns:
+        state = (state + column) * _MULTIPLIER
+        state ^= state >> 29
+    return state
 
-    others: Codes
-    agreeing: Codes
-    rival: Codes
-    """The commonest value that is not the word's own."""
-    for_rival: Codes
+
+class KeyIndex:
+    """Finds the words that have a key."""
+
+    def __init__(self, keys: Codes) -> None:
+        self._order = np.argsort(keys, kind="stable")
+        self._sorted = keys[self._order]
+
+    def count(self, keys: Codes) -> Codes:
+        return np.searchsorted(self._sorted, keys, "right") - np.searchsorted(self._sorted, keys)
+
+    def words(self, key: int) -> Codes:
+        return self._order[self._sorted.searchsorted(key) : self._sorted.searchsorted(key, "right")]
 
 
-def votes(context: Codes, values: Codes) -> Votes:
+def commonest(context: Codes, values: Codes) -> Codes:
+    """For each word, the value that is the commonest in its context."""
+    context = np.unique(context, return_inverse=True)[1]
     width = int(values.max()) + 1
-    pairs, own, counts = np.unique(
-        context * width + values, return_inverse=True, return_counts=True
-    )
-    contexts = pairs // width
-    order = np.lexsort((-counts, contexts))
-    first = np.searchsorted(contexts[order], context)
-    best = order[first]
-    rival = np.where(best == own, order[np.minimum(first + 1, len(order) - 1)], best)
-    exists = (rival != own) & (contexts[rival] == context)
-    others = np.bincount(context)[context] - 1
-    return Votes(others, counts[own] - 1, pairs[rival] % width, counts[rival] * exists)
+    pairs, counts = np.unique(context * width + values, return_counts=True)
+    pairs = pairs[np.lexsort((-counts, pairs // width))]
+    return pairs[np.searchsorted(pairs // width, context)] % width

@@ -1,28 +1,45 @@
-"""A finding, and how the candidate corrections of one word add up to it."""
+"""A finding: the best valid correction of one word, with its evidence."""
 
+import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
+from udgraph.checking.corrections import (
+    Change,
+    Corrector,
+    changed,
+    changes_between,
+    edges_at_issue,
+    keeps_rules,
+    node_at,
+    tree_violations,
+    word_of,
+)
+from udgraph.checking.graphs import MISFIT
+from udgraph.checking.ranking import Candidate, Cells
 from udgraph.conllu import NodeId, Sentence
-from udgraph.conllu.nodes import format_id
+from udgraph.conllu.graph import has_graph
 
-LEAST_SCORE = 0.05
-LEAST_ODDS = 0.01
-"""A weaker candidate is not worth weighing with others."""
+_LEAST_ODDS = 0.1
+_MOST_IN_SENTENCE = 20
+_MENDS_VIOLATION = 4.0
+"""How much likelier a correction is if the tree breaks one of UD's rules without it."""
 
-_AGREEMENT = 5
-"""How much likelier an error is if a second kind of evidence suggests the same correction."""
 
-Pattern = tuple[Hashable, Hashable]
-"""A kind of departure, and the key under which the occasions for it are counted."""
+@dataclass(frozen=True)
+class Example:
+    """A word elsewhere in the treebank that is annotated as a finding suggests."""
 
-_ERROR_RATE = 0.02
-"""Departures that are this rare are as likely to be errors as not."""
-_PRESUMED = 3
-"""How many cases a presumption counts for, against the treebank's own."""
-_MOST_ODDS = 5.0
+    path: str
+    sent_id: str | None
+    line: int
+    word: int
+    sentence: Sentence = field(repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return _fields(self) | {"text": self.sentence.text}
 
 
 @dataclass(frozen=True)
@@ -30,9 +47,11 @@ class Finding:
     """A likely error. `found` and `suggested` are values of `column`, on the word's `line`.
 
     `word` is the ID of a word, or that of an empty node as a string. `score` runs from 0 to 1,
-    and ranks the findings; it is no exact probability.
+    and ranks the findings; it is no exact probability. `changes` has every cell of the correction,
+    and is empty where udgraph knows none.
     """
 
+    id: str
     path: str
     sent_id: str | None
     line: int
@@ -44,79 +63,183 @@ class Finding:
     suggested: str
     why: str
     score: float
+    changes: tuple[Change, ...]
+    evidence: tuple[Example, ...]
     sentence: Sentence = field(repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        """All but the sentence."""
-        return {name: value for name, value in vars(self).items() if name != "sentence"}
+        """The sentence is given by its `text`, and by a `checksum` of its annotation."""
+        return _fields(self) | {
+            "changes": [asdict(change) for change in self.changes],
+            "evidence": [example.to_json() for example in self.evidence],
+            "text": self.sentence.text,
+            "checksum": checksum(self.sentence),
+        }
 
 
-class Candidate(NamedTuple):
-    sentence: int
-    """Its place among all that are checked."""
-    node: NodeId
-    kind: str
-    column: str
-    suggested: str
-    why: str
-    odds: float
+def _fields(item: Example | Finding) -> dict[str, Any]:
+    return {name: value for name, value in vars(item).items() if name != "sentence"}
 
 
-def ranked(candidates: Iterable[Candidate], sentences: list[Sentence]) -> list[Finding]:
+def checksum(sentence: Sentence) -> str:
+    """Of the lines of the words and tokens, without the comments."""
+    return _digest(*sentence.to_conllu().split("\n")[len(sentence.comments) :])
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256("\n".join(map(str, parts)).encode(errors="replace")).hexdigest()[:12]
+
+
+def _line_of(sentence: Sentence, node: NodeId) -> int:
+    place, index = node
+    line = sentence.line_of(place)
+    if line and index:
+        line += index + (0 if place else len(sentence.comments) - 1)
+    return line
+
+
+def ranked(
+    candidates: Iterable[Candidate],
+    sentences: Sequence[Sentence],
+    corrector: Corrector,
+    is_dismissed: Callable[[Finding], bool],
+) -> list[Finding]:
     """One finding for each doubtful word, the likeliest first."""
     by_word: dict[tuple[int, NodeId], list[Candidate]] = defaultdict(list)
     for candidate in candidates:
         by_word[candidate.sentence, candidate.node].append(candidate)
-    weighed = []
-    for _, own in sorted(by_word.items()):
-        best = max(own, key=lambda candidate: candidate.odds)
-        alike = [d for d in own if (d.column, d.suggested) == (best.column, best.suggested)]
-        kinds = {candidate.kind for candidate in alike}
-        odds = sum(candidate.odds for candidate in own) * _AGREEMENT ** (len(kinds) - 1)
-        if (score := odds / (1 + odds)) >= LEAST_SCORE:
-            others = {d.kind: d.why for d in alike if d.kind != best.kind}
-            weighed.append((score, best._replace(why=" ".join([best.why, *others.values()]))))
-    weighed.sort(key=lambda pair: -pair[0])
-    return [_finding(c, score, sentences[c.sentence]) for score, c in weighed]
+    chosen: list[tuple[Candidate, Sentence]] = []
+    counts: Counter[int] = Counter()
+    for rivals in sorted(by_word.values(), key=lambda rivals: -_total(rivals)):
+        index = rivals[0].sentence
+        if _total(rivals) >= _LEAST_ODDS and counts[index] < _MOST_IN_SENTENCE:
+            counts[index] += 1
+            chosen += filter(None, [_best(rivals, sentences[index], corrector)])
+    chosen.sort(key=lambda pair: (pair[0].sentence, pair[0].node))
+    corrector.follow([(sentences[candidate.sentence], copy) for candidate, copy in chosen])
+
+    findings = []
+    names: Counter[str] = Counter()
+    for candidate, copy in chosen:
+        sentence = sentences[candidate.sentence]
+        if candidate.kind == MISFIT:
+            copy = _without_misfit(sentence, copy, candidate.node, corrector)
+        elif (left := corrector.misfits(copy)) and left - corrector.misfits(sentence):
+            continue
+        name = _digest(sentence.sent_id, sentence.text, candidate.node, candidate.column)
+        names[name] += 1
+        name += f"-{names[name]}" if names[name] > 1 else ""
+        findings.append(_finding(name, candidate, copy, sentences))
+    findings.sort(key=lambda finding: -finding.score)
+    return list(_compatible(finding for finding in findings if not is_dismissed(finding)))
 
 
-def _finding(candidate: Candidate, score: float, sentence: Sentence) -> Finding:
-    place, index = candidate.node
-    line = sentence.line_of(place)
-    if index:
-        node = next(node for node in sentence.empty_nodes if node.id == candidate.node)
-        line += line and index + (0 if place else len(sentence.comments) - 1)
-    word = node if index else sentence.words[place - 1]
+def _total(candidates: Iterable[Candidate]) -> float:
+    return sum(candidate.odds for candidate in candidates)
+
+
+def _best(
+    rivals: list[Candidate], sentence: Sentence, corrector: Corrector
+) -> tuple[Candidate, Sentence] | None:
+    """The likeliest of a word's candidates that leaves a valid tree, and that tree."""
+    rivals.sort(key=lambda candidate: (candidate.kind != MISFIT, -candidate.odds))
+    for candidate in _alternatives(rivals, sentence):
+        if copy := corrector.corrected_tree(sentence, candidate.cells):
+            odds = candidate.odds + _total(rival for rival in rivals if rival.odds < candidate.odds)
+            violations = set() if candidate.column == "DEPS" else tree_violations(sentence)
+            if violations and tree_violations(copy) < violations:
+                why = f"{candidate.why} As it stands, the tree breaks one of UD's rules."
+                odds, candidate = odds * _MENDS_VIOLATION, candidate._replace(why=why)
+            return (candidate._replace(odds=odds), copy) if odds >= _LEAST_ODDS else None
+    return None
+
+
+def _alternatives(rivals: list[Candidate], sentence: Sentence) -> Iterator[Candidate]:
+    best, in_tree = rivals[0], [rival for rival in rivals if rival.column != "DEPS"]
+    for rival in in_tree:
+        if best.kind == MISFIT and _sides_with_graph(rival, sentence):
+            yield rival._replace(kind=MISFIT, why=f"{best.why} {rival.why}", odds=best.odds)
+    # A new tag often needs a new label, and the other way round.
+    parsed = [rival for rival in in_tree if rival.kind == "parser"]
+    if best.kind == "parser" and len(parsed) > 1:
+        yield _joined(parsed)
+    labels_and_tags = [rival for rival in in_tree if rival.column in ("DEPREL", "UPOS")]
+    for rival in rivals:
+        yield rival
+        if len(labels_and_tags) > 1 and rival is labels_and_tags[0]:
+            yield _joined(labels_and_tags)
+
+
+def _sides_with_graph(candidate: Candidate, sentence: Sentence) -> bool:
+    """Whether it gives the tree an edge that DEPS has already."""
+    word, cells = sentence.words[candidate.node[0] - 1], candidate.cells
+    head = cells.get((candidate.node, "HEAD"), word.head)
+    edge = f"{head}:{cells.get((candidate.node, 'DEPREL'), word.deprel)}:"
+    is_there = any(f"{item}:".startswith(edge) for item in word.deps.split("|"))
+    return is_there and edge != f"{word.head}:{word.deprel}:"
+
+
+def _joined(candidates: list[Candidate]) -> Candidate:
+    cells: Cells = {}
+    for candidate in candidates:
+        cells |= {cell: value for cell, value in candidate.cells.items() if cell not in cells}
+    return candidates[0]._replace(cells=cells)
+
+
+def _without_misfit(
+    sentence: Sentence, copy: Sentence, node: NodeId, corrector: Corrector
+) -> Sentence:
+    """The copy if it mends the misfit, or else the enhancer's graph, or else no correction."""
+    if has_graph(copy) and corrector.misfits(copy) <= corrector.misfits(sentence) - {node}:
+        return copy
+    return corrector.enhanced(sentence) or sentence
+
+
+def _finding(
+    name: str, candidate: Candidate, copy: Sentence, sentences: Sequence[Sentence]
+) -> Finding:
+    sentence, node, column = sentences[candidate.sentence], candidate.node, candidate.column
+    old, new = node_at(sentence, node), node_at(copy, node)
+    examples = [(sentences[index], word) for index, word in candidate.examples]
     return Finding(
-        *(sentence.source, sentence.sent_id, line, format_id(candidate.node) if index else place),
-        *(
-            word.form,
-            candidate.kind,
-            candidate.column,
-            str(getattr(word, candidate.column.lower())),
-        ),
-        *(candidate.suggested, candidate.why, round(score, 4), sentence),
+        id=name,
+        path=sentence.source,
+        sent_id=sentence.sent_id,
+        line=_line_of(sentence, node),
+        word=word_of(node),
+        form=old.form,
+        kind=candidate.kind,
+        column=column,
+        found=str(getattr(old, column.lower())),
+        suggested=str(getattr(new, column.lower())),
+        why=candidate.why,
+        score=round(candidate.odds / (1 + candidate.odds), 4),
+        changes=tuple(changes_between(sentence, copy)),
+        evidence=tuple(Example(s.source, s.sent_id, s.line_of(w), w, s) for s, w in examples),
+        sentence=sentence,
     )
 
 
-class Deviations:
-    def __init__(self) -> None:
-        self.occasions: Counter[Hashable] = Counter()
-        self._departures: list[tuple[Candidate, float, tuple[Pattern, ...]]] = []
+def _compatible(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Without those that a likelier correction makes needless, or that would clash with it."""
+    earlier: dict[int, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        others = earlier[id(finding.sentence)]
+        if not others or _fits(finding, [change for other in others for change in other.changes]):
+            others.append(finding)
+            yield finding
 
-    def depart(self, candidate: Candidate, presumed: float, *patterns: Pattern) -> None:
-        """`presumed` is how often such a departure is right, before this treebank is seen."""
-        self._departures.append((candidate, presumed, patterns))
 
-    def candidates(self) -> Iterator[Candidate]:
-        """Each with its odds scaled by how rare its commonest pattern is."""
-        counts = Counter(pattern for _, _, patterns in self._departures for pattern in patterns)
-        for candidate, presumed, patterns in self._departures:
-            rates = (
-                (counts[pattern] - 1 + _PRESUMED * presumed)
-                / (self.occasions[pattern[1]] + _PRESUMED)
-                for pattern in patterns
-            )
-            rate = max(*rates, presumed / 3, _ERROR_RATE / _MOST_ODDS)
-            if (odds := candidate.odds * _ERROR_RATE / rate) >= LEAST_ODDS:
-                yield candidate._replace(odds=odds)
+def _heads_at_issue(change: Change | Finding) -> set[str]:
+    return {edge.partition(":")[0] for edge in edges_at_issue(change.found, change.suggested)}
+
+
+def _fits(finding: Finding, changes: list[Change]) -> bool:
+    cells = {(change.word, change.column) for change in changes}
+    in_tree = [change for change in finding.changes if change.column != "DEPS"]
+    if not in_tree:
+        others = (c for c in changes if (c.word, c.column) == (finding.word, "DEPS"))
+        return not any(_heads_at_issue(finding) & _heads_at_issue(other) for other in others)
+    if any((change.word, change.column) in cells for change in in_tree):
+        return False
+    return keeps_rules(finding.sentence, changed(finding.sentence, [*changes, *in_tree]))

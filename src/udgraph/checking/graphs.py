@@ -1,147 +1,343 @@
-"""Graphs that contradict their tree, or the enhancer where the treebank mostly agrees with it."""
+"""Graphs that contradict their tree, or that deviate from the enhancer's in an unusual way.
 
-from collections import defaultdict
+A deviation is weighed by how often the treebank deviates so when it has the occasion, in a narrow,
+a middling and a broad class of occasions. What it does at most of them is its convention.
+"""
+
+import re
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from math import log, log1p
+from typing import NamedTuple
 
-from udgraph.checking.findings import Candidate, Deviations
-from udgraph.conllu import NodeId, Sentence, universal
+from udgraph.checking.corrections import edge_text, node_at, with_edges
+from udgraph.checking.ranking import LEAST_ODDS, MOST_EXAMPLES, Candidate, Place, odds_of, times
+from udgraph.conllu import NodeId, Sentence, Word, universal
 from udgraph.conllu.graph import has_graph
-from udgraph.conllu.nodes import format_id
-from udgraph.enhancement.draft import TREE, Draft, Link
+from udgraph.enhancement.draft import SUBJECTS, TREE, Draft, Link, Node
+from udgraph.enhancement.enhancer import BATCH_WORDS, Enhancer
 from udgraph.enhancement.existing.misfits import Misfit, misfits
-from udgraph.enhancement.pipeline import BATCH_WORDS, Enhancer
 from udgraph.enhancement.profile import Profile
 from udgraph.enhancement.rules import ENHANCEMENT_OF
 from udgraph.parallel import batched
 
-_MISFIT_ODDS = 6.0
-_SLIP = 0.03
-"""How often the enhancer is wrong where it has no probability to go by."""
-_NAMES = {
+MISFIT, MISSING = "misfit", "missing-edge"
+
+_MISFIT_ODDS = 30.0
+_PRESUMED_RATE, _PRESUMED_CASES = 0.05, 2
+"""What is taken for granted of a class with few occasions."""
+_CONVENTION_RATE, _CONVENTION_CASES = 0.5, 2
+"""A deviation is a convention where so many others, and such a share of the occasions, are so."""
+_LEAST_LOSS, _MOST_LOSS = 0.015, 0.05
+"""The share of its edges that a treebank has lost. One that lacks more has other rules."""
+_SMOOTHING = 5
+_REACH = 50
+"""How many words away from its phrase's head a marker may stand."""
+_EVIDENCE = {
+    MISSING: " The treebank has such an edge in {rest:,} of {cases:,} similar cases.",
+    "extra-edge": " It gives {rest:,} of the {cases:,} similar edges in the treebank.",
+    "edge-label": " Among {cases:,} similar edges, the treebank differs from it so {alike}.",
+}
+_ENHANCEMENTS = {
     "governors": "a shared governor",
     "dependents": "a shared dependent",
     "control": "a controlled subject",
-    "relative": "part of a relative clause",
+    "relative": "a relative clause",
     "gapping": "an argument of a gap",
 }
+_Classes = list[tuple[Hashable, Hashable]]
+"""From narrow to broad: a class of occasions, and what the treebank does in one case."""
 
 
-def graph_candidates(sentences: Sequence[Sentence], profile: Profile) -> Iterator[Candidate]:
-    graphs = [(index, s) for index, s in enumerate(sentences) if has_graph(s)]
-    if 2 * len(graphs) > len(sentences):
-        why = "This sentence has no graph, and most have one. Run `udgraph enhance --keep`."
-        for index, word in ((i, s.words[0]) for i, s in enumerate(sentences) if not has_graph(s)):
-            yield Candidate(index, (1, 0), "misfit", "DEPS", f"{word.head}:{word.deprel}", why, 3.0)
-    deviations, enhancer = Deviations(), Enhancer(profile)
-    for batch in batched(graphs, lambda pair: len(pair[1].words), BATCH_WORDS):
-        for (index, _), draft in zip(batch, enhancer.drafts([s for _, s in batch]), strict=True):
-            _GraphComparison(index, draft, deviations).run(
-                misfits(draft.sentence, profile.conventions)
+class Deviation(NamedTuple):
+    kind: str
+    place: int
+    """That of its sentence."""
+    node: NodeId
+    wrong: str
+    """The edge of DEPS that would go, if any."""
+    missing: str
+    """The edge that would come, if any."""
+    why: str
+    classes: _Classes
+    probability: float = 1.0
+    """By the enhancer's classifier, that it is right."""
+    rule: str = TREE
+    is_parallel: bool = False
+    """Whether an extra edge has the shape of one of UD's enhancements."""
+
+
+class GraphChecker:
+    def __init__(self, sentences: Sequence[Sentence], profile: Profile) -> None:
+        self._sentences, self._conventions = sentences, profile.conventions
+        self._deviations: list[Deviation] = []
+        self._added: Counter[Hashable] = Counter()
+        """The occasions in each broad class of the edges that the enhancer adds."""
+        self._spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        """By rule and label: the treebank's labels for such edges, with "" for the same one."""
+        self.agreed: set[int] = set()
+        """The `id` of each sentence whose graph is the enhancer's."""
+        self._occasions: Counter[Hashable] = Counter()
+        self._alike: Counter[tuple[Hashable, Hashable]] = Counter()
+        self._agreeing: dict[Hashable, list[Place]] = defaultdict(list)
+        self._graphs = [pair for pair in enumerate(sentences) if has_graph(pair[1])]
+        enhancer = Enhancer(profile)
+        for batch in batched(self._graphs, lambda pair: len(pair[1].words), BATCH_WORDS):
+            drafts = enhancer.drafts([sentence for _, sentence in batch])
+            for (index, _), draft in zip(batch, drafts, strict=True):
+                self._compare(index, draft)
+                draft.release()
+
+    def candidates(self) -> Iterator[Candidate]:
+        if 2 * len(self._graphs) > len(self._sentences):
+            why = "This sentence has no graph, and most have one."
+            for index, sentence in enumerate(self._sentences):
+                if not has_graph(sentence):
+                    cells = {((1, 0), "DEPS"): "_"}
+                    yield Candidate(index, (1, 0), MISFIT, cells, why, [], _MISFIT_ODDS)
+        for deviation in self.deviations():
+            if (odds := self._odds(deviation)) >= LEAST_ODDS:
+                yield self._candidate(deviation, odds)
+
+    def deviations(self) -> Iterator[Deviation]:
+        """Those that are no convention of the treebank."""
+        has_private_labels = sum(map(self._is_private, self._deviations)) > _CONVENTION_CASES
+        for deviation in self._deviations:
+            is_usual = any(
+                alike >= _CONVENTION_CASES and alike > _CONVENTION_RATE * occasions
+                for alike, occasions in self._counts(deviation)
             )
-            draft.release()
-    yield from deviations.candidates()
+            is_usual = is_usual or (has_private_labels and self._is_private(deviation))
+            # A treebank may respell the tree's labels in its graphs, but it means no other head.
+            if not is_usual or (deviation.kind == MISFIT and not _is_respelled(deviation)):
+                yield deviation
 
+    def signals(self, deviation: Deviation) -> dict[str, float]:
+        counts = self._counts(deviation)
+        rates = [
+            (n + _PRESUMED_RATE * _PRESUMED_CASES) / (of + _PRESUMED_CASES) for n, of in counts
+        ]
+        return dict(zip(("narrow", "middling", "broad"), map(log, rates), strict=True)) | {
+            "alike": log1p(counts[0][0]),
+            "doubt": log(1.01 - deviation.probability),
+            "parallel": deviation.is_parallel,
+        }
 
-class _GraphComparison:
-    """Of one sentence's graph with the enhancer's. Words of gaps are left out."""
+    def _odds(self, deviation: Deviation) -> float:
+        if deviation.kind == MISFIT:
+            return _MISFIT_ODDS / self._alike[deviation.classes[0]]
+        if deviation.kind != MISSING:
+            return float(odds_of(deviation.kind, self.signals(deviation)))
+        # Edges get lost in every class alike. What a class lacks beyond that, it means to.
+        rate = self._loss_rate
+        for alike, occasions in reversed(self._counts(deviation)):
+            rate = (alike + _SMOOTHING * rate) / (occasions + _SMOOTHING)
+        meant = max(rate - self._loss_rate, 0) + (1 - deviation.probability) / 4
+        return self._loss_rate / (meant + self._loss_rate / 4)
 
-    def __init__(self, index: int, draft: Draft, deviations: Deviations) -> None:
-        self._index, self._draft, self._deviations = index, draft, deviations
-        self._expected: dict[NodeId, list[Link]] = defaultdict(list)
+    @cached_property
+    def _loss_rate(self) -> float:
+        """The share of edges that are missing in the better half of the classes."""
+        classes = sorted((self._alike[key, ""] / n, n) for key, n in self._added.items())
+        lost = total = 0.0
+        for rate, occasions in classes:
+            if 2 * total < self._added.total():
+                lost, total = lost + rate * occasions, total + occasions
+        return min(lost / (total + _SMOOTHING) + _LEAST_LOSS, _MOST_LOSS)
+
+    def _is_private(self, deviation: Deviation) -> bool:
+        """Whether the edge in doubt has a subtype, such as `enh`, that only this treebank knows."""
+        parts = {part for name in deviation.wrong.split(":")[2:] for part in name.split("_")}
+        if not (parts := parts - self._known_parts):
+            return False
+        head = deviation.node[0]
+        words = self._sentences[deviation.place].words[max(head - _REACH, 0) : head + _REACH]
+        return bool(parts - {name.lower() for word in words for name in (word.form, word.lemma)})
+
+    @cached_property
+    def _known_parts(self) -> set[str]:
+        labels = {label for _, label in self._spellings} | {"xsubj"}
+        labels.update(key for key in self._occasions if isinstance(key, str))
+        return {part for label in labels for part in re.split("[:_]", label)}
+
+    def _counts(self, deviation: Deviation) -> list[tuple[int, int]]:
+        """In each class, the others that deviate alike, and the other occasions."""
+        return [(self._alike[p] - 1, max(self._occasions[p[0]] - 1, 0)) for p in deviation.classes]
+
+    def _candidate(self, deviation: Deviation, odds: float) -> Candidate:
+        kind, place, node, wrong, missing, why, classes, *_ = deviation
+        if kind == MISSING:
+            head, _, label = missing.partition(":")
+            missing = f"{head}:{self._as_spelled(deviation.rule, label)}"
+        examples: list[Place] = []
+        for (key, _), (alike, others) in zip(classes, self._counts(deviation), strict=True):
+            if kind != MISFIT and others > 2 * alike + 1:
+                why += _EVIDENCE[kind].format(cases=others, rest=others - alike, alike=times(alike))
+                examples = self._agreeing[key]
+                break
+        deps = node_at(self._sentences[place], node).deps
+        cells = {(node, "DEPS"): with_edges(deps, [wrong], [missing])}
+        return Candidate(place, node, kind, cells, why, examples, odds)
+
+    def _as_spelled(self, rule: str, label: str) -> str:
+        """The label that the treebank gives such an edge, which may not be the enhancer's."""
+        uses = self._spellings.get((rule, label), Counter())
+        if uses.total() < _CONVENTION_CASES:
+            uses = self._spellings.get((rule, universal(label)), Counter())
+        usual, count = max(uses.items(), key=lambda pair: pair[1], default=("", 0))
+        return usual if usual and count >= _CONVENTION_CASES else label
+
+    def _compare(self, index: int, draft: Draft) -> None:
+        """Words of gaps are left out, since their empty nodes cannot be matched up."""
+        sentence, settled = draft.sentence, set()
+        self._occasions.update([word.deprel for word in sentence.words])
+        # Most words only repeat their basic edge, in the treebank and by the enhancer.
+        notable = {
+            link.dependent
+            for link in draft.links
+            if link.label != link.dependent.word.deprel
+            or link.dependent.word.deps != edge_text(link.head.id, link.label)
+        }
+        expected: dict[NodeId, dict[str, Link]] = defaultdict(dict)
         for link in draft.links:
-            self._expected[link.dependent.id].append(link)
-        self._rejected = {(link.head.id, link.dependent.id): link for link in draft.rejected}
+            if link.dependent in notable:
+                expected[link.dependent.id][edge_text(link.head.id, link.label)] = link
+        words = [sentence.words[place - 1] for place, empty in sorted(expected) if not empty]
+        is_agreed = all(expected[w.id, 0].keys() == set(w.deps.split("|")) for w in words)
+        if is_agreed and not sentence.empty_nodes:
+            self.agreed.add(id(sentence))
+        else:
+            for misfit in misfits(sentence, self._conventions):
+                self._misfit(index, misfit, expected[misfit.node])
+                settled.add(misfit.node)
+        for word in words:
+            links = expected[word.id, 0]
+            is_in_gap = "." in word.deps or any(link.head.id[1] for link in links.values())
+            if not is_in_gap and (word.id, 0) not in settled:
+                self._compare_word(index, word, links, draft)
 
-    def run(self, found: list[Misfit]) -> None:
-        settled, occasions = set(self._misfits(found)), self._deviations.occasions
-        for word in self._draft.sentence.words:
-            links = self._expected[word.id, 0]
-            for link in links:
-                occasions[link.label] += 1
-                occasions["any", universal(link.label)] += 1
-                if link.rule != TREE:
-                    occasions[_class_of(link)] += 1
-                    occasions["added", universal(link.label)] += 1
-            if len(links) == 1 and word.deps == _edge(links[0]):
+    def _misfit(self, place: int, misfit: Misfit, expected: dict[str, Link]) -> None:
+        node, reason, wrong, missing = misfit
+        word = node_at(self._sentences[place], node)
+        edge = next((edge for edge in expected if edge.startswith(f"{missing}:")), missing)
+        head, _, label = wrong.partition(":")
+        classes: _Classes = [(word.deprel, (label, head == str(word.head)))]
+        why = reason[0].upper() + reason[1:]
+        self._deviate(Deviation(MISFIT, place, node, wrong, edge, why, classes))
+
+    def _compare_word(self, place: int, word: Word, links: dict[str, Link], draft: Draft) -> None:
+        edges = word.deps.split("|")
+        spare = [edge for edge in edges if edge not in links]
+        for edge, link in links.items():
+            from_head = (other for other in spare if other.startswith(f"{link.head.place}:"))
+            found = edge if edge in edges else next(from_head, "")
+            if found:
+                spare = [other for other in spare if other != found]
+                self._compare_labels(place, link, edge, found)
+            if link.rule in (TREE, "displaced"):
                 continue
-            in_gap = "." in word.deps or any(link.head.id[1] for link in links)
-            if links and not in_gap and (word.id, 0) not in settled:
-                self._compare(links)
-
-    def _misfits(self, found: list[Misfit]) -> Iterator[NodeId]:
-        sentence = self._draft.sentence
-        nodes = dict(sentence.nodes()) if found else {}
-        for node, reason, wrong, missing in found:
-            edges = (_edge(link) for link in self._expected[node])
-            edge = next((edge for edge in edges if edge.startswith(f"{missing}:")), missing)
-            cell, why = _changed(nodes[node].deps, wrong, edge), reason[0].upper() + reason[1:]
-            candidate = Candidate(self._index, node, "misfit", "DEPS", cell, why, _MISFIT_ODDS)
-            label, due = wrong.partition(":")[2], edge.partition(":")[2]
-            self._deviations.depart(candidate, 0.0, (("misfit", label), due))
-            yield node
-
-    def _compare(self, links: list[Link]) -> None:
-        word = links[0].dependent.word
-        edges, expected = word.deps.split("|"), {_edge(link): link for link in links}
-        spare = [edge for edge in edges if edge not in expected]
-        for link in (link for edge, link in expected.items() if edge not in edges):
-            if wrong := next((e for e in spare if e.startswith(f"{link.head.place}:")), ""):
-                spare.remove(wrong)
-                self._other_label(link, wrong)
-            elif link.rule not in (TREE, "displaced"):
-                self._missing(link, spare)
+            classes = _edge_classes(link)
+            self._count(classes, (place, word.id) if found else None)
+            self._added[classes[-1]] += 1
+            if found:
+                self._count(_extra_classes(link.head, link.dependent, link.label), (place, word.id))
+                continue
+            name = _ENHANCEMENTS[ENHANCEMENT_OF[link.rule]]
+            why = f"The enhancer adds an edge from “{link.head.word.form}”, for {name}."
+            basic = (other for other in spare if other.startswith(f"{word.head}:"))
+            replaced = next(basic, "") if link.label == "ref" else ""
+            lacks: _Classes = [(key, "") for key in classes]
+            deviation = Deviation(MISSING, place, (word.id, 0), replaced, edge, why, lacks)
+            self._deviate(deviation._replace(probability=link.probability, rule=link.rule))
         for edge in spare:
             head = edge.partition(":")[0]
             if head != str(word.head) and head.isdecimal():
-                self._extra(
-                    links[0], edge, self._rejected.get(((int(head), 0), links[0].dependent.id))
-                )
+                self._extra(place, edge, draft.nodes[int(head)], draft.nodes[word.id], draft)
 
-    def _other_label(self, link: Link, wrong: str) -> None:
-        label = wrong.partition(":")[2]
-        why = f"The enhancer labels this edge {link.label}, not {label}."
-        shape = universal(label), label.count(":"), link.label.count(":"), link.rule == TREE
-        among = "any" if link.rule == TREE else "added", universal(link.label)
-        candidate = self._candidate(link, "edge-label", wrong, _edge(link), why)
-        self._deviations.depart(candidate, _SLIP, (label, link.label), (shape, among))
+    def _compare_labels(self, place: int, link: Link, edge: str, found: str) -> None:
+        label, node = found.partition(":")[2], link.dependent.id
+        for key in {link.label, universal(link.label)}:
+            self._spellings[link.rule, key]["" if found == edge else label] += 1
+        classes = _label_classes(link, label)
+        self._count(classes, (place, node[0]) if found == edge else None)
+        if found != edge:
+            shape = universal(label) == universal(link.label), found.count(":") - edge.count(":")
+            ways: _Classes = list(zip(classes, (label, "", shape), strict=True))
+            why = f"The enhancer labels this edge {link.label}."
+            self._deviate(Deviation("edge-label", place, node, found, edge, why, ways))
 
-    def _missing(self, link: Link, spare: list[str]) -> None:
-        edge, name = _edge(link), _NAMES[ENHANCEMENT_OF[link.rule]]
-        why = f"The enhancer adds {edge}, {name}, with probability {link.probability:.2f}."
-        basic = f"{link.dependent.word.head}:"
-        wrong = next((e for e in spare if link.label == "ref" and e.startswith(basic)), "")
-        candidate = self._candidate(link, "missing-edge", wrong, edge, why)
-        self._deviations.depart(candidate, 1.01 - link.probability, ("missing", _class_of(link)))
+    def _extra(self, place: int, edge: str, head: Node, node: Node, draft: Draft) -> None:
+        classes = _extra_classes(head, node, edge.partition(":")[2])
+        self._count(classes, None)
+        rejected = [link for link in draft.rejected if (link.head, link.dependent) == (head, node)]
+        verdict = "rejects" if rejected else "has no rule for"
+        why = f"The enhancer {verdict} the edge {edge}, from “{head.word.form or 'root'}”."
+        ways: _Classes = [(key, "") for key in classes]
+        deviation = Deviation("extra-edge", place, node.id, edge, "", why, ways)
+        probability = 0.9 * (1 - rejected[0].probability) if rejected else 1.0
+        is_parallel = _is_parallel(edge, head, node)
+        self._deviate(deviation._replace(probability=probability, is_parallel=is_parallel))
 
-    def _extra(self, beside: Link, edge: str, rejected: Link | None) -> None:
-        why, presumed = f"No rule gives the edge {edge}.", _SLIP
-        if rejected:
-            why = f"The enhancer gives the edge {edge} a probability of {rejected.probability:.2f}."
-            presumed += rejected.probability
-        among = "added", universal(edge.partition(":")[2])
-        self._deviations.occasions[among] += 1
-        candidate = self._candidate(beside, "extra-edge", edge, "", why)
-        self._deviations.depart(candidate, presumed, (("extra", rejected and rejected.rule), among))
+    def _count(self, classes: list[Hashable], agreeing: Place | None) -> None:
+        for key in classes:
+            self._occasions[key] += 1
+            if agreeing and len(examples := self._agreeing[key]) < MOST_EXAMPLES:
+                examples.append(agreeing)
 
-    def _candidate(self, link: Link, kind: str, wrong: str, missing: str, why: str) -> Candidate:
-        node = link.dependent
-        cell = _changed(node.word.deps, wrong, missing)
-        return Candidate(self._index, node.id, kind, "DEPS", cell, why, 1.0)
-
-
-def _class_of(link: Link) -> Hashable:
-    return link.kind, link.probability > 0.9
+    def _deviate(self, deviation: Deviation) -> None:
+        self._alike.update(deviation.classes)
+        self._deviations.append(deviation)
 
 
-def _edge(link: Link) -> str:
-    return f"{format_id(link.head.id)}:{link.label}"
+def _is_respelled(deviation: Deviation) -> bool:
+    return deviation.wrong.partition(":")[0] == deviation.missing.partition(":")[0]
 
 
-def _changed(deps: str, wrong: str, missing: str) -> str:
-    edges = {*deps.split("|"), missing} - {wrong, "", "_"}
-    return "|".join(sorted(edges, key=_order)) or "_"
+def _is_parallel(edge: str, head: Node, node: Node) -> bool:
+    """Whether the edge joins conjuncts, a controller and its clause, or a noun and its clause."""
+    relation = universal(edge.partition(":")[2])
+    if node.relation == "conj" and f"|{head.place}:{relation}" in f"|{node.head.word.deps}":
+        return True
+    heads = {edge.partition(":")[0] for edge in node.word.deps.split("|")}
+    if head.relation in ("conj", "xcomp") and str(head.head.place) in heads:
+        return head.relation == "conj" or relation in SUBJECTS
+    while head.place and head.head is not node:
+        head = head.head
+    return head.relation in ("acl", "advcl")
 
 
-def _order(edge: str) -> tuple[list[tuple[int, str]], str]:
-    head, _, label = edge.partition(":")
-    return [(len(number), number) for number in head.split(".")], label
+def _edge_classes(link: Link) -> list[Hashable]:
+    """Of an edge that the enhancer adds."""
+    is_sure = link.probability > 0.9
+    tags = link.head.word.upos, link.dependent.word.upos
+    governor = link.source.head.lemma if link.source and link.rule == "control" else ""
+    return [
+        ("edge", link.kind, tags, link.head.relation, governor, is_sure),
+        ("edge", link.kind, is_sure),
+        ("edge", link.rule, is_sure),
+    ]
+
+
+def _extra_classes(other: Node, node: Node, label: str) -> list[Hashable]:
+    """Of an edge that the treebank adds, by how the tree joins its two words."""
+    kin = other is node.head.head, other.head is node.head, other.head is node
+    relation = universal(label)
+    return [
+        ("extra", relation, node.relation, other.relation, kin),
+        ("extra", relation, other.relation),
+        ("extra", relation),
+    ]
+
+
+def _label_classes(link: Link, label: str) -> list[Hashable]:
+    """By the enhancer's label, by the end of the treebank's, and by the kind of edge.
+
+    A bare label names a class whose occasions are all the words that have it in the tree.
+    """
+    ending = label.rpartition(":")[2]
+    return [
+        link.label if link.label == link.dependent.word.deprel else ("expected", link.label),
+        ("found", ending) if ":" in label else label,
+        ("label", universal(link.label), link.rule == TREE),
+    ]

@@ -1,12 +1,12 @@
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
-from udgraph.cli.console import put, put_json, read_trees
+from udgraph.cli.console import inputs, put, put_json, read_trees, say
 from udgraph.cli.licences import note_model, note_profile
-from udgraph.cli.options import Files, Json, SkipInvalid
-from udgraph.errors import UdgraphError
-from udgraph.outputs import Format, is_among, prepare_file
+from udgraph.cli.options import Files, Json, SkipInvalid, destination
+from udgraph.files import STANDARD_STREAM
+from udgraph.outputs import Format, names_folder, unless_empty
 
 _SHOWN = 500
 
@@ -31,28 +31,60 @@ def check(
     ] = None,
     as_json: Json = False,
     report: Annotated[
-        str | None, Option(metavar="FILE.html", help="Write a page with each sentence drawn.")
+        str | None, Option(metavar="FILE.html", help="Write a page on which to review them.")
+    ] = None,
+    decisions: Annotated[
+        str | None,
+        Option(metavar="FILE", help="What the page has saved. Dismissed findings are left out."),
+    ] = None,
+    apply: Annotated[
+        bool, Option("--apply", help="Write the accepted corrections into the files.")
+    ] = False,
+    output: Annotated[
+        str | None,
+        Option("-o", "--output", metavar="OUT", help="With --apply: a file or a folder to write."),
     ] = None,
     skip_invalid: SkipInvalid = False,
 ) -> None:
-    """Rank the likely annotation errors in a treebank."""
+    """Rank the likely annotation errors in a treebank, review them, and correct them."""
     from udgraph.checking import checker
+    from udgraph.checking.decisions import read_decisions
     from udgraph.models.choice import profile_meant
     from udgraph.report.pages.findings import findings_page, findings_table
 
-    if report is not None:
-        if is_among(report, files or ()):
-            raise UdgraphError(f"{report}: this is an input. Give --report another name.")
-        prepare_file(report, Format.HTML)
+    paths = inputs(files)
+    if decisions == STANDARD_STREAM or (apply and decisions is None):
+        raise BadParameter("name the file of decisions.", param_hint="--decisions")
+    if apply and (report or as_json):
+        raise BadParameter("it lists no findings. Run check again for those.", param_hint="--apply")
+    if output is not None and not apply:
+        raise BadParameter("it is for --apply. A page is written by --report.", param_hint="-o")
     if profile is not None:
         note_profile(profile := profile_meant(profile))
+    if apply and decisions is not None:
+        _apply(paths, decisions, output, profile)
+        return
+
+    if report is not None:
+        destination(report, Format.HTML, inputs=[*paths, *filter(None, [decisions])])
     if model is not None:
         note_model(model)
-    findings = checker.check(read_trees(files, skip_invalid), profile, model=model)
+    trees = unless_empty(read_trees(files, skip_invalid), report or STANDARD_STREAM)
+    findings = checker.check(trees, profile, model=model, decisions=decisions)
     shown = findings[: top or _SHOWN]
     if report is not None:
-        put(findings_page(shown, len(findings)), report)
+        decided = None if decisions is None else read_decisions(decisions)
+        put(findings_page(shown, len(findings), paths, decided), report)
     if as_json:
         put_json({"findings": [finding.to_json() for finding in findings[:top]]})
-    elif report != "-":
+    elif report != STANDARD_STREAM:
         put(findings_table(shown, len(findings)).to_text() if shown else "No findings.\n")
+
+
+def _apply(paths: list[str], decisions: str, output: str | None, profile: str | None) -> None:
+    from udgraph.checking.applying import apply_decisions
+
+    if output is not None and not names_folder(output):
+        destination(output, Format.CONLLU, inputs=paths, in_place=True)
+    count = apply_decisions(paths, decisions, output, profile=profile)
+    say(f"made {count:,} correction{'s' * (count != 1)}.")
