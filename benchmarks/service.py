@@ -68,7 +68,7 @@ def throughput(server, sentences):
     ours, clients = cpu_of(server) - before, time.process_time() - clients_before
     yield (
         f"{CLIENTS} clients of single sentences, against `parse`",
-        f"{peer / ours:.2f} of its speed; {peer / (ours + clients):.2f} with the clients' own time",
+        f"{peer / ours:.2f} of its speed; {peer / (ours + clients):.2f} counting the clients' time",
         f"{words / ours:,.0f} and {words / peer:,.0f} words a CPU second",
     )
 

@@ -273,8 +273,9 @@ def _operation(
     name: str, summary: str, result: dict[str, Any], refusal: dict[str, Any] | None = None
 ) -> dict[str, Any]:
     responses = {"200": {"description": "Done", "content": result}}
-    for status, cause in _REFUSALS.items() if refusal else ():
-        responses[status] = {"description": cause, "content": refusal or {}}
+    if refusal:
+        for status, cause in _REFUSALS.items():
+            responses[status] = {"description": cause, "content": refusal}
     return {"operationId": name, "summary": summary, "responses": responses}
 
 
