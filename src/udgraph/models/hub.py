@@ -139,7 +139,8 @@ def _into_hub_cache(repository: str, file: str, revision: str | None = None) -> 
         cache, name = Path(hub.constants.HF_HUB_CACHE), f"models--{repository.replace('/', '--')}"
         blob = cache / name / "blobs" / about.etag
         if not hub.try_to_load_from_cache(repository, file, revision=about.commit_hash):
-            with FileLock(cache / ".locks" / name / f"{about.etag}.lock"):
+            (locks := cache / ".locks" / name).mkdir(parents=True, exist_ok=True)
+            with FileLock(locks / f"{about.etag}.lock"):
                 if not blob.exists():
                     url = hub.hf_hub_url(repository, file, revision=about.commit_hash)
                     _download(url, blob, about.size, about.etag if len(about.etag) > 40 else None)
