@@ -22,7 +22,17 @@ PAPER = sorted([*ENHANCED, "ar_padt", "ru_gsd"])
 FURTHER = """be_hse ca_ancora da_ddt de_gsd el_gdt es_gsd eu_bdt fa_seraji gl_treegal he_iahltwiki
 hi_hdtb hr_set hu_szeged id_gsd ja_gsd ko_gsd no_bokmaal pt_bosque ro_rrt sl_ssj sr_set tr_boun
 ur_udtb vi_vtb zh_gsdsimp""".split()  # noqa: SIM905
-COLUMNS = ["Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS", "MLAS", "ELAS"]
+COLUMNS = [
+    "Words",
+    "Sentences",
+    "UPOS",
+    "UFeats",
+    "Lemmas",
+    "Verb lemma errors",
+    "LAS",
+    "MLAS",
+    "ELAS",
+]
 RUN_WORDS = 500
 
 
@@ -48,12 +58,27 @@ def score(model, treebank, words, folder):
         command = [*COMMAND, "parse", "-m", model, "-l", treebank, "-o", parsed]
         subprocess.run(command, input=raw_text(gold).encode(), check=True)
         scores = udeval(gold, udgraph.read(parsed)) | {"errors": len(udvalidate(parsed))}
+        scores["Verb lemma errors"] = verb_lemma_errors(gold, udgraph.read(parsed))
         result.write_text(json.dumps(scores))
-    own = [t for t in manifest.treebanks.values() if t["language"] == treebank[:2]]
+    found = [t for t in manifest.treebanks.values() if t["language"] == treebank[:2]]
     return json.loads(result.read_text()) | {
-        "trained": sum(t["parser_words"] for t in own),
+        "trained": sum(t["parser_words"] for t in found),
         "learned": treebank in manifest.treebanks,
     }
+
+
+def verb_lemma_errors(gold, system):
+    """In per cent of the gold verbs that the system found as words."""
+
+    def placed(sentences):
+        place = 0
+        for token, words in (pair for sentence in sentences for pair in sentence.tokens()):
+            yield from (((place, len(token.form), n), word) for n, word in enumerate(words))
+            place += len("".join(token.form.split()))
+
+    found = dict(placed(system))
+    verbs = [(w, found[at]) for at, w in placed(gold) if w.upos == "VERB" and at in found]
+    return 100 * fmean(verb.lemma not in ("_", word.lemma) for verb, word in verbs)
 
 
 def heinecke(treebank):
@@ -110,10 +135,10 @@ def main():
         if group := [name for name in treebanks if (name in PAPER) == is_papers]:
             table(group, results)
     first = results[given.models[0]]
-    for model, own in results.items():
-        print(f"\n{model}: {sum(s['errors'] for s in own.values() if s)} errors of the validator")
-        gaps = [first[name]["LAS"] - s["LAS"] for name, s in own.items() if s and s["learned"]]
-        if own is not first:
+    for model, found in results.items():
+        print(f"\n{model}: {sum(s['errors'] for s in found.values() if s)} errors of the validator")
+        gaps = [first[name]["LAS"] - s["LAS"] for name, s in found.items() if s and s["learned"]]
+        if found is not first:
             over = sum(gap > 1 for gap in gaps)
             print(f"{fmean(gaps):.2f} LAS behind on its {len(gaps)} treebanks; over 1 on {over}")
 

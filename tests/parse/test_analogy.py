@@ -1,6 +1,11 @@
 """Lemmas of unseen words, from the words that end as they do."""
 
-from udgraph.parse.lemma.analogy import Analogies
+from hypothesis import given, strategies
+
+from udgraph.parse.lemma.analogy import Analogies, edit_trees, edited
+
+LETTERS = strategies.text("abAİß-", min_size=1)
+
 
 PERFECTIVE, IMPERFECTIVE = "Aspect=Perf|Mood=Imp", "Aspect=Imp|Mood=Ind"
 RUSSIAN = [
@@ -20,3 +25,8 @@ def test_a_known_verb_of_the_other_aspect_is_not_preferred():
 def test_a_known_verb_is_preferred_where_aspect_is_inflection():
     inflected = [*RUSSIAN, ("получает", "получить", IMPERFECTIVE)]
     assert Analogies(inflected).guess("отключите", PERFECTIVE) == "отключать"
+
+
+@given(LETTERS, LETTERS)
+def test_an_edit_tree_gives_its_lemma(form, lemma):
+    assert {edited(form, tree) for tree in edit_trees(form, lemma)} == {lemma}

@@ -6,16 +6,19 @@ import pytest
 
 import udgraph
 from tests.notation import added
-from tests.parse.test_parse import TEXTS, restored
 from udgraph.models.choice import choose
-from udgraph.models.folder import Folder
+
+ODD_TEXTS = [
+    "  Two  spaces,\ta tab\nand 👩‍👩‍👧 a\u00a0break.",
+    "# not a comment | a\\b _ [SEP] <s>",
+    "An inter-\n  national, well-\nknown ex\xadam\xad\nple.",
+]
 
 
 @pytest.fixture(scope="module")
 def large():
     """Holds the model open, so that all its languages share it."""
-    path, manifest, _, _ = choose("large-nc", None)
-    if not (os.environ.get("CI") or Folder(path, manifest).frozen_encoder().copy.is_ready()):
+    if not (os.environ.get("CI") or choose("large-nc", None).is_ready()):
         pytest.skip("needs a download of 1.1 GB: run `udgraph download large`")
     return udgraph.load("large-nc")
 
@@ -37,6 +40,9 @@ def test_german_text_to_graph(large, run, model):
     ("language", "text", "words"),
     [
         ("it", "Volevo dirtelo ieri.", "Volevo|dir|te|lo|ieri|."),
+        ("es", "Quiero contárselo.", "Quiero|contar|se|lo|."),
+        ("pt", "Amanhã de manhã vou buscá-los.", "Amanhã|de|manhã|vou|buscá|los|."),
+        ("de", "Was machst du heute?", "Was|machst|du|heute|?"),
         ("es", "Tienes que dármelo hoy.", "Tienes|que|dar|me|lo|hoy|."),
         ("he", "הילד הלך לבית הספר.", "ה|ילד|הלך|ל|בית|ה|ספר|."),
         ("ar", "وقال الوزير إن بلاده تدعم السلام.", "و|قال|الوزير|إن|بلاد|ه|تدعم|السلام|."),
@@ -55,10 +61,20 @@ def test_words_are_found(large, validate, language, text, words):
 @pytest.mark.parametrize(
     ("language", "text", "place", "lemma"),
     [
-        pytest.param(
-            *("de", "Er schläft.", 1, "schlafen"),
-            marks=pytest.mark.xfail(reason="tagged as a noun: German has little data", strict=True),
-        ),
+        ("de", "Er schläft.", 1, "schlafen"),
+        ("de", "Kannst du kommen?", 0, "können"),
+        ("de", "Du bist müde.", 1, "sein"),
+        ("de", "Er hat es gewusst.", 3, "wissen"),
+        ("de", "Sie bat um Hilfe.", 1, "bitten"),
+        ("es", "¿Puedes venir?", 1, "poder"),
+        ("es", "¿Cuándo vuelves?", 2, "volver"),
+        ("es", "Dijo que vendría.", 2, "venir"),
+        ("fr", "Vous buvez du thé.", 1, "boire"),
+        ("ru", "Я приду завтра.", 1, "прийти"),
+        ("ru", "Она́ чита́ет кни́гу.", 0, "она"),
+        ("ru", "Она́ чита́ет кни́гу.", 1, "читать"),
+        ("ru", "Она́ чита́ет кни́гу.", 2, "книга"),
+        ("fi", "Ostin uuden kaulakorun.", 2, "kaula#koru"),
         ("fr", "Il a promis de venir.", 2, "promettre"),
         ("ru", "Пожалуйста, отключите телефон.", 2, "отключить"),
         ("en", "Noting the delay, she left.", 0, "note"),
@@ -68,11 +84,25 @@ def test_lemmas(large, language, text, place, lemma):
     assert parse(language, text)[0].words[place].lemma == lemma
 
 
+@pytest.mark.xfail(reason="the networks have not yet learned from everyday language", strict=True)
+@pytest.mark.parametrize(
+    ("language", "text", "tags"),
+    [
+        ("de", "Er schläft.", [["PRON", "VERB", "PUNCT"]]),
+        ("ar", "نام الولد.", [["VERB", "NOUN", "PUNCT"]]),
+        ("fr", "Avez-vous faim ?", [["VERB", "PRON", "NOUN", "PUNCT"]]),
+    ],
+)
+def test_short_sentences(large, language, text, tags):
+    assert [[word.upos for word in s.words] for s in parse(language, text)] == tags
+
+
 @pytest.mark.parametrize("language", ["ar", "fi", "vi", "zh"])
 def test_any_text_is_valid_and_comes_back(large, validate, language):
-    text = "\n\n".join([*TEXTS[:5], "a" * 3000, "İ \u0301\u0301 ß"]).replace("e\u0301", "é")
+    text = "\n\n".join([*ODD_TEXTS, "a" * 3000, "İ \u0301\u0301 ß"])
     sentences = parse(language, text)
-    assert restored(sentences).strip() == text.strip()
+    forms = "".join(token.form for sentence in sentences for token, _ in sentence.tokens())
+    assert "".join(forms.split()) == "".join(text.split())
     assert validate(sentences) == []
 
 

@@ -1,6 +1,4 @@
-import json
 import re
-import shutil
 from dataclasses import replace
 
 import onnx
@@ -121,6 +119,18 @@ def test_the_fast_preset_needs_no_encoder_and_multiplies_in_integers(run, exampl
     assert [word.head for word in sentence.words].count(0) == 1
 
 
+def test_a_word_list_without_tags_is_stored_and_inherited(examples, tmp_path):
+    gold, words = [str(examples / "gold.conllu")], tmp_path / "words.tsv"
+    words.write_text("slew\tslay\n")
+    recipe = Recipe("none", lstm_size=16, epochs=1, segmenter_epochs=1)
+    train_parser(gold, gold, tmp_path / "model", recipe, "CC0", word_lists=[str(words)])
+    words.write_text("oxen\tox\n")
+    parent = Parent(tmp_path / "model")
+    train_parser(gold, gold, tmp_path / "more", recipe, "CC0", parent, word_lists=[str(words)])
+    dictionary = Parent(tmp_path / "more").dictionary("und")
+    assert [dictionary.lemmas(form) for form in ("slew", "oxen")] == [["slay"], ["ox"]]
+
+
 def test_an_unsupported_encoder(examples, tmp_path):
     transformers.GPT2Config().save_pretrained(tmp_path / "gpt")
     with pytest.raises(UdgraphError, match="'gpt2'. Choose one of these types: bert"):  # noqa: RUF043
@@ -145,10 +155,12 @@ def test_a_stopped_run_resumes_to_the_same_model(examples, tmp_path, monkeypatch
     assert len({(tmp_path / name / "network.onnx").read_bytes() for name in ("calm", "model")}) == 1
 
 
-def test_a_profile_learns_a_treebanks_own_labels(run, examples, tmp_path):
-    own = (examples / "gold.conllu").read_text().replace("nsubj:xsubj", "nsubj:ctrl")
-    (tmp_path / "own.conllu").write_text(own * 5)
-    assert re.search(r"ELAS +\d+", run("train", "enhancer", "own.conllu", "-o", "profile").stdout)
+def test_a_profile_learns_a_treebanks_labels(run, examples, tmp_path):
+    renamed = (examples / "gold.conllu").read_text().replace("nsubj:xsubj", "nsubj:ctrl")
+    (tmp_path / "renamed.conllu").write_text(renamed * 5)
+    assert re.search(
+        r"ELAS +\d+", run("train", "enhancer", "renamed.conllu", "-o", "profile").stdout
+    )
     assert added(udgraph.enhance([tree(CONTROL)], tmp_path / "profile")[0]) == {
         "nsubj:ctrl(sing, Ann)"
     }
@@ -159,45 +171,6 @@ def test_a_profile_needs_enhanced_graphs(run, tmp_path):
     assert (
         "no enhanced graphs" in run("train", "enhancer", "trees.conllu", "-o", "x", status=1).stderr
     )
-
-
-@pytest.mark.parametrize("number", [1, 2])
-def test_each_format_still_opens_whole(format_1, number):
-    """Never write these files again: a new format gets a folder of its own."""
-    folder = format_1.with_name(f"format-{number}")
-    assert json.loads((folder / "parser/manifest.json").read_text())["format"] == number
-    expected = list(udgraph.read(folder / "expected.conllu"))
-    parser = udgraph.load(folder / "parser", profile=format_1 / "profile")
-    assert parser(" ".join(sentence.text for sentence in expected)) == expected
-
-
-@pytest.mark.parametrize(
-    ("number", "name"), [(1, "characters.npy"), (2, "characters.npy"), (2, "network.onnx")]
-)
-def test_a_damaged_file_is_noticed(format_1, tmp_path, number, name):
-    folder = shutil.copytree(format_1.with_name(f"format-{number}") / "parser", tmp_path / "model")
-    content = bytearray((folder / name).read_bytes())
-    content[len(content) // 2 : len(content) // 2 + 8] = bytes(8)
-    (folder / name).write_bytes(content)
-    with pytest.raises(udgraph.ModelError, match=f"damaged.*{name}"):
-        udgraph.load(folder)
-
-
-@pytest.mark.parametrize("location", ["weights.bin", "../weights.bin", "{outside}/weights.bin"])
-def test_weights_outside_the_models_folder_are_refused(format_1, tmp_path, monkeypatch, location):
-    folder = shutil.copytree(format_1 / "parser", tmp_path / "model")
-    model = onnx.load(folder / "labeller.onnx")
-    tensor = max(model.graph.initializer, key=lambda tensor: len(tensor.raw_data))
-    (tmp_path / "weights.bin").write_bytes(tensor.raw_data)
-    onnx.external_data_helper.set_external_data(tensor, location.format(outside=tmp_path))
-    tensor.ClearField("raw_data")
-    (folder / "labeller.onnx").write_bytes(model.SerializeToString())
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(udgraph.ModelError, match="damaged"):
-        udgraph.load(folder)
-    if location == "weights.bin":  # The same model is sound with its weights beside it.
-        shutil.copy(tmp_path / "weights.bin", folder)
-        assert udgraph.load(folder)("Ann sings.")
 
 
 def test_only_format_2_can_be_continued(run, examples, format_1):

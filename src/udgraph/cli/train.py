@@ -61,7 +61,7 @@ def parser(
         Option(metavar="NAME", help="A Hugging Face name or folder, or none; MiniLM by default."),
     ] = None,
     preset: Annotated[
-        Preset | None, Option(help="The recipe of en (the default), of en-fast, or of large.")
+        Preset | None, Option(help="Network sizes: those of en (the default), en-fast or large.")
     ] = None,
     start: Annotated[
         str | None, Option("--from", metavar="MODEL", help="Continue this model of format 2.")
@@ -98,7 +98,7 @@ def parser(
     ] = None,
     word_list: Annotated[
         list[str] | None,
-        Option(metavar="[LANG=]FILE", help="More words for the lemmatiser: FORM, LEMMA, UPOS."),
+        Option(metavar="[LANG=]FILE", help="More words for the lemmatiser: FORM, LEMMA[, UPOS]."),
     ] = None,
     seed: Annotated[int | None, Option(min=0, max=2**31, metavar="N")] = None,
     licence: Licence = _UNKNOWN_LICENCE,

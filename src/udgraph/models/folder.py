@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from udgraph.errors import ModelError
-from udgraph.files import file_digest, read_packed
+from udgraph.files import file_digest, open_output, read_packed
 from udgraph.models.manifest import Manifest, reading
 from udgraph.models.networks.runtime import Array, Runner
 from udgraph.models.networks.word_pieces import InputEncoder, PieceSettings
@@ -28,6 +28,7 @@ SCALES = "encoder.npz"
 TABLES = "tables.json.gz"
 TOKENIZER = "tokenizer.json.gz"
 LEXICON = "lexicon-{}.json.gz"
+DICTIONARY = "dictionary-{}.json.gz"
 
 
 @dataclass
@@ -92,3 +93,9 @@ class Folder:
 
         with self.reading():
             return FrozenEncoder.load(self.manifest.encoder, self.checked(SCALES))
+
+
+def write_json(content: object, path: Path) -> None:
+    """Write a file that `Folder.json` reads."""
+    with open_output(path) as stream:
+        stream.write(json.dumps(content, ensure_ascii=False, separators=(",", ":")))

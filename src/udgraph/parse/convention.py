@@ -1,13 +1,21 @@
 """One treebank's way of splitting, tagging and lemmatising, which a model's output follows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from udgraph.parse.lemma.lemmatiser import Lemmatiser
-from udgraph.parse.lexicon import Lexicons, with_kin
+from udgraph.parse.lexicon import STRESS_MARKS, Lexicons, with_kin
 from udgraph.parse.segment.multiword import Splitter
 from udgraph.parse.tag.tagger import Classes, Tagger
+from udgraph.parse.word_list import Dictionary
+
+REVISION = 1
+"""A model notes the revision of the rules that it was made for, so that its output never changes.
+
+From revision 1 on, stress marks are ignored, and a token is split only into words that fit.
+"""
+_MOST_STRESSED_SHARE = 0.005
 
 
 @dataclass
@@ -16,6 +24,8 @@ class Convention:
     language: str
     classes: Classes
     lexicons: Lexicons
+    dictionary: Dictionary = field(default_factory=Dictionary)
+    revision: int = REVISION
 
     @cached_property
     def ids(self) -> tuple[int, int]:
@@ -24,8 +34,15 @@ class Convention:
         return classes["treebanks"].index(self.treebank), classes["languages"].index(self.language)
 
     @cached_property
+    def ignores_stress(self) -> bool:
+        """Whether stress marks are only a reader's aid, as in Russian, and no part of a lemma."""
+        lemmas = [row[1] or row[0] for row in self.lexicons[self.treebank].words]
+        marks = sum(map("".join(lemmas).count, STRESS_MARKS))
+        return self.revision > 0 and marks < _MOST_STRESSED_SHARE * len(lemmas)
+
+    @cached_property
     def splitter(self) -> Splitter:
-        return Splitter(self.lexicons, self.treebank)
+        return Splitter(self.lexicons, self.treebank, self.dictionary, self.revision > 0)
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -47,4 +64,4 @@ class Convention:
 
     @cached_property
     def lemmatiser(self) -> Lemmatiser:
-        return Lemmatiser(with_kin(self.lexicons, self.treebank, "lemmas"))
+        return Lemmatiser(with_kin(self.lexicons, self.treebank, "lemmas"), self.dictionary)

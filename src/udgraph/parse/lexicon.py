@@ -1,13 +1,16 @@
 """What a model remembers of each treebank: its words, their tags and lemmas, and its tokens."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
-from udgraph.conllu.nodes import feature_map
 from udgraph.models.networks.word_pieces import fold_typography
+
+STRESS_MARKS = "\N{COMBINING ACUTE ACCENT}", "\N{COMBINING GRAVE ACCENT}"
+"""In composed text, these stand apart only on letters that have no accented form, such as "и"."""
 
 
 class Entry(NamedTuple):
@@ -69,6 +72,13 @@ def form_key(form: str) -> str:
     return fold_typography(form).lower()
 
 
+def without_stress(form: str) -> str:
+    acute, grave = STRESS_MARKS
+    if acute not in form and grave not in form:
+        return form
+    return normalize("NFC", form).replace(acute, "").replace(grave, "") or form
+
+
 Lexicons = dict[str, Lexicon]
 """Those of one language, by treebank."""
 
@@ -76,59 +86,3 @@ Lexicons = dict[str, Lexicon]
 def with_kin(lexicons: Lexicons, treebank: str, aspect: str) -> list[Lexicon]:
     """A treebank's lexicon, and then those that agree with it."""
     return [lexicons[name] for name in (treebank, *lexicons[treebank].kin.get(aspect, ()))]
-
-
-class WordList:
-    def __init__(self, lexicons: Sequence[Lexicon]) -> None:
-        self._lexicons = lexicons
-        self._kinds = sorted({upos for lexicon in lexicons for upos in lexicon.listed_lemmas})
-        self._forms: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
-        for form, lemma, upos, feats in (
-            row for lexicon in lexicons for row in lexicon.listed_forms
-        ):
-            self._forms[form, upos].append((lemma, feats))
-        self.lemmas = cache(self._lemmas)
-
-    def lemma(self, form: str, upos: str, feats: str, attested: str | None) -> str | None:
-        """`attested` is the FEATS of the treebank's nearest entry, which wins if it fits as well.
-
-        So the past tense "wound" is of "wind", though the treebank has only "to wound".
-        """
-        options = self._forms.get((form, upos), [])
-        for lemma, listed in options:
-            if _holds(feats, listed):
-                return None if attested is not None and _holds(attested, listed) else lemma
-        is_mistagged = options and attested is None and form not in self.lemmas(upos)
-        return options[0][0] if is_mistagged else None
-
-    def places(self, form: str, bundles: Sequence[tuple[str, str]]) -> list[int]:
-        """Those of the bundles of UPOS and FEATS that fit a listed form, and no listed lemma."""
-        kinds = [upos for upos in self._kinds if (form, upos) in self._forms]
-        if not kinds:
-            return []
-        return [
-            place
-            for place, (upos, feats) in enumerate(bundles)
-            if upos in kinds and form not in self.lemmas(upos)
-            if any(_holds(feats, listed) for _, listed in self._forms[form, upos])
-        ]
-
-    def kinds(self, form: str, guess: Callable[[str], str]) -> set[str]:
-        """Those with which the form is listed, or else the lemma that `guess` gives it."""
-        return {
-            upos
-            for upos in self._kinds
-            if (form, upos) in self._forms or not self.lemmas(upos).isdisjoint((form, guess(upos)))
-        }
-
-    def _lemmas(self, upos: str) -> frozenset[str]:
-        joined = (
-            lexicon.listed_lemmas[upos]
-            for lexicon in self._lexicons
-            if upos in lexicon.listed_lemmas
-        )
-        return frozenset(lemma for lemmas in joined for lemma in lemmas.split("\t"))
-
-
-def _holds(feats: str, part: str) -> bool:
-    return feature_map(part).items() <= feature_map(feats).items()

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from udgraph.conllu import Word
 from udgraph.models.folder import (
     CHARACTERS,
+    DICTIONARY,
     LABELLER,
     LEXICON,
     NETWORK,
@@ -14,14 +16,15 @@ from udgraph.models.folder import (
     Folder,
 )
 from udgraph.parse.convention import Convention
-from udgraph.parse.lexicon import Lexicon, Lexicons
+from udgraph.parse.lexicon import Lexicon, Lexicons, without_stress
 from udgraph.parse.segment.segmenter import Segmenter, Token
 from udgraph.parse.tag.annotator import Annotator, VectorReader, WordInputs
 from udgraph.parse.text.line_breaks import Dehyphenated, mend
 from udgraph.parse.tree.decoding import Listener, StartOdds
+from udgraph.parse.word_list import Dictionary
 
 _CONVENTIONS_KEPT = 4
-"""Each takes up to 50 MB, and a corpus may hold every language."""
+"""Each takes up to 90 MB, and a corpus may hold every language."""
 
 
 class Format2Model:
@@ -62,22 +65,41 @@ class Format2Model:
         listener: Listener = None,
     ) -> None:
         convention = self._convention(treebank)
+        words = list(chain.from_iterable(stretches))
+        written = [word.form for word in words]
+        if convention.ignores_stress:
+            for word in words:
+                word.form = without_stress(word.form)
         self._annotator.annotate(stretches, convention, start_odds, listener)
         lemma = convention.lemmatiser.lemma
-        for words in stretches:
-            for word in words:
-                is_part = word.deprel == "goeswith"
-                word.lemma = "_" if is_part else lemma(word.form, word.upos, word.feats)
+        for word, form in zip(words, written, strict=True):
+            is_part = word.deprel == "goeswith"
+            word.lemma = "_" if is_part else lemma(word.form, word.upos, word.feats)
+            word.form = form
 
     def _read_convention(self, treebank: str) -> Convention:
         folder = self._folder
         with folder.reading():
             language = folder.manifest.treebanks[treebank]["language"]
-            lexicons = read_lexicons(folder, language)
-            return Convention(treebank, language, folder.tables["classes"], lexicons)
+            return Convention(
+                treebank,
+                language,
+                folder.tables["classes"],
+                read_lexicons(folder, language),
+                read_dictionary(folder, language),
+                folder.tables.get("revision", 0),
+            )
 
 
 def read_lexicons(folder: Folder, language: str) -> Lexicons:
     with folder.reading():
         content = folder.json(LEXICON.format(language))
         return {treebank: Lexicon(**fields) for treebank, fields in content.items()}
+
+
+def read_dictionary(folder: Folder, language: str) -> Dictionary:
+    """An empty one, unless the manifest lists one for the language."""
+    if (name := DICTIONARY.format(language)) not in folder.manifest.checksums:
+        return Dictionary()
+    with folder.reading():
+        return Dictionary(**folder.json(name))

@@ -13,8 +13,9 @@ from udgraph.models.folder import CHARACTERS, LABELLER, NETWORK, SEGMENTER, SPEL
 from udgraph.models.manifest import Manifest
 from udgraph.models.networks.runtime import Array, places_among
 from udgraph.parse.lexicon import Lexicons
-from udgraph.parse.model import read_lexicons
+from udgraph.parse.model import read_dictionary, read_lexicons
 from udgraph.parse.tag.tagger import Classes
+from udgraph.parse.word_list import Dictionary
 from udgraph.train.export import exported_weights
 from udgraph.train.layers import Origins
 from udgraph.train.recipe import Recipe, continuation
@@ -36,6 +37,9 @@ class Parent:
 
     def lexicons(self, language: str) -> Lexicons:
         return read_lexicons(self.folder, language) if language in self.manifest.languages else {}
+
+    def dictionary(self, language: str) -> Dictionary:
+        return read_dictionary(self.folder, language)
 
     def teach_parser(self, network: nn.Module, spellings: Array) -> None:
         weights = self._weights(NETWORK)

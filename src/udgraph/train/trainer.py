@@ -4,7 +4,7 @@ import gc
 import hashlib
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from torch import nn
 from udgraph.conllu import to_conllu
 from udgraph.conllu.treebanks import UNKNOWN_LANGUAGE, is_synthetic
 from udgraph.errors import UdgraphError
-from udgraph.files import file_digest, open_output, remove_scratch
+from udgraph.files import file_digest, remove_scratch
 from udgraph.models import folder as files
 from udgraph.models.folder import Folder
 from udgraph.models.identification import learn_costs
@@ -27,14 +27,21 @@ from udgraph.models.networks.frozen import FrozenEncoder
 from udgraph.models.networks.runtime import Inputs, batches_by_size
 from udgraph.models.networks.word_pieces import InputEncoder
 from udgraph.outputs import check_model_folder
-from udgraph.parse.convention import Convention
+from udgraph.parse.convention import REVISION, Convention
 from udgraph.parse.lexicon import Lexicon
 from udgraph.parse.model import Format2Model
 from udgraph.parse.segment.characters import CHARACTER_FEATURES
 from udgraph.parse.segment.segmenter import SegmenterInput, row_batch
 from udgraph.parse.tag.annotator import Reader, VectorReader, WordInputs
+from udgraph.parse.word_list import Dictionary
 from udgraph.train.data.corpus import Corpus, choose_blocks, forms, samples
-from udgraph.train.data.lexicons import collect_classes, common_spellings, learn_lexicons, united
+from udgraph.train.data.lexicons import (
+    collect_classes,
+    common_spellings,
+    learn_dictionary,
+    learn_lexicons,
+    united,
+)
 from udgraph.train.export import export
 from udgraph.train.loop import fit
 from udgraph.train.parent import Parent
@@ -45,9 +52,9 @@ from udgraph.train.parser.task import ParserTask, mean_of, score_languages
 from udgraph.train.recipe import Recipe
 from udgraph.train.segmenter.task import SegmenterTask
 
+STEPS = ("encoding", "parser", "segmenter")
+
 _STAMP = "run.sha256"
-
-
 _SAMPLE_BATCH_PIECES = 512
 _IDENTIFIER_SENTENCES = 4000
 
@@ -61,8 +68,12 @@ def train_parser(
     parent: Parent | None = None,
     vectors: Path | None = None,
     word_lists: Sequence[str] = (),
+    after_step: Callable[[str], None] = lambda step: None,
 ) -> Manifest:
-    """Train, or go on training, and write the model. Its scores are those of the exported files."""
+    """Train, or go on training, and write the model. Its scores are those of the exported files.
+
+    `after_step` is told each of the `STEPS` once its work is on disk, and may stop the run there.
+    """
     if parent and folder.resolve() == parent.folder.path.resolve():
         raise UdgraphError(f"{folder}: -o would replace the model of --from. Give a new folder.")
     check_model_folder(folder, "parser")
@@ -74,10 +85,13 @@ def train_parser(
     run = _TrainingRun(corpus, recipe, parent, vectors or checkpoints)
     (checkpoints / _STAMP).write_text(stamp)
     run.encode()
+    after_step("encoding")
     gc.freeze()  # The collector would walk through the whole corpus again and again.
     try:
         network_scores = fit(run.parser, recipe.epochs, recipe.seed, checkpoints)
+        after_step("parser")
         segmenter_scores = fit(run.segmenter, recipe.segmenter_epochs, recipe.seed, checkpoints)
+        after_step("segmenter")
     finally:
         gc.unfreeze()
 
@@ -126,10 +140,16 @@ class _TrainingRun:
             code: learn_lexicons(corpus, code, parent.lexicons(code) if parent else {})
             for code in corpus.languages
         }
+        self.dictionaries = {
+            code: learn_dictionary(
+                corpus, code, parent.dictionary(code) if parent else Dictionary()
+            )
+            for code in corpus.languages
+        }
         self.classes = collect_classes(self.lexicons, parent.classes if parent else {})
         self.conventions = {
-            name: Convention(name, language, self.classes, self.lexicons[language])
-            for name, language in corpus.treebanks.items()
+            name: Convention(name, code, self.classes, self.lexicons[code], self.dictionaries[code])
+            for name, code in corpus.treebanks.items()
         }
         self.store = VectorStore(self._frozen_encoder(), vectors) if recipe.shared else None
         self._familiar = list(parent.manifest.treebanks) if parent else []
@@ -141,14 +161,11 @@ class _TrainingRun:
         if not self.store:
             return
         chosen = choose_blocks(self.corpus, self.recipe.most_words).values()
-        blocks = [
-            [forms(stretch) for stretch in block] for treebank in chosen for block in treebank
-        ]
+        blocks = [list(map(forms, block)) for treebank in chosen for block in treebank]
         blocks += [[forms([s]) for s in part.sentences] for part in self.corpus.dev]
         console = Console(stderr=True)
-        console.print(
-            f"encoding {sum(len(stretch) for block in blocks for stretch in block):,} words"
-        )
+        words = sum(len(stretch) for block in blocks for stretch in block)
+        console.print(f"encoding {words:,} words")
         is_quiet = not console.is_terminal
         for block in track(blocks, "encoding", console=console, transient=True, disable=is_quiet):
             self.store.add(block)
@@ -263,8 +280,13 @@ It segments, tags, lemmatises and parses text into Universal Dependencies:
 def _save(run: _TrainingRun, folder: Path) -> tuple[list[str], dict[str, Any]]:
     """Returns the names of the files, and the manifest's description of a shared encoder."""
     hard = run.segmenter.hard if run.store else []
-    tables: dict[str, Any] = {"classes": run.classes, "segmented_with_encoder": hard}
-    texts, encoder, inputs = {}, {}, run.parser.inputs
+    tables: dict[str, Any] = {
+        "classes": run.classes,
+        "segmented_with_encoder": hard,
+        "revision": REVISION,
+    }
+    contents: dict[str, object] = {files.TABLES: tables}
+    encoder, inputs = {}, run.parser.inputs
     if run.store:
         encoder = run.store.frozen.save(folder / files.SCALES)
         _export_parser(
@@ -274,17 +296,16 @@ def _save(run: _TrainingRun, folder: Path) -> tuple[list[str], dict[str, Any]]:
         pieces = _trim(run)
         inputs = replace(inputs, reader=pieces)
         _export_parser(run, inputs, folder, _sample_batches(run, inputs))
-        texts[files.TOKENIZER] = pieces.tokenizer.to_str()
+        contents[files.TOKENIZER] = json.loads(pieces.tokenizer.to_str())
         tables |= {"pieces": asdict(pieces.settings)} | _encoder_shape(run.parser.network.encoder)
     _export_segmenter(run, folder)
-    texts[files.TABLES] = _compact(tables)
     for language, lexicons in run.lexicons.items():
-        texts[files.LEXICON.format(language)] = _compact(
-            {name: _stored(lexicon) for name, lexicon in lexicons.items()}
-        )
-    for name, text in texts.items():
-        with open_output(folder / name) as stream:
-            stream.write(text)
+        stored = {name: _stored(lexicon) for name, lexicon in lexicons.items()}
+        contents[files.LEXICON.format(language)] = stored
+        if dictionary := run.dictionaries[language]:
+            contents[files.DICTIONARY.format(language)] = _stored(dictionary)
+    for name, content in contents.items():
+        files.write_json(content, folder / name)
     arrays = {
         files.SPELLINGS: inputs.known_spellings,
         files.CHARACTERS: run.segmenter.known_features,
@@ -294,7 +315,7 @@ def _save(run: _TrainingRun, folder: Path) -> tuple[list[str], dict[str, Any]]:
     for name, array in arrays.items():
         np.save(folder / name, array)
     networks = [files.NETWORK, files.LABELLER, files.SEGMENTER, *[files.SCALES] * bool(encoder)]
-    return sorted([*networks, *texts, *arrays]), encoder
+    return sorted([*networks, *contents, *arrays]), encoder
 
 
 def _export_parser(
@@ -345,9 +366,5 @@ def _text(run: _TrainingRun, language: str) -> str:
     )
 
 
-def _stored(lexicon: Lexicon) -> dict[str, Any]:
-    return {column.name: getattr(lexicon, column.name) for column in fields(lexicon)}
-
-
-def _compact(content: object) -> str:
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+def _stored(words: Lexicon | Dictionary) -> dict[str, Any]:
+    return {column.name: getattr(words, column.name) for column in fields(words)}

@@ -21,6 +21,7 @@ _LETTER_WEIGHT = 1.0
 _FEATURES_WEIGHT = 5.0
 _KNOWN_LEMMA_FACTOR, _LISTED_LEMMA_FACTOR = 100.0, 3000.0
 _LEMMA_ENDING, _RARE_ENDING, _ENDING_POWER = 3, 0.2, 0.5
+_USUAL_ENDING_SHARE = 0.02
 _LONGEST_ENDING = 8
 _LONGEST_WORD = 40
 _FEWEST_UNINFLECTED, _MOST_CHANGED_SHARE = 200, 0.025
@@ -52,8 +53,13 @@ class Analogies:
         self._uninflected = {feats for feats, pairs in self._by_feats.items() if _are_lemmas(pairs)}
 
     def guess(self, form: str, feats: str) -> str:
-        if feats in self._uninflected:
+        if self.is_uninflected(feats):
             return form
+        votes = self.votes(form, feats)
+        return max(votes, key=lambda lemma: votes[lemma] * self._appeal(lemma, feats), default=form)
+
+    def votes(self, form: str, feats: str) -> dict[str, float]:
+        """The lemmas that the nearest words suggest. A word counts more, the more it is alike."""
         backwards = form[::-1]
         votes: dict[str, float] = defaultdict(float)
         near = [*_around(self._by_feats.get(feats, []), backwards), *_around(self._all, backwards)]
@@ -63,16 +69,38 @@ class Analogies:
                 shared = min(shared_start(backwards, other), _LONGEST_ENDING)
                 weight = _LETTER_WEIGHT * shared + _FEATURES_WEIGHT * likeness(feats, other_feats)
                 votes[guess] += exp(weight)
-        aspect = feature_map(feats).get("Aspect") if self._aspects else None
-        return max(
-            votes, key=lambda guess: votes[guess] * self._appeal(guess, aspect), default=form
-        )
+        return votes
 
-    def _appeal(self, lemma: str, aspect: str | None) -> float:
+    def is_uninflected(self, feats: str) -> bool:
+        return feats in self._uninflected
+
+    def is_known(self, lemma: str) -> bool:
+        return lemma in self._lemmas or lemma in self._listed
+
+    def fits(self, lemma: str) -> bool:
+        """Whether the lemma is known with this part of speech, or ends as many such lemmas do."""
+        is_usual = self._endings[lemma[-_LEMMA_ENDING:]] > _USUAL_ENDING_SHARE * len(self._lemmas)
+        return is_usual or self.is_known(lemma)
+
+    def ending_count(self, lemma: str) -> float:
+        """How many known lemmas end as this one does, smoothed so that it is never 0."""
+        return self._endings[lemma[-_LEMMA_ENDING:]] + _RARE_ENDING
+
+    def has_other_aspect(self, lemma: str, feats: str) -> bool:
+        """Whether the lemma is known, but as the other verb of a pair such as Slavic has."""
+        aspect = feature_map(feats).get("Aspect") if lemma in self._aspects else None
+        return aspect is not None and aspect not in self._aspects[lemma]
+
+    def sample(self, feats: str | None, size: int) -> list[tuple[str, str]]:
+        """Some known forms with their lemmas, from those with these FEATS or from all."""
+        pairs = self._by_feats.get(feats, []) if feats else self._all
+        return [(form[::-1], lemma) for form, lemma, _ in pairs[:: len(pairs) // size + 1]]
+
+    def _appeal(self, lemma: str, feats: str) -> float:
         """A guess is likelier if it is a known lemma, or at least ends as they do."""
-        usual: float = (self._endings[lemma[-_LEMMA_ENDING:]] + _RARE_ENDING) ** _ENDING_POWER
-        if aspect and aspect not in self._aspects.get(lemma, [aspect]):
-            return usual  # It is known, but as the other verb of a pair.
+        usual: float = self.ending_count(lemma) ** _ENDING_POWER
+        if self.has_other_aspect(lemma, feats):
+            return usual
         if lemma in self._listed:
             return usual * _LISTED_LEMMA_FACTOR
         return usual * (_KNOWN_LEMMA_FACTOR if lemma in self._lemmas else 1)

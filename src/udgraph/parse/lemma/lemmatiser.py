@@ -1,4 +1,4 @@
-"""Gives a tagged word its lemma: from the lexicon, or else by analogy with the words in it.
+"""Gives a tagged word its lemma: from the lexicon, a dictionary, or analogy with known words.
 
 The lemma follows the treebank's spelling. Some treebanks write marks that text never has, such as
 a compound's joint or Arabic vowels, and each has its habits with capitals.
@@ -14,8 +14,10 @@ from unicodedata import normalize
 
 from udgraph.models.networks.word_pieces import fold_typography
 from udgraph.parse.lemma.analogy import Analogies, likeness
-from udgraph.parse.lexicon import Entry, Lexicon, WordList, form_key
+from udgraph.parse.lemma.ranking import JointFinder, LemmaRanker
+from udgraph.parse.lexicon import Entry, Lexicon, form_key
 from udgraph.parse.text.line_breaks import without_soft_hyphens
+from udgraph.parse.word_list import Dictionary, WordList
 
 _NAMES = ("PROPN", "X", "SYM", "NUM")
 _FEWEST_SMALL_NAMES = 30
@@ -44,18 +46,22 @@ _ALIKE = {"AUX": "VERB", "DET": "PRON", "SCONJ": "CCONJ"}
 
 
 class Lemmatiser:
-    def __init__(self, lexicons: Sequence[Lexicon]) -> None:
+    def __init__(self, lexicons: Sequence[Lexicon], dictionary: Dictionary) -> None:
         """The first lexicon sets the convention, and the others fill its gaps."""
         self._lexicons, main = lexicons, lexicons[0]
         self._is_empty = all(row[1] == "_" for lexicon in lexicons for row in lexicon.words)
-        self._marks = _Marks(main)
+        self._marks = _Marks(main, dictionary)
         sample = main.words[:: len(main.words) // _SAMPLE + 1]
         self._casing = _Casing(_with_lemmas(main.entries(sample)))
         grouped = [e.lemma for e in _with_lemmas(main.tagged(["NUM"])) if _GROUPING.search(e.form)]
         # Whether "1,000" has the lemma "1000".
         self._drops_grouping = 2 * sum("," not in lemma for lemma in grouped) > len(grouped)
         self._listed = WordList(lexicons)
+        self._dictionary = dictionary
         self._analogies = cache(self._find_analogies)
+        self._ranker = cache(
+            lambda kind: LemmaRanker(self._analogies(kind), dictionary, kind == "VERB")
+        )
         self.lemma = lru_cache(maxsize=30_000)(self._lemma)
 
     def kinds(self, form: str) -> set[str]:
@@ -71,7 +77,7 @@ class Lemmatiser:
         entry, is_main = self._look_up(form, upos, feats) or (None, False)
         attested = entry.feats if entry and is_main else None
         listed = self._listed.lemma(form_key(form), upos, feats, attested)
-        if entry and not listed and (is_main or not self._is_slip(entry)):
+        if entry and not (listed := listed or self._correction(entry)):
             return self._known_lemma(form, upos, entry, is_main)
         if not any(map(str.isalpha, form)):
             return _GROUPING.sub("", form) if self._drops_grouping else form
@@ -95,14 +101,17 @@ class Lemmatiser:
             return normalize("NFC", _cased_like(lemma, entry.lemma))
         return self._recased(lemma, form, upos)
 
-    def _is_slip(self, entry: Entry) -> bool:
-        """Whether another treebank's lemma is no listed word, though the guess is one."""
-        listed = self._listed.lemmas(entry.upos)
-        is_unlisted = bool(listed) and entry.lemma.lower() not in listed
-        return is_unlisted and self._guess(entry.form, entry.upos, entry.feats) in listed
+    def _correction(self, entry: Entry) -> str | None:
+        """A treebank whose lemmas a program made has verbs such as "kannen", for "können"."""
+        if _kind(entry.upos) != "VERB" or not self._dictionary:
+            return None
+        bare = self._marks.bare
+        lemma = self._ranker("VERB").correction(bare(entry.form), bare(entry.lemma), entry.feats)
+        return lemma and self._marks.restored(lemma, entry.upos)
 
     def _guess(self, form: str, upos: str, feats: str) -> str:
-        guess = self._analogies(_kind(upos)).guess(self._marks.bare(form), feats)
+        guesser = self._ranker(_kind(upos)) if self._dictionary else self._analogies(_kind(upos))
+        guess = guesser.guess(self._marks.bare(form), feats)
         return self._marks.restored(guess, upos)
 
     def _recased(self, lemma: str, form: str, upos: str) -> str:
@@ -200,7 +209,7 @@ _WAYS: tuple[_Way, ...] = (_cased_like, _lower, _capitalised)
 class _Marks:
     """Lemmas are guessed without the marks, which are then put back. All is in lower case."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, dictionary: Dictionary) -> None:
         rows = [row for row in lexicon.words if row[1] != "_"]
         lemmas = "".join([row[1] or row[0] for row in rows])
         forms = "".join([row[0] for row in rows])
@@ -220,7 +229,10 @@ class _Marks:
         self._compounding: set[str] = set()
         for entry in entries:
             self._spellings[self.bare(entry.lemma)][entry.upos, entry.lemma.lower()] += entry.times
-        if self._joiner:
+        self._joints = None
+        if self._joiner and dictionary:
+            self._joints = JointFinder(entries, self._joiner, dictionary)
+        elif self._joiner:
             self._learn_compounds(entries)
 
     def bare(self, word: str) -> str:
@@ -229,6 +241,9 @@ class _Marks:
     def restored(self, lemma: str, upos: str) -> str:
         if options := self._spellings.get(lemma):
             return max(options, key=lambda option: (option[0] == upos, options[option]))[1]
+        if self._joints:
+            words = (self._joints.parts(word, upos) for word in lemma.split("-"))
+            return "-".join(map(self._joiner.join, words))
         if upos not in self._compounding:
             return lemma
         return "-".join(self._parted(part) for part in lemma.split("-"))

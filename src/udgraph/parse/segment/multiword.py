@@ -11,15 +11,15 @@ from functools import cached_property, lru_cache
 from itertools import product
 from unicodedata import normalize
 
-from udgraph.parse.lexicon import Lexicons
+from udgraph.parse.lexicon import Lexicons, form_key
+from udgraph.parse.word_list import Dictionary
 
 BREAK = "\t"
 """Parts the words of a token, in an expansion or a rewrite."""
 
-_SHORTEST_HOST, _LONGEST_HOST = 3, 20
+_SHORTEST_HOST = 3
 _LONGEST_CLITIC = 4
-_MOST_CLITICS = 25
-_FEWEST_HOSTS = 50
+_FEWEST_HOSTS, _FEWEST_PREFIXED = 2, 50
 
 
 class Edit(IntEnum):
@@ -64,93 +64,147 @@ def contexts(token: str, place: int) -> list[str]:
 
 
 class Splitter:
-    def __init__(self, lexicons: Lexicons, treebank: str) -> None:
+    """Gives the words of a token: as the network edits it, unless the lexicons know better."""
+
+    def __init__(
+        self, lexicons: Lexicons, treebank: str, dictionary: Dictionary, checks_words: bool
+    ) -> None:
+        """With `checks_words`, a known word is not split into what the language lacks."""
         self._main = lexicons[treebank]
-        self._all = [
-            self._main,
-            *(lexicon for name, lexicon in lexicons.items() if name != treebank),
-        ]
+        self._all = [self._main, *(lexicons[name] for name in lexicons if name != treebank)]
+        self._dictionary, self._checks_words = dictionary, checks_words
         self.spaces_in_tokens = self._main.spaces_in_tokens
         self.unedited = lru_cache(maxsize=30_000)(lambda token: self.words(token, [0] * len(token)))
 
     def words(self, token: str, edits: Sequence[int]) -> list[str]:
-        """The words of a token: as the network edits it, unless the treebank knows better."""
-        lower = lower_case(token)
-        options = self._main.expansions.get(lower)
-        chain = "" if options else self._chain(lower)
-        if not (options or chain or any(edits)) and (prefixed := self._prefixed(lower)):
-            chain = "" if lower in self._all_words else prefixed
-        if " " in token or not (options or chain or any(edits)):
+        expansion = "" if " " in token else self._expansion(lower_case(token), edits)
+        if BREAK not in expansion:
             return [token]
-        guess = chain or "".join(self._output(lower, at, edit) for at, edit in enumerate(edits))
-        if not options and lower in self._plain_words:
-            return [token]
-        options = options or next(
-            (o for other in self._all if (o := other.expansions.get(lower))), []
-        )
-        if options and guess not in options:
-            guess = max(options, key=lambda option: (BREAK in option) == any(edits))
-        words = [normalize("NFC", word.strip()) for word in _recased(guess, token).split(BREAK)]
+        words = [normalize("NFC", word.strip()) for word in _recased(expansion, token).split(BREAK)]
         words = [word for word in words if word]
         return words if len(words) > 1 else [token]
 
-    def is_whole_word(self, run: str) -> bool:
-        """Whether these letters are a word of the treebank, and never several."""
-        lower = lower_case(run)
-        return lower in self._plain_words and lower not in self._main.expansions
-
-    def _chain(self, token: str) -> str:
-        """A word that is known to take clitics, with two of them: too rare for the network."""
-        hosts, pairs = self._clitics
-        for start in range(_SHORTEST_HOST, min(len(token) - 3, _LONGEST_HOST)) if pairs else ():
-            if (pair := pairs.get(token[start:])) and (host := hosts.get(_bare(token[:start]))):
-                return host + BREAK + pair
-        return ""
-
-    @cached_property
-    def _clitics(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Hosts, by their letters without accents; and pairs of clitics, by their spelling."""
-        hosts, clitics = {}, Counter[str]()
-        for lexicon in self._all:
-            for token, (expansion, *_) in lexicon.expansions.items():
-                host, *rest = expansion.split(BREAK)
-                if rest and len(host) >= _SHORTEST_HOST and token.endswith("".join(rest)):
-                    hosts[_bare(host)] = host
-                    clitics.update(clitic for clitic in rest if 1 < len(clitic) <= _LONGEST_CLITIC)
-        common = [clitic for clitic, _ in clitics.most_common(_MOST_CLITICS)]
-        # Before another clitic, one may take a form that has the same tags: "ti" becomes "te".
-        alike: set[str] = set()
-        for lexicon in self._all if common else ():
-            short = [(form, tags) for form, _, tags, _ in lexicon.words if len(form) == 2]
-            of_clitics = {tags for form, tags in short if form in common}
-            alike.update(form for form, tags in short if tags in of_clitics)
-        pairs = product([*sorted(alike), *common], common)
-        return hosts, {one + two: one + BREAK + two for one, two in pairs if one != two}
-
-    def _prefixed(self, token: str) -> str:
-        """A known word after a letter that is a word of its own before many, as in Hebrew."""
-        first, rest = token[0], token[1:]
-        is_likely = first in self._prefixes and len(rest) >= _SHORTEST_HOST
-        return first + BREAK + rest if is_likely and rest in self._all_words else ""
-
-    @cached_property
-    def _prefixes(self) -> set[str]:
-        firsts = Counter(
-            readings[0].partition(BREAK)[0] for readings in self._main.expansions.values()
-        )
-        return {first for first, hosts in firsts.items() if hosts >= _FEWEST_HOSTS}
-
-    @cached_property
-    def _all_words(self) -> set[str]:
-        return {lower_case(word[0]) for lexicon in self._all for word in lexicon.words}
+    def _expansion(self, token: str, edits: Sequence[int]) -> str:
+        """The token, which is in lower case, with a `BREAK` between its words."""
+        options = self._main.expansions.get(token)
+        attached = "" if options else self._with_clitics(token, any(edits))
+        if not (options or attached or any(edits)):
+            attached = self._prefixed(token)
+        if not options and (not (attached or any(edits)) or token in self._plain_words):
+            return token
+        guess = attached or "".join(self._output(token, at, edit) for at, edit in enumerate(edits))
+        options = next(filter(None, (lexicon.expansions.get(token) for lexicon in self._all)), [])
+        if options and guess not in options:
+            return max(options, key=lambda option: (BREAK in option) == any(edits))
+        is_sound = options or not self._checks_words or self._is_sound(token, guess.split(BREAK))
+        return guess if is_sound else token
 
     def _output(self, token: str, place: int, edit: int) -> str:
         if edit == Edit.REWRITE:
-            for key in contexts(token, place):
-                for lexicon in self._all:
+            # Treebanks spread one change over the letters in different ways, which do not mix.
+            for lexicons in ([self._main], self._all) if self._checks_words else [self._all]:
+                for key, lexicon in product(contexts(token, place), lexicons):
                     if key in lexicon.rewrites:
                         return lexicon.rewrites[key]
         return token[place] + BREAK * (edit == Edit.SPLIT)
+
+    def _is_sound(self, token: str, words: list[str]) -> bool:
+        """A known word may be split only into parts of other tokens, and one further word.
+
+        The languages of a model share one network, which would split German "du" as French "du".
+        """
+        if not self._is_word(token):
+            return True
+        new = [word for word in words if word and word not in self._parts]
+        return len(new) <= 1 and all(self._is_word(word) or self._is_host(word) for word in new)
+
+    def _is_word(self, word: str) -> bool:
+        return self._is_seen(word) or bool(self._dictionary.lemmas(word))
+
+    def _is_seen(self, word: str) -> bool:
+        return any(any(lexicon.spelled(form_key(word))) for lexicon in self._all)
+
+    def _is_other_word(self, token: str, part: str) -> bool:
+        """Whether the dictionary has the token, but not as a form of the same lemma as its part."""
+        of_token, of_part = map(self._dictionary.lemmas, (token, part))
+        return bool(of_token) and set(of_token).isdisjoint(of_part)
+
+    def _is_verb_form(self, word: str) -> bool:
+        entries = (entry for lexicon in self._all for entry in lexicon.spelled(form_key(word)))
+        return len(word) >= _SHORTEST_HOST and any(entry.upos == "VERB" for entry in entries)
+
+    def _is_host(self, word: str) -> bool:
+        """Whether the word ends as a verb before a clitic does, as "buscá" and "scriver" do."""
+        return len(word) >= _SHORTEST_HOST and self._host_endings[word[-2:]] >= _FEWEST_HOSTS
+
+    def _with_clitics(self, token: str, is_edited: bool) -> str:
+        """A verb and its clitics, where treebanks have too few for the network to find them.
+
+        Two clitics overrule the network. One is taken only from what is otherwise no word.
+        """
+        for start in range(max(len(token) - 2 * _LONGEST_CLITIC, _SHORTEST_HOST), len(token) - 1):
+            if not (clitics := self._clitics.get(token[start:])):
+                continue
+            bare = _bare(token[:start])
+            host = self._hosts.get(bare, bare)
+            is_verb = any(lemma in self._verbs for lemma in self._dictionary.lemmas(host))
+            if BREAK in clitics:
+                fits = (bare in self._hosts or is_verb) and not self._is_other_word(token, host)
+            else:
+                fits = is_verb and not is_edited and not self._is_word(token)
+            if fits:
+                return host + BREAK + clitics
+        return ""
+
+    def _prefixed(self, token: str) -> str:
+        """A word after a letter that is a separate word before many others, as in Hebrew."""
+        first, rest = token[0], token[1:]
+        is_likely = self._first_words[first] >= _FEWEST_PREFIXED and len(rest) >= _SHORTEST_HOST
+        fits = is_likely and self._is_seen(rest) and not self._is_seen(token)
+        fits = fits and not self._is_other_word(token, rest)
+        return first + BREAK + rest if fits else ""
+
+    @cached_property
+    def _first_words(self) -> Counter[str]:
+        return Counter(options[0].partition(BREAK)[0] for options in self._main.expansions.values())
+
+    @cached_property
+    def _splits(self) -> list[list[str]]:
+        readings = (options[0] for lexicon in self._all for options in lexicon.expansions.values())
+        return [reading.split(BREAK) for reading in readings if BREAK in reading]
+
+    @cached_property
+    def _parts(self) -> set[str]:
+        return {word for words in self._splits for word in words}
+
+    @cached_property
+    def _host_endings(self) -> Counter[str]:
+        return Counter(host[-2:] for host, *_ in self._splits if len(host) >= _SHORTEST_HOST)
+
+    @cached_property
+    def _hosts(self) -> dict[str, str]:
+        """By their letters without accents, which clitics may add."""
+        return {_bare(host): host for host, *_ in self._splits if len(host) >= _SHORTEST_HOST}
+
+    @cached_property
+    def _clitics(self) -> dict[str, str]:
+        """Each clitic, and each pair of them, by its spelling."""
+        tails = [tail for host, *tail in self._splits if self._is_verb_form(host)]
+        short = [tail for tail in tails if all(1 < len(word) <= _LONGEST_CLITIC for word in tail)]
+        counts = Counter(tail[-1] for tail in short)
+        lasts = sorted(clitic for clitic in counts if counts[clitic] >= _FEWEST_HOSTS)
+        # Before another clitic, one may take a form that has the same tags: "ti" becomes "te".
+        pronouns = [entry for lexicon in self._all for entry in lexicon.tagged(["PRON"])]
+        tags = {entry.feats for entry in pronouns if entry.form in lasts}
+        alike = {entry.form for entry in pronouns if entry.feats in tags and len(entry.form) == 2}
+        firsts = sorted(alike.union(*short))
+        pairs = {one + two: one + BREAK + two for one, two in product(firsts, lasts) if one != two}
+        return pairs | {clitic: clitic for clitic in lasts}
+
+    @cached_property
+    def _verbs(self) -> set[str]:
+        verbs = (entry for lexicon in self._all for entry in lexicon.tagged(["VERB"]))
+        return {verb.lemma for verb in verbs} if self._dictionary else set()
 
     @cached_property
     def _plain_words(self) -> set[str]:

@@ -26,8 +26,6 @@ _ADDRESS = re.compile(
     r"\b(https?://[\w./?=&%#~+:;,@-]{0,2000}[\w/]|[\w.+-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63})+)",
     re.ASCII,
 )
-_CASED_LETTER = re.compile(r"[A-Za-zÀ-ɏͰ-ԯ]")
-_LONGEST_WORD = 30
 
 
 SURE_END = 4.0
@@ -150,7 +148,6 @@ def _tokens(
     ends &= ~spaces[:-1]
     ends[-1] = True
     _keep_addresses(text, ends)
-    _keep_words(text, ends, splitter.is_whole_word)
     keep_characters(text, ends)
     places, edits = np.flatnonzero(ends), edit_scores.argmax(1).astype(np.uint8).tobytes()
     tokens: list[Token] = []
@@ -188,12 +185,3 @@ def _keep_addresses(text: str, ends: Array) -> None:
     if "@" in text or "://" in text:
         for match in _ADDRESS.finditer(text):
             ends[match.start() : match.end() - 1] = False
-
-
-def _keep_words(text: str, ends: Array, is_word: Callable[[str], bool]) -> None:
-    """From slips such as "alot", the network learns to cut between letters; but not in "apart"."""
-    for place in np.flatnonzero(ends[:-1]).tolist():
-        if text[place + 1] != " " and all(map(_CASED_LETTER.match, text[place : place + 2])):
-            before = re.split(r"\W", text[max(place - _LONGEST_WORD, 0) : place])[-1]
-            if is_word(before + re.split(r"\W", text[place : place + _LONGEST_WORD])[0]):
-                ends[place] = False

@@ -14,8 +14,9 @@ import numpy as np
 from udgraph.conllu import Word, universal
 from udgraph.conllu.nodes import feature_map
 from udgraph.models.networks.runtime import Array
-from udgraph.parse.lexicon import Lexicons, WordList, form_key, with_kin
+from udgraph.parse.lexicon import Lexicons, form_key, with_kin
 from udgraph.parse.tree.validity import tags_fit
+from udgraph.parse.word_list import WordList
 
 ABOVE, BELOW = "<", ">"
 """Before a relation, they name a place: the word has that relation, or a dependent of it has."""

@@ -54,7 +54,7 @@ _LONGEST_JOINED = 70
 class Listed(NamedTuple):
     form: str
     lemma: str
-    upos: str
+    upos: str = "_"
     feats: str = "_"
 
 
@@ -184,10 +184,10 @@ def _read(path: str) -> Iterator[Listed]:
         cells = [cell.strip() for cell in normalize("NFC", line.strip()).split("\t")]
         if cells == [""] or line.startswith("#") or cells[0] == "FORM":
             continue
-        if not (len(cells) in (3, 4) and all(cells)):
-            message = "write FORM, LEMMA, UPOS and, if you wish, FEATS, with a tab between them."
+        if not (len(cells) in (2, 3, 4) and all(cells)):
+            message = "write FORM, LEMMA and, if you wish, UPOS and FEATS, with a tab between them."
             raise error_at(path, number, message)
-        if cells[2] not in _TAGS.split():
+        if len(cells) > 2 and cells[2] not in _TAGS.split():
             raise error_at(path, number, f"the third column must be a UPOS, one of {_TAGS}.")
         yield Listed(cells[0].lower(), cells[1].lower(), *cells[2:])
 

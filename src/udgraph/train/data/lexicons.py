@@ -11,10 +11,11 @@ from udgraph.conllu.nodes import feature_map
 from udgraph.conllu.tree import children_of
 from udgraph.conllu.treebanks import is_synthetic
 from udgraph.models.networks.runtime import Array
-from udgraph.parse.lexicon import Entry, Lexicon, Lexicons
+from udgraph.parse.lexicon import Entry, Lexicon, Lexicons, form_key
 from udgraph.parse.segment.multiword import BREAK, Edit, contexts, edit_of, lower_case, outputs
 from udgraph.parse.tag.annotator import spelling_hashes
 from udgraph.parse.tag.tagger import ABOVE, BELOW, Classes, feature_names, tags_of, traits
+from udgraph.parse.word_list import Dictionary
 from udgraph.train.data.corpus import Corpus, Listed
 
 _FEWEST_EXPECTED = 10
@@ -45,7 +46,7 @@ def learn_lexicons(corpus: Corpus, language: str, inherited: Lexicons) -> Lexico
         sentences = corpus.sentences(name)
         natural = [sentence for sentence in sentences if not is_synthetic(sentence)]
         lexicons[name] = _learn(natural or sentences, inherited.get(name, Lexicon()))
-    if listed := corpus.word_lists.get(language):
+    if listed := [word for word in corpus.word_lists.get(language, ()) if word.upos != "_"]:
         _add_list(lexicons[corpus.of_language(language)[0]], listed)
     for aspect, (view, least) in _ASPECTS.items():
         views = {name: _grouped(map(view, lexicon.entries())) for name, lexicon in lexicons.items()}
@@ -54,6 +55,13 @@ def learn_lexicons(corpus: Corpus, language: str, inherited: Lexicons) -> Lexico
             ranked = sorted(shares, key=shares.__getitem__, reverse=True)
             lexicon.kin[aspect] = [other for other in ranked if shares[other] >= least]
     return lexicons
+
+
+def learn_dictionary(corpus: Corpus, language: str, inherited: Dictionary) -> Dictionary:
+    """The listed words that have no tags, with those of a model that is being continued."""
+    listed = corpus.word_lists.get(language, ())
+    pairs = [(form_key(word.form), word.lemma) for word in listed if word.upos == "_"]
+    return Dictionary.of([*pairs, *inherited.pairs()]) if pairs else inherited
 
 
 def _learn(sentences: list[Sentence], old: Lexicon) -> Lexicon:
