@@ -1,44 +1,222 @@
-"""The recipe of each bundled parser: python -m recipes.parsers NAME FOLDER
+"""The recipe of each shipped parser: python -m recipes.parsers NAME WORK_FOLDER
 
-NAME is en-teacher, en, en-fast, multi, large-start, large or large-nc. Some need another's folder
-beside theirs: en and en-fast need en-teacher, large needs large-start, and large-nc needs large.
-Further options go to `train parser`.
+The model is written to WORK_FOLDER/NAME, after any stages that it needs and that are not there
+yet. The same command resumes a stopped run. docs/training.md says what a rerun reproduces.
 """
 
-import subprocess
+import argparse
+import shutil
 import sys
 from collections import Counter
-from functools import partial
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 import udgraph
-from recipes.english.recipes import student, teacher
-from support.corpora import COMMAND, DATA, read_tsv, treebank_file
-from udgraph.conllu.treebanks import hold_out, read_treebanks, treebank_and_split
-from udgraph.models.choice import choose
+from recipes.dictionaries import add_dictionaries
+from recipes.english.files import KINDS, write_files
+from recipes.english.word_list import write_word_list
+from recipes.everyday import write_everyday
+from support.corpora import DATA, REPOSITORY, read_tsv, treebank_file
+from udgraph.conllu.treebanks import hold_out, language_and_path, read_treebanks, treebank_and_split
+from udgraph.models.folder import CHARACTERS, SEGMENTER
+from udgraph.models.manifest import Manifest, is_model
+from udgraph.train.parent import Parent
+from udgraph.train.recipe import PRESETS, Recipe
+from udgraph.train.trainer import STEPS, train_parser
 
-MULTI_DEV = [treebank_file(name, "dev") for name in ("uk_iu", "fr_sequoia")]
+FREE, NON_COMMERCIAL = "CC BY-SA 4.0", "CC BY-NC-SA 4.0"
+
+EWT, EWT_DEV = (str(treebank_file("en_ewt", split)) for split in ("train", "dev"))
+GUM, PRONOUNS = (
+    f"{DATA}/extra/{name}/{name}-ud-train.conllu.xz" for name in ("en_gum", "en_pronouns")
+)
+MULTI_DEV = [str(treebank_file(name, "dev")) for name in ("uk_iu", "fr_sequoia")]
 
 MAIN = """ar_padt cs_cac de_gsd el_gdt en_ewt es_gsd et_edt fi_tdt fr_sequoia he_iahltwiki it_isdt
 it_markit nl_alpino no_bokmaal pl_pdb pt_bosque ru_gsd sv_talbanken ta_ttb zh_gsdsimp""".split()  # noqa: SIM905
 """Where a language has several treebanks, the first of these sets its convention."""
 OLDER = "be_hse eu_bdt hr_set lt_alksnis pl_pdb ru_taiga sk_snk sv_lines sv_talbanken".split()  # noqa: SIM905
-"""Their train files follow older guidelines, and so count as treebanks of their own."""
+"""Their train files follow older guidelines, and so count as separate treebanks."""
 FEWEST_WORDS = 10_000
 HELD_OUT_WORDS = 1200
 
+TINY = {"epochs": 1, "segmenter_epochs": 1, "most_words": 100, "language_words": 100}
+TINY_SENTENCES, TINY_ENGLISH_SENTENCES, TINY_LAYERS = 6, 150, 2
 
-def multi():
-    # pl_lfg is under the GPL, which cannot be joined with the others' non-commercial licences.
-    files = sorted((DATA / "treebanks").glob("*/*.conllu.xz"))
-    files = [f for f in files if "-test" not in f.name and "pl_lfg" not in f.name]
-    return [
-        *(file for file in files if file not in MULTI_DEV),
-        *(f"--dev={file}" for file in MULTI_DEV),
-        *("--encoder", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
-        *("--layers", "8", "--epochs", "6", "--language-words", "16000", "--pieces", "68000"),
-        *("--segmenter-epochs", "6", "--licence", "CC BY-NC-SA 4.0"),
-    ]
+
+@dataclass
+class Stage:
+    data: str
+    """The method of `Builder` that gives the training files."""
+    settings: dict
+    base: Recipe | str | Path
+    """The settings to start from, or the stage or the folder of the model that is continued."""
+    licence: str = FREE
+    dev: list[str] = field(default_factory=list)
+
+
+STUDENT = {"segmenter_epochs": 14, "rate": 2e-3}
+CONTINUED = {"language_words": 80_000, "dropout": 0.14, "batch_pieces": 900}
+STAGES = {
+    "en-teacher": Stage(
+        "english_treebanks",
+        {"encoder": "FacebookAI/roberta-base", "epochs": 7, "segmenter_epochs": 3},
+        PRESETS["large"],
+        dev=[EWT_DEV],
+    ),
+    "en-start": Stage("ewt", {"segmenter_epochs": 1}, PRESETS["accurate"], dev=[EWT_DEV]),
+    "en-fast-start": Stage(
+        "ewt", {"segmenter_epochs": 1, "pieces": None}, PRESETS["fast"], dev=[EWT_DEV]
+    ),
+    "en": Stage(
+        "english",
+        STUDENT | {"epochs": 4, "dropout": 0.15, "encoder_rate": 2e-4},
+        "en-start",
+        dev=[EWT_DEV],
+    ),
+    "en-fast": Stage(
+        "english",
+        STUDENT | {"epochs": 7, "dropout": 0.1, "encoder_rate": 4e-4, "pieces": 23_300},
+        "en-fast-start",
+        dev=[EWT_DEV],
+    ),
+    "multi": Stage(
+        "multilingual",
+        {"epochs": 6, "segmenter_epochs": 6, "language_words": 16_000, "pieces": 68_000},
+        Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", layers=8),
+        NON_COMMERCIAL,
+        MULTI_DEV,
+    ),
+    "large-start": Stage(
+        "commercial",
+        {"most_words": 36_000, "language_words": 28_000}
+        | {"epochs": 4, "segmenter_epochs": 3, "dropout": 0.12},
+        PRESETS["large"],
+    ),
+    "large": Stage(
+        "commercial",
+        CONTINUED | {"most_words": 80_000, "epochs": 5, "segmenter_epochs": 3, "rate": 2e-3},
+        "large-start",
+    ),
+    "large-nc": Stage(
+        "every_treebank",
+        CONTINUED | {"most_words": 100_000, "epochs": 4, "segmenter_epochs": 4, "rate": 1.5e-3},
+        "large",
+        NON_COMMERCIAL,
+    ),
+    "large-everyday": Stage(
+        "commercial_and_everyday",
+        CONTINUED | {"most_words": 90_000, "epochs": 6, "segmenter_epochs": 5, "rate": 1.2e-3},
+        REPOSITORY / "packages/udgraph-large/src/udgraph_large",
+    ),
+    "large-nc-everyday": Stage(
+        "every_treebank_and_everyday",
+        CONTINUED | {"most_words": 110_000, "epochs": 6, "segmenter_epochs": 5, "rate": 1.2e-3},
+        REPOSITORY / "packages/udgraph-large-nc/src/udgraph_large_nc",
+        NON_COMMERCIAL,
+    ),
+}
+COMPARED = [("large", "large-nc"), ("large-everyday", "large-nc-everyday")]
+
+
+@dataclass
+class Builder:
+    """Trains stages in a folder. A `tiny` run takes every step, on a few sentences of each file."""
+
+    folder: Path
+    tiny: bool = False
+    languages: list[str] | None = None
+
+    def model(self, name, after_step=lambda step: None):
+        path, stage = self.folder / name, STAGES[name]
+        if is_model(path):
+            return path
+        parent = None
+        if not isinstance(stage.base, Recipe):
+            parent = Parent(self.model(stage.base) if stage.base in STAGES else stage.base)
+        recipe = replace(parent.recipe if parent else stage.base, **stage.settings)
+        if self.tiny:
+            recipe = replace(recipe, **TINY, layers=recipe.layers if parent else TINY_LAYERS)
+        is_student = stage.data == "english"
+        train_parser(
+            getattr(self, stage.data)(),
+            self.given(stage.dev),
+            path,
+            recipe,
+            stage.licence,
+            parent,
+            vectors=self.folder / "vectors",
+            word_lists=[self.wordnet()] if is_student else [],
+            after_step=after_step,
+        )
+        self.finish(name)
+        return path
+
+    def finish(self, name):
+        if name == "en":
+            copy_segmenter(self.model("en-fast"), self.folder / name)
+        elif name in COMPARED[0]:
+            add_dictionaries(self.folder / name, self.folder / "dictionaries")
+        for pair in COMPARED:
+            if name in pair and all(is_model(self.folder / member) for member in pair):
+                align_scores(self.folder / pair[0], self.every_treebank())
+
+    def given(self, arguments):
+        """The arguments of `train parser` for these files, or for a trial's samples of them."""
+        chosen = []
+        for argument in arguments:
+            code, path = language_and_path(argument)
+            if self.languages and code[:2] not in self.languages:
+                continue
+            if self.tiny:
+                sample = self.folder / "samples" / Path(path).name
+                sample.parent.mkdir(parents=True, exist_ok=True)
+                count = TINY_ENGLISH_SENTENCES if path == EWT else TINY_SENTENCES
+                udgraph.write(islice(udgraph.read(path), count), sample)
+                argument = argument.replace(path, str(sample))
+            chosen.append(argument)
+        return chosen
+
+    def ewt(self):
+        return self.given([EWT])
+
+    def english_treebanks(self):
+        return self.given([EWT, GUM, PRONOUNS])
+
+    def english(self):
+        ewt, gum, pronouns = self.english_treebanks()
+        paths = [self.folder / f"en-{kind}.conllu" for kind in KINDS]
+        if not paths[-1].exists():
+            write_files(paths, ewt, gum, self.model("en-teacher"), 20 if self.tiny else None)
+        varied, *made = (f"en={path}" for path in paths)
+        return [ewt, varied, gum, pronouns, *made]
+
+    def wordnet(self):
+        write_word_list(path := self.folder / "wordnet-3.0.tsv")
+        return str(path)
+
+    def multilingual(self):
+        # pl_lfg is under the GPL, which cannot be joined with the others' non-commercial licences.
+        files = sorted((DATA / "treebanks").glob("*/*.conllu.xz"))
+        files = [str(f) for f in files if "-test" not in f.name and "pl_lfg" not in f.name]
+        return self.given(file for file in files if file not in MULTI_DEV)
+
+    def commercial(self):
+        return self.given(large_files(commercial=True))
+
+    def every_treebank(self):
+        return self.given(large_files(commercial=False))
+
+    def commercial_and_everyday(self):
+        return self.with_everyday(self.commercial(), "large-everyday")
+
+    def every_treebank_and_everyday(self):
+        return self.with_everyday(self.every_treebank(), "large-nc-everyday")
+
+    def with_everyday(self, files, name):
+        folder = self.folder / f"{name}-data"
+        return [*files, *write_everyday(files, Parent(STAGES[name].base), folder)]
 
 
 def large_files(commercial):
@@ -64,73 +242,49 @@ def large_files(commercial):
     ]
 
 
-def large_start():
-    return [
-        *large_files(commercial=True),
-        *("--preset", "large", "--most-words", "36000", "--language-words", "28000"),
-        *("--epochs", "4", "--segmenter-epochs", "3", "--dropout", "0.12"),
-        *("--licence", "CC BY-SA 4.0"),
-    ]
+def copy_segmenter(source, target):
+    """`en` and `en-fast` train their segmenters alike, and both ship that of `en-fast`."""
+    theirs, manifest = Manifest.read(source, "parser"), Manifest.read(target, "parser")
+    for name in (SEGMENTER, CHARACTERS):
+        shutil.copyfile(source / name, target / name)
+        manifest.checksums[name] = theirs.checksums[name]
+    manifest.scores |= {name: theirs.scores[name] for name in ("Word ends", "Sentence ends")}
+    manifest.write(target)
 
 
-def large(work):
-    return [
-        *large_files(commercial=True),
-        *continuing(work / "large-start"),
-        *("--most-words", "80000", "--epochs", "5", "--segmenter-epochs", "3", "--rate", "0.002"),
-        *("--licence", "CC BY-SA 4.0"),
-    ]
-
-
-def large_nc(work):
-    return [
-        *large_files(commercial=False),
-        *continuing(work / "large"),
-        *("--most-words", "100000", "--epochs", "4", "--segmenter-epochs", "4", "--rate", "0.0015"),
-        *("--licence", "CC BY-NC-SA 4.0"),
-    ]
-
-
-def continuing(parent):
-    """Both large models read much the same words, so they share the encoder's output."""
-    return [
-        *("--from", parent, "--vectors", parent.with_name("vectors")),
-        *("--language-words", "80000", "--dropout", "0.14", "--batch-pieces", "900"),
-    ]
-
-
-def align_scores(large_folder):
+def align_scores(large, files_of_large_nc):
     """`-l` compares the two large models' scores, so these must come from the same sentences.
 
     Where their main treebanks differ, `large` is scored on what `large-nc` held out.
     """
-    path, manifest, _, _ = choose(large_folder, None)
-    firsts = {}
-    for argument in large_files(commercial=False):
+    manifest, firsts = Manifest.read(large, "parser"), {}
+    for argument in files_of_large_nc:
         firsts.setdefault(argument[:2], argument)
     for language in manifest.languages:
         if firsts[language].partition("=")[0] not in manifest.treebanks:
             (treebank,) = read_treebanks([firsts[language]])
             gold = hold_out(treebank, HELD_OUT_WORDS).sentences
-            parsed = udgraph.load(path, language=language, enhance=False).reparse(gold)
+            parsed = udgraph.load(large, language=language, enhance=False).reparse(gold)
             score = udgraph.evaluate(gold, parsed).metrics["LAS"].f1
             manifest.language_scores[language] = round(score, 4)
-    manifest.write(path)
+    manifest.write(large)
+
+
+def main():
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("name", choices=STAGES)
+    options.add_argument("folder", type=Path)
+    options.add_argument("--tiny", action="store_true", help="try every step on a few sentences")
+    options.add_argument("--languages", type=lambda codes: codes.split(","), help="such as de,fi")
+    options.add_argument("--until", choices=STEPS, help="stop after this step of the last stage")
+    given = options.parse_args()
+
+    def stop_if_asked(step):
+        if step == given.until:
+            sys.exit()
+
+    Builder(given.folder.resolve(), given.tiny, given.languages).model(given.name, stop_if_asked)
 
 
 if __name__ == "__main__":
-    name, folder = sys.argv[1], Path(sys.argv[2])
-    work = folder.resolve().parent
-    recipes = {
-        "en-teacher": teacher,
-        "en": partial(student, name, work),
-        "en-fast": partial(student, name, work),
-        "multi": multi,
-        "large-start": large_start,
-        "large": partial(large, work),
-        "large-nc": partial(large_nc, work),
-    }
-    arguments = [*recipes[name](), *sys.argv[3:]]
-    subprocess.run([*COMMAND, "train", "parser", *arguments, "-o", folder], check=True)
-    if name == "large-nc":
-        align_scores(work / "large")
+    main()

@@ -1,13 +1,15 @@
-"""The recipe of every bundled profile: python -m recipes.profiles [NAME]...
+"""The recipe of every bundled profile: python -m recipes.profiles FOLDER [NAME]... [--tiny]
 
-With names, only those are trained, on top of the bundled `universal`.
+Each profile is written to FOLDER/NAME. With names, only those are trained. They start from the
+`universal` in FOLDER if there is one, and otherwise from the bundled one.
 """
 
+import argparse
 import gc
-import sys
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from recipes.gapping_sentences import gapping_sentences
@@ -63,6 +65,7 @@ UNIVERSAL_SENTENCES = 1200
 """From each treebank, so that no language's habits prevail."""
 LARGE = 5000
 """With so many sentences, a treebank's filter does not start from `universal`'s."""
+TINY_SENTENCES = 30
 
 
 def treebanks():
@@ -88,8 +91,9 @@ def files_of(name, older=False):
 
 
 @cache
-def data_of(name, older=False):
-    return [s for file in files_of(name, older) for s in sentences_in(file, "file")]
+def data_of(name, older=False, most=None):
+    """A trial takes at `most` so many sentences of each file."""
+    return [s for file in files_of(name, older) for s in islice(sentences_in(file, "file"), most)]
 
 
 def split(sentences):
@@ -184,16 +188,16 @@ def with_words_of(universal, sentences, language):
     return replace(universal, conventions=conventions)
 
 
-def treebank_profile(name, sentences, universal):
-    sentences = [*(s for kin in KIN.get(name, ()) for s in data_of(kin)), *sentences]
+def treebank_profile(name, sentences, universal, most=None):
+    sentences = [*(s for kin in KIN.get(name, ()) for s in data_of(kin, most=most)), *sentences]
     conventions = tree_conventions(sentences, name)
-    gapped = [*(data_of(GAP_KIN[name]) if name in GAP_KIN else ()), *sentences]
+    gapped = [*(data_of(GAP_KIN[name], most=most) if name in GAP_KIN else ()), *sentences]
     if name.startswith("en_"):
         conventions.subject_control = listed_words("en")["subject_control"]
         conventions.copies_chains = True
     matcher = adapted_matcher(gap_examples(gapped, conventions, simulated=0), universal.matcher)
     examples = collect_examples(sentences, conventions, matcher)
-    if older := data_of(name, older=True):
+    if older := data_of(name, older=True, most=most):
         counts = Counter(
             {example: CURRENT_WEIGHT * n for example, n in examples.edges.counts.items()}
         )
@@ -202,8 +206,7 @@ def treebank_profile(name, sentences, universal):
     return fit_profile(examples, matcher, None if len(sentences) >= LARGE else universal.edges)
 
 
-def save(profile, name, language, files, licence, scores, serves=()):
-    folder = BUNDLED / "profiles" / name
+def save(profile, folder, language, files, licence, scores, serves=()):
     folder.mkdir(parents=True, exist_ok=True)
     for part in ("edges", "labels", "gaps", "moves", "finder"):
         (folder / f"{part}.txt.gz").unlink(missing_ok=True)
@@ -211,64 +214,65 @@ def save(profile, name, language, files, licence, scores, serves=()):
     data = [file.name for file in files]
     manifest = Manifest("profile", FORMATS["profile"], [language], data, licence, scores, settings)
     profile.save(folder, manifest)
-    print(name, scores, flush=True)
+    print(folder.name, scores, flush=True)
 
 
-def train_universal():
+def train_universal(folder, most):
     """It sees none of the sentences on which the other profiles are scored."""
-    data = {name: split(data_of(name))[0] for name in COMMERCIAL}
+    data = {name: split(data_of(name, most=most))[0] for name in COMMERCIAL}
     gaps = [general_gaps(sentences, name) for name, sentences in data.items()]
     matcher = fit_matcher([*gaps, labelled_gaps(data["en_ewt"], gapping_sentences())])
     universal = universal_profile([universal_examples(s, matcher) for s in data.values()], matcher)
     files = [file for name in COMMERCIAL for file in files_of(name)]
-    save(universal, UNIVERSAL, "und", files, COMMERCIAL_LICENCE, {})
+    save(universal, folder / UNIVERSAL, "und", files, COMMERCIAL_LICENCE, {})
 
 
-def train_language(language, universal):
+def train_language(language, universal, folder, most):
     source = BY_THE_GUIDELINES[language]
     rows = read_tsv(DATA / "manifest.tsv")
     licence_of_data = next(row["licence"] for row in rows if f"{source}-ud-dev" in row["file"])
     licence = "; ".join(dict.fromkeys([COMMERCIAL_LICENCE, licence_of_data]))
-    profile = with_words_of(universal, data_of(source), language)
-    save(profile, language, language, files_of(source), licence, {})
+    profile = with_words_of(universal, data_of(source, most=most), language)
+    save(profile, folder / language, language, files_of(source), licence, {})
 
 
-def train_treebank(name, universal):
-    sentences = data_of(name)
+def train_treebank(name, universal, folder, most):
+    sentences = data_of(name, most=most)
     rest, held_out = split(sentences)
-    profile = treebank_profile(name, rest, universal)
+    profile = treebank_profile(name, rest, universal, most)
     _, scores = tune([(profile, held_out)], [profile.threshold])
     if len(sentences) < LARGE:
-        profile = treebank_profile(name, sentences, universal)
+        profile = treebank_profile(name, sentences, universal, most)
     sources = [name, *KIN.get(name, ()), *filter(None, [GAP_KIN.get(name)])]
     files = [*(file for source in sources for file in files_of(source)), *files_of(name, True)]
     licence_of_data = next(licences()[file] for file in files if "-dev." in file.name)
     language = name.split("_")[0]
     serves = [] if name in SECOND_TREEBANKS else [language]
-    save(
-        profile,
-        name,
-        language,
-        files,
-        COMMERCIAL_LICENCE if name in COMMERCIAL else licence_of_data,
-        scores,
-        serves,
-    )
+    licence = COMMERCIAL_LICENCE if name in COMMERCIAL else licence_of_data
+    save(profile, folder / name, language, files, licence, scores, serves)
 
 
-def main(names):
+def main():
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("folder", type=Path)
+    options.add_argument("names", nargs="*")
+    options.add_argument("--tiny", action="store_true", help="try every step on a few sentences")
+    given = options.parse_args()
+    names = given.names or [UNIVERSAL, *BY_THE_GUIDELINES, *treebanks(), *FURTHER_TREEBANKS]
+    folder, most = given.folder, TINY_SENTENCES if given.tiny else None
     gc.disable()
     if UNIVERSAL in names:
-        train_universal()
-    universal = Profile.read(BUNDLED / "profiles" / UNIVERSAL)
+        train_universal(folder, most)
+    home = folder if (folder / UNIVERSAL).exists() else BUNDLED / "profiles"
+    universal = Profile.read(home / UNIVERSAL)
     for name in names:
         if name in BY_THE_GUIDELINES:
-            train_language(name, universal)
+            train_language(name, universal, folder, most)
         elif name != UNIVERSAL:
-            train_treebank(name, universal)
+            train_treebank(name, universal, folder, most)
         gc.collect()
         gc.freeze()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [UNIVERSAL, *BY_THE_GUIDELINES, *treebanks(), *FURTHER_TREEBANKS])
+    main()

@@ -2,7 +2,7 @@
 
 import random
 
-from recipes.english.drafts import Draft, glued, punctuation
+from recipes.drafts import Draft, glued, punctuation
 from recipes.english.gaps import phrases_of
 from udgraph.conllu import Word
 from udgraph.conllu.tree import children_of

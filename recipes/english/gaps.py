@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from typing import NamedTuple
 
-from recipes.english.drafts import Draft, glued, punctuation
+from recipes.drafts import Draft, glued, punctuation
 from udgraph.conllu import Sentence, Word, universal
 from udgraph.conllu.tree import children_of, subtree
 

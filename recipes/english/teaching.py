@@ -3,13 +3,12 @@
 import lzma
 import random
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 
-import udgraph
 from support.corpora import DATA
-from udgraph.conllu import to_conllu
+from udgraph.models.manifest import Manifest
 from udgraph.parallel import batched
-from udgraph.parse.native import stretches_of
+from udgraph.parse.native import NativeBackend, open_model, stretches_of
 
 SHORTEST, LONGEST = 3, 55
 SHARES = {"gap": 0.25, "github_policies": 0.2, "openstax_psychology": 0.3, "rust_book": 0.3}
@@ -33,24 +32,22 @@ def governors(sentences):
     return {form for form, count in taking.items() if count > 1 and count > 0.3 * seen[form]}
 
 
-def label(teacher, path, verbs, output):
-    """Writes the labels of one file of text. A sentence with two of the verbs may be deep."""
-    backend = udgraph.load(teacher, enhance=False)._pipeline.backend("")
-    name = path.name.partition(".")[0]
+def label(teacher, name, paragraphs, verbs):
+    """The parses of a sample of a text. A sentence with two of the verbs may be deep."""
+    backend = NativeBackend(open_model(teacher, Manifest.read(teacher, "parser")), "en_ewt")
     choices, share = random.Random(name), SHARES.get(name, USUAL_SHARE)
     chosen = [
         stretch
-        for lines in batched(paragraphs_of(path), len, 100_000)
+        for lines in batched(paragraphs, len, 100_000)
         for tokens in backend.tokens(lines)
         for stretch in stretches_of(tokens)
         if SHORTEST <= len(stretch) <= LONGEST
         if choices.random() < share or sum(token.form.lower() in verbs for token in stretch) > 1
     ]
-    with open(output, "w", encoding="utf-8") as stream:
-        for batch in batched(chosen, len, BATCH_WORDS):
-            for sentence in (s for stretch in backend.parse_stretches(batch) for s in stretch):
-                sentence.comments = ["# synthetic = yes"]
-                stream.write(to_conllu(spaced(sentence)))
+    for batch in batched(chosen, len, BATCH_WORDS):
+        for sentence in chain.from_iterable(backend.parse_stretches(batch)):
+            sentence.comments = ["# synthetic = yes"]
+            yield spaced(sentence)
 
 
 def spaced(sentence):

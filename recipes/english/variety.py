@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
-from recipes.english.drafts import Draft, glued, punctuation
+from recipes.drafts import Draft, glued, punctuation
 from udgraph.conllu import Word
 
 ROWS = [line.split() for line in Path(__file__).with_name("abbreviations.txt").open()][1:]

@@ -35,6 +35,35 @@ class Draft:
         self._heads[id(word)], word.deprel = head, relation
         return word
 
+    def head_of(self, word: Word) -> Word | None:
+        return self._heads.get(id(word))
+
+    def root(self) -> Word:
+        return next(word for word in self.words if not self.head_of(word))
+
+    def dependents(self, head: Word) -> list[Word]:
+        return [word for word in self.words if self.head_of(word) is head]
+
+    def phrase(self, head: Word) -> list[Word]:
+        """A word and all that depends on it, in their order."""
+        inside = {id(word) for child in self.dependents(head) for word in self.phrase(child)}
+        return [word for word in self.words if word is head or id(word) in inside]
+
+    def is_in_token(self, word: Word) -> bool:
+        return any(word is part for parts, _ in self._tokens for part in parts)
+
+    def join(self, words: list[Word], form: str) -> None:
+        """Make the words one multiword token."""
+        self._tokens.append((words, form))
+
+    def replace(self, old: list[Word], new: list[Word]) -> None:
+        """Put new words where the first of the old ones was."""
+        gone = set(map(id, old))
+        place = next(at for at, word in enumerate(self.words) if id(word) in gone)
+        self.words = [word for word in self.words if id(word) not in gone]
+        self.words[place:place] = new
+        self._tokens = [token for token in self._tokens if gone.isdisjoint(map(id, token[0]))]
+
     def insert(self, place: int, words: Iterable[Word], after_space: bool = True) -> None:
         """The last new word takes over the space that followed the word before them."""
         words = list(words)
@@ -53,6 +82,8 @@ class Draft:
         for words, form in sorted(self._tokens, key=lambda token: token[0][0].id):
             if form.lower() == (spelled := "".join(word.form for word in words)).lower():
                 form = spelled  # A word's capital may have changed.
+            elif words[0].form[0].isupper() != form[0].isupper():
+                form = form[0].swapcase() + form[1:]
             token = MultiwordToken(words[0].id, words[-1].id, form, misc=words[-1].misc)
             sentence.multiword_tokens.append(token)
             words[-1].misc = "_"
