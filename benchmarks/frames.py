@@ -1,7 +1,4 @@
-"""Frames from raw text, against model-labelled ones: `frames.py [MODEL] [--errors HALF]`.
-
-`frames_causes.tsv` has a model's verdict on each frame that `en` gets wrong.
-"""
+"""Frames from raw text, against model-labelled ones, which were written from the text alone."""
 
 import argparse
 import json
@@ -9,24 +6,28 @@ from collections import Counter
 from pathlib import Path
 
 import udgraph
-from benchmarks.frames_sample import COUNT, text_of
-from support.corpora import print_table, read_tsv
+from benchmarks.frames_sample import TREEBANKS, draw, text_of
+from support.corpora import print_table
 
-HERE = Path(__file__).parent
-HALVES = "development", "held-out"
+SAMPLES = "development", "fresh", *TREEBANKS
+"""The first two are English."""
 
 
-def labelled():
-    lines = (HERE / "frames_labels.jsonl").read_text("utf-8").splitlines()
-    return [json.loads(line) for line in lines]
+def labelled(sample):
+    lines = (Path(__file__).parent / "frames_labels.jsonl").read_text("utf-8").splitlines()
+    return [label for label in map(json.loads, lines) if label["sample"] == sample]
 
 
 def text_for(label):
+    if label["sample"] in TREEBANKS:
+        return draw(label["sample"])[label["sent_id"]]
     return text_of(label["file"])[label["start"] : label["end"]]
 
 
 def core(text, start, end):
-    """A range without the punctuation at its edges."""
+    """A range without the punctuation at its edges. A dropped subject has none."""
+    if start is None:
+        return 0, 0
     places = [place for place in range(start, end) if text[place].isalnum()]
     return (places[0], places[-1] + 1) if places else (start, end)
 
@@ -44,7 +45,12 @@ def labelled_facts(frame, text):
     """Those that it must have, and those that it may."""
     needed, allowed = Counter(), Counter()
     for a in frame["arguments"]:
-        fact = a["role"], a.get("marker", ""), "alternative" in a, *core(text, *a["range"])
+        fact = (
+            a["role"],
+            a.get("marker", ""),
+            "alternative" in a,
+            *core(text, *a.get("range", (None, None))),
+        )
         (allowed if "optional" in a else needed)[fact] += 1
     needed.update(filter(None, ["negated" * ("negated" in frame), frame.get("modal")]))
     return needed, allowed
@@ -75,40 +81,34 @@ def show(label, place, faults):
         print("   ", kind, shown)
 
 
-def report(labels, parsed, errors=None, is_judged=True):
-    verdicts = read_tsv(HERE / "frames_causes.tsv") if is_judged else []
-    causes = {(row["sentence"], row["at"]): row["cause"] for row in verdicts}
-    rows = []
-    for index, half in enumerate(HALVES):
-        counts, own = Counter(), slice(index * COUNT // 2, (index + 1) * COUNT // 2)
-        for label, sentences in zip(labels[own], parsed[own], strict=True):
-            for place, is_labelled, is_ours, faults in compare(label, sentences):
-                counts.update(labelled=is_labelled, ours=is_ours, right=not faults)
-                if faults:
-                    counts[causes.get((str(label["number"]), str(place)), "not judged")] += 1
-                if faults and half == errors:
-                    show(label, place, faults)
-        shares = [100 * counts["right"] / counts[name] for name in ("ours", "labelled")]
-        names = "parser", "frames", "label", "not judged"
-        rows.append(
-            [
-                half,
-                counts["labelled"],
-                counts["ours"],
-                counts["right"],
-                *shares,
-                *(counts[n] for n in names),
-            ]
-        )
-    header = "Half, Labelled, Given, Wholly right, % of given, % of labelled"
-    faults = "Parser's fault, Rules' fault, Label in doubt, Not judged"
-    print_table(f"{header}, {faults}".split(", "), [r for r in rows if errors in (None, r[0])])
+def row(sample, model, errors):
+    labels, counts = labelled(sample), Counter()
+    language = sample if sample in TREEBANKS else "en"
+    model = model or ("en" if language == "en" else "large-nc")
+    parsed = udgraph.load(model, language=language).pipe(map(text_for, labels))
+    for label, sentences in zip(labels, parsed, strict=True):
+        for place, is_labelled, is_ours, faults in compare(label, sentences):
+            counts.update(labelled=is_labelled, ours=is_ours, right=not faults)
+            if faults and errors:
+                show(label, place, faults)
+    shares = [100 * counts["right"] / counts[name] for name in ("ours", "labelled")]
+    return [
+        sample,
+        model,
+        len(labels),
+        counts["labelled"],
+        counts["ours"],
+        counts["right"],
+        *shares,
+    ]
 
 
 if __name__ == "__main__":
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("model", nargs="?", default="en")
-    options.add_argument("--errors", choices=HALVES, help="List the faults in one half.")
-    chosen, labels = options.parse_args(), labelled()
-    parsed = list(udgraph.load(chosen.model).pipe(map(text_for, labels)))
-    report(labels, parsed, chosen.errors, chosen.model == "en")
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("samples", nargs="*", default=SAMPLES, help=", ".join(SAMPLES))
+    arguments.add_argument("--model", help="By default en for English, and large-nc for the rest.")
+    arguments.add_argument("--errors", action="store_true", help="List the faults.")
+    options = arguments.parse_args()
+    header = "Sample, Model, Sentences, Labelled, Given, Wholly right, % of given, % of labelled"
+    rows = [row(sample, options.model, options.errors) for sample in options.samples]
+    print_table(header.split(", "), rows)

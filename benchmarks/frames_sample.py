@@ -5,10 +5,12 @@ import random
 import re
 from functools import cache
 
-from support.corpora import DATA
+from support.corpora import DATA, split_of
 
-SEED, COUNT = 15, 200
 TEXTS = DATA / "text" / "en"
+TREEBANKS = {"de": "de_gsd", "es": "es_gsd", "ru": "ru_gsd", "zh": "zh_gsdsimp", "ja": "ja_gsd"}
+LONGEST = 20
+"""In words, for a sentence of one of those treebanks."""
 
 # A plain rule, so that the draw owes nothing to the parser that it tests.
 _END = re.compile(
@@ -33,7 +35,17 @@ def places(name):
             start = end.end()
 
 
-def draw():
-    """The first half is for development, and the second is held out."""
+def draw_english():
+    """200 sentences for development, and 100 fresh ones."""
     names = sorted(file.name.removesuffix(".txt.xz") for file in TEXTS.glob("*.txt.xz"))
-    return random.Random(SEED).sample([place for name in names for place in places(name)], COUNT)
+    found = [place for name in names for place in places(name)]
+    development = random.Random(15).sample(found, 200)
+    others = [place for place in found if place not in development]
+    return development, random.Random(26).sample(others, 100)
+
+
+@cache
+def draw(language):
+    """The texts of 50 sentences of a treebank's `test` file, by their IDs."""
+    short = [s for s in split_of(TREEBANKS[language], "test") if len(s.words) <= LONGEST]
+    return {sentence.sent_id: sentence.text for sentence in random.Random(26).sample(short, 50)}

@@ -25,9 +25,10 @@ from .errors import UdgraphWarning as UdgraphWarning
 from .errors import WrongTypeError as WrongTypeError
 from .evaluation.scorer import Evaluation as Evaluation
 from .evaluation.scorer import evaluate as evaluate
-from .framing.frames import Argument as Argument
-from .framing.frames import Frame as Frame
 from .framing.frames import frames as frames
+from .framing.frames import iter_frames as iter_frames
+from .framing.records import Argument as Argument
+from .framing.records import Frame as Frame
 from .models.choice import download as download
 from .parse.parser import Parser as Parser
 from .parse.parser import load as load

@@ -1,33 +1,14 @@
 """Frames that a reader agrees with, from trees that are right and from some that parsers give."""
 
-import json
-import pickle
-import shutil
-
 import pytest
 from hypothesis import given, strategies
 
 import udgraph
-from tests.notation import CONTROL, random_trees, tree
-from udgraph.models.catalogue import profile_folder
+from tests.framing.summaries import summaries
+from tests.notation import CONTROL, GAPPING, RELATIVE, REPORTED, random_trees, tree
 
 NEG, PART, INF, FIN = "Polarity=Neg", "VerbForm=Part", "VerbForm=Inf", "VerbForm=Fin"
 PASSIVE = f"Tense=Past|{PART}|Voice=Pass"
-
-
-def summary(frame):
-    """Such as `not may close: subject=*Ann`, where a star marks what is inferred."""
-    name = " ".join(filter(None, ["not" * frame.negated, frame.modal, frame.predicate]))
-    parts = (
-        f"{a.role}={'*' * a.inferred}{f'({a.marker}) ' if a.marker else ''}{a.text}"
-        for a in (*frame.arguments, *frame.conditions)
-    )
-    return f"{name}: {' '.join(parts)}".rstrip()
-
-
-def summaries(sentence, profile="universal"):
-    sentence = tree(sentence) if isinstance(sentence, str) else sentence
-    return [summary(frame) for frame in udgraph.frames(sentence, profile)]
 
 
 FROM_TEXT = {
@@ -58,6 +39,7 @@ FROM_TEXT = {
     "Had he known, he would have left.": "would leave: subject=he condition=Had he known",
     "Nobody wanted to leave.": "leave: subject=Nobody",
     "The aim is to win.": "be: subject=The aim complement=*(to) win",
+    "He tried to smile, waving his hat.": "try: subject=He complement=(to) smile",
     "She went back to work.": "go: subject=She oblique=(to) work",
 }
 
@@ -188,29 +170,59 @@ def test_offsets_play_no_part_in_equality(english):
     assert udgraph.frames(english("Ann sings.")[0]) == udgraph.frames(english("  Ann sings.")[0])
 
 
-def test_the_language_comes_from_the_profile_or_the_comment(tmp_path):
-    sentence = tree("Ann/PROPN/3:nsubj may/AUX/3:aux sing/VERB/0:root")
-    assert [udgraph.frames(sentence, name)[0].modal for name in ("en", "fi")] == ["may", ""]
-    sentence.comments.append("# lang = tr")
-    assert udgraph.frames(sentence)[0].modal == ""
-    folder = shutil.copytree(profile_folder("universal"), tmp_path / "own")
-    for file in folder.glob("frames*"):
-        file.unlink()
-    (folder / "frames.json").write_text(json.dumps({"language": "tr", "negators": "may, değil"}))
-    assert udgraph.frames(sentence, folder)[0].negated
-    damaged = shutil.copytree(folder, tmp_path / "damaged")
-    (damaged / "frames.json").write_text('{"language": "tr", "nagators": ""}')
-    with pytest.raises(udgraph.ModelError, match="nagators"):
-        udgraph.frames(sentence, damaged)
+def outline(text):
+    return [
+        "not " * frame.negated
+        + f"{frame.copula} {frame.predicate}".strip()
+        + "".join(f" {argument.role}={argument.text}" for argument in frame.arguments)
+        for frame in udgraph.frames(tree(text), "en")
+    ]
 
 
-def test_a_sentence_pickled_before_it_had_a_language():
-    sentence = tree(CONTROL)
-    del sentence.language, sentence.doc_id
-    assert len(udgraph.frames(pickle.loads(pickle.dumps(sentence)))) == 2
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (CONTROL, ["want subject=Ann complement=sing", "sing subject=Ann"]),
+        (GAPPING, ["like subject=Ann object=tea", "like subject=Bob object=coffee"]),
+        (RELATIVE, ["live subject=the boy", "sleep subject=the boy who lived"]),
+        (
+            "Ann/PROPN/4:nsubj and/CCONJ/3:cc Bob/PROPN/1:conj sing/VERB/0:root",
+            ["sing subject=Ann subject=Bob"],
+        ),
+        (
+            """Bob/PROPN/3:nsubj:pass was=be/AUX/3:aux:pass given=give/VERB/0:root tea/NOUN/3:obj
+            by/ADP/6:case Ann/PROPN/3:obl:agent""",
+            ["give indirect_object=Bob object=tea subject=Ann"],
+        ),
+        (
+            "Ann/PROPN/5:nsubj is=be/AUX/5:cop not/PART/5:advmod a/DET/5:det vet/NOUN/0:root",
+            ["not be vet subject=Ann attribute=a vet"],
+        ),
+        (
+            """Ann/PROPN/4:nsubj did=do/AUX/4:aux not/PART/4:advmod sing/VERB/0:root/VerbForm=Inf
+            or/CCONJ/6:cc dance/VERB/4:conj/VerbForm=Inf""",
+            ["not sing subject=Ann", "not dance subject=Ann"],
+        ),
+        ("nespí/VERB/0:root/Polarity=Neg", ["not nespí"]),
+    ],
+)
+def test_simple_trees(text, expected):
+    assert outline(text) == expected
+
+
+def test_a_clause_points_to_its_frame():
+    outer, inner = udgraph.frames(tree(REPORTED))
+    clause = outer.arguments[1]
+    assert (clause.frame, clause.marker, clause.text, clause.span) == (
+        inner.id,
+        "that",
+        "Bob left",
+        (4, 5),
+    )
 
 
 _TELLING = [*'"“”,:', "said", "not", "only", "no", "if", "without", "it", "may", "'d", "ne", "que"]
+_TELLING += ["?", "fail", "know", "Ann", "she", "of", "or", "ない", "ば", "なる", "被"]
 
 
 @given(random_trees(), strategies.data())
@@ -220,7 +232,8 @@ def test_any_tree_with_telling_words_has_frames(sentence, data):
         word.lemma = {"said": "say"}.get(word.form, word.form)
         word.upos = "PUNCT" if not word.form[-1].isalpha() else word.upos
         word.deprel = {"csubj": "nsubj:outer", "dep": "cop"}.get(word.deprel, word.deprel)
-    frames = udgraph.frames(sentence)
+        word.feats = data.draw(strategies.sampled_from([word.feats, "Number=Sing|Person=3"]))
+    frames = udgraph.frames(sentence, data.draw(strategies.sampled_from(["en", "fr", "es", "ja"])))
     assert len({frame.id for frame in frames}) == len(frames)
     for argument in (a for frame in frames for a in (*frame.arguments, *frame.conditions)):
         assert argument.frame in {None, *(frame.id for frame in frames)}

@@ -1,4 +1,4 @@
-"""Words, frames and scores in pandas."""
+"""Words, frames, matches and scores in pandas."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -10,17 +10,25 @@ from udgraph.conllu.sentence import COLUMNS
 from udgraph.errors import expect, require_extra
 from udgraph.evaluation.scorer import Evaluation
 from udgraph.files import PATH_TYPES
-from udgraph.framing.frames import Frame
-from udgraph.report.tables import frames as frame_rows
+from udgraph.framing.records import Frame
+from udgraph.report.tables.frames import columns_with, rows_of
+from udgraph.report.tables.matches import matches_as_table
+from udgraph.report.tables.rows import Rows
+from udgraph.searching.query import Match
+from udgraph.searching.search import MatchStream
 
 _FIELDS = [name.lower() for name in COLUMNS]
 _NULLABLE = {int: "Int64", bool: "boolean"}
 
 
 def to_pandas(
-    source: Sentence | Frame | Iterable[Sentence] | Iterable[Frame | list[Frame]] | Evaluation,
+    source: Sentence
+    | Frame
+    | Match
+    | Iterable[Sentence | Frame | list[Frame] | Match]
+    | Evaluation,
 ) -> Any:
-    """A `DataFrame` with a row for each word, each argument of some frames, or each metric.
+    """A `DataFrame` with a row for each word, argument of a frame, match or metric.
 
     Frames may come in one list, or in a list for each sentence.
     """
@@ -30,13 +38,17 @@ def to_pandas(
     if isinstance(source, Evaluation):
         scores = {name: counts.to_json() for name, counts in source.metrics.items()}
         return pandas.DataFrame.from_dict(scores, orient="index")
-    items: Any = [source] if isinstance(source, Sentence | Frame) else source
+    if isinstance(source, MatchStream):  # It has its columns even if nothing matches.
+        return _table(*matches_as_table(source))
+    items: Any = [source] if isinstance(source, Sentence | Frame | Match) else source
     if isinstance(items, Iterable) and not isinstance(items, PATH_TYPES):
         items = list(items)
+        if items and isinstance(items[0], Match):
+            return _table(*matches_as_table(items))
         if items and isinstance(items[0], Frame | list):
-            rows = list(frame_rows.rows_of(_frames(items)))
-            kinds = {n: _NULLABLE[k] for n, k in frame_rows.COLUMNS.items() if k in _NULLABLE}
-            return pandas.DataFrame(rows, columns=list(frame_rows.COLUMNS)).astype(kinds)
+            frames = list(_frames(items))
+            fields = [*{name: None for f in frames if f.origin for name in f.origin.fields}]
+            return _table(columns_with(fields), rows_of(frames, fields))
     words = [
         [sentence.sent_id or str(number), *(getattr(word, field) for field in _FIELDS)]
         for number, sentence in enumerate(sentences_in(items, "source"), 1)
@@ -45,7 +57,14 @@ def to_pandas(
     return pandas.DataFrame(words, columns=["sent_id", *_FIELDS])
 
 
+def _table(columns: dict[str, type], rows: Rows) -> Any:
+    import pandas
+
+    types = {name: _NULLABLE[kind] for name, kind in columns.items() if kind in _NULLABLE}
+    return pandas.DataFrame(list(rows), columns=list(columns)).astype(types)
+
+
 def _frames(items: list[Any]) -> Iterator[Frame]:
-    for frame in chain.from_iterable(own if isinstance(own, list) else [own] for own in items):
+    for frame in chain.from_iterable(item if isinstance(item, list) else [item] for item in items):
         expect(frame, Frame, "each item of source", "a Sentence, a Frame or a list of Frames")
         yield frame

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from udgraph.conllu import Edge, NodeId, Word, universal
+from udgraph.conllu.nodes import feature_map
 from udgraph.framing.roles import COMPLEMENT, role_of
-from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, feature, is_listed, lemma, node_of
+from udgraph.framing.syntax import COMPLEMENTS, SUBJECTS, Slot, Syntax, SyntaxNode, feature, node_of
 
 _NOUNS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM"})
 _MEASURES = frozenset({"obl:npmod", "obl:unmarked"})
@@ -44,7 +45,18 @@ def is_measure(syntax: Syntax, word: Word) -> bool:
     """As in "five years old", where it is a part of the attribute."""
     if word.deprel not in _MEASURES or syntax.words[word.head - 1].upos not in ("ADJ", "ADV"):
         return False
-    return max(member.id for member in syntax.subtree(word)) == word.head - 1
+    between = syntax.words[max(member.id for member in syntax.subtree(word)) : word.head - 1]
+    return word.id < word.head and all(w.head == word.head and w.upos == "ADV" for w in between)
+
+
+def is_time_of_verb(syntax: Syntax, word: Word) -> bool:
+    """As in "grow worse with time", where the tree hangs the time from the adjective."""
+    above = syntax.words[word.head - 1]
+    if universal(word.deprel) != "obl" or above.upos != "ADJ" or above.deprel != "xcomp":
+        return False
+    nouns = word, *syntax.children(node_of(word), "nmod")
+    is_time = any(noun in syntax.vocabulary.times for noun in nouns)
+    return is_time and not syntax.children(node_of(above), "cop")
 
 
 def outer_subjects(syntax: Syntax, node: NodeId) -> list[Edge]:
@@ -69,7 +81,8 @@ def _is_no_argument(syntax: Syntax, edge: Edge) -> bool:
     if word is None:
         return False
     is_stranded = word is _stranded_adposition(syntax, edge.head) if word.upos == "ADP" else False
-    return is_stranded or is_measure(syntax, word) or _is_second_gap(syntax, edge)
+    is_misplaced = is_measure(syntax, word) or is_time_of_verb(syntax, word)
+    return is_stranded or is_misplaced or _is_second_gap(syntax, edge)
 
 
 def _is_second_gap(syntax: Syntax, edge: Edge) -> bool:
@@ -84,7 +97,7 @@ def _is_second_gap(syntax: Syntax, edge: Edge) -> bool:
 
 def _markers(syntax: Syntax, edge: Edge) -> list[Word]:
     node, relation = edge.dependent, universal(edge.label)
-    if relation in ("ccomp", "xcomp", "csubj"):
+    if relation in COMPLEMENTS:
         is_open = relation == "xcomp" and not syntax.children(node, "cop")  # "regard it as safe"
         return clause_markers(syntax, node) or (syntax.markers(node, "case") if is_open else [])
     if syntax.is_within(edge.head, node):
@@ -127,23 +140,87 @@ def _unshared_conjuncts(syntax: Syntax, edge: Edge) -> Iterator[NodeId]:
                 yield node
 
 
-def understood_slots(
+def with_understood(
     syntax: Syntax, node: NodeId, slots: list[Slot], passive: bool, known: KnownArguments
 ) -> list[Slot]:
-    """What a predicate's slots lack."""
+    """A predicate's slots, with those that they lack."""
     if node[1]:
-        return []
+        return slots
+    slots = _without_wrong_controller(syntax, node, slots, known)
     added = [*_modified_noun(syntax, node, slots, passive), *_obliques(syntax, node, slots)]
     if not any(slot.relation in SUBJECTS for slot in (*slots, *added)):
-        subjects = _controllers(syntax, node, known)
-        for subject in subjects if len(subjects) <= _MOST_SUBJECTS else ():
-            relation = "csubj" if subject.relation == "csubj" else "nsubj"
-            added.append(Slot(relation + ":pass" * passive, subject.node, inferred=True))
+        subjects = _controllers(syntax, node, known) or _dropped_subject(syntax, node, slots)
+        if len(subjects) > _MOST_SUBJECTS:
+            subjects = []
+        for subject in subjects:
+            label = ("csubj" if subject.relation == "csubj" else "nsubj") + ":pass" * passive
+            added.append(Slot(label, subject.node, inferred=True, is_dropped=subject.is_dropped))
     if (stranded := _stranded_adposition(syntax, node)) and not any(
         stranded in slot.markers for slot in (*slots, *added)
     ):
         added.append(Slot("obl", node_of(stranded)))
-    return added
+    return slots + added
+
+
+def _without_wrong_controller(
+    syntax: Syntax, node: NodeId, slots: list[Slot], known: KnownArguments
+) -> list[Slot]:
+    """In "Sie befahl ihm zu gehen", a graph that takes "ihm" for an oblique lets "Sie" go."""
+    clause = syntax.words[syntax.first_conjunct(node)[0] - 1]
+    above = known.get((clause.head, 0), [])
+    if universal(clause.deprel) != "xcomp" or not above:
+        return slots
+    governor = syntax.words[clause.head - 1]
+    is_revised = any(
+        slot.graph_label if slot.relation == "iobj" else slot.inferred and slot.relation in SUBJECTS
+        for slot in above
+    )
+    is_listed = governor in syntax.vocabulary.object_control
+    if not (is_revised or is_listed) or syntax.children(node, *SUBJECTS):
+        return slots
+    controllers = {slot.node for slot in _controllers(syntax, node_of(clause), known)}
+    return [slot for slot in slots if slot.relation not in SUBJECTS or slot.node in controllers]
+
+
+def _dropped_subject(syntax: Syntax, node: NodeId, slots: list[Slot]) -> list[Slot]:
+    """As in "Llegamos tarde", where the verb alone shows who arrived."""
+    vocabulary = syntax.vocabulary
+    if not vocabulary.drops_subjects or syntax.nodes[node] in vocabulary.subjectless:
+        return []
+    if any(word.deprel != "expl:pv" for word in syntax.children(node, "expl")):
+        return []
+    verbs = [word for word in (*syntax.auxiliaries(node), syntax.nodes[node]) if _agrees(word)]
+    verb = next((word for word in verbs if agreement(word, "Person")), verbs[0] if verbs else None)
+    if verb is None:
+        return []
+    # "Es importante que vengas" and "Было холодно" have no subject to find.
+    is_third_singular = (
+        agreement(verb, "Person") in ("3", "") and agreement(verb, "Number") != "Plur"
+    )
+    has_clause = syntax.nodes[node].upos != "VERB" and any(s.relation in COMPLEMENTS for s in slots)
+    is_neuter = any(feature(word, "Gender") == "Neut" for word in verbs)
+    if is_third_singular and (has_clause or is_neuter or syntax.nodes[node].upos == "ADV"):
+        return []
+    return [Slot("nsubj", node_of(verb), is_dropped=True)]
+
+
+def _agrees(word: SyntaxNode) -> bool:
+    is_finite = feature(word, "VerbForm") in ("Fin", "") or _is_past_tense(word)
+    shows_subject = agreement(word, "Person") or agreement(word, "Number")
+    is_verb = word.upos in ("VERB", "AUX") and not feature(word, "Case")
+    return is_verb and is_finite and bool(shows_subject)
+
+
+def _is_past_tense(word: SyntaxNode) -> bool:
+    """The Slavic past tense is a participle in form, and has a subject as a finite verb does."""
+    return {"Voice=Act", "Tense=Past", "VerbForm=Part"} <= set(word.feats.split("|"))
+
+
+def agreement(word: SyntaxNode, name: str) -> str:
+    """A feature such as `Person`. Of a verb that agrees with several arguments, the subject's."""
+    features = feature_map(word.feats)
+    value = features.get(name) or features.get(f"{name}[erg]") or features.get(f"{name}[abs]", "")
+    return "" if "," in value else value
 
 
 def _obliques(syntax: Syntax, node: NodeId, slots: list[Slot]) -> Iterator[Slot]:
@@ -156,11 +233,16 @@ def _obliques(syntax: Syntax, node: NodeId, slots: list[Slot]) -> Iterator[Slot]
         for word in syntax.children(node_of(adverb), "obl")
         if word.id > adverb.id and not syntax.children(node_of(adverb), "advmod")
     ]
+    for complement in syntax.children(node, "xcomp"):
+        obliques = syntax.children(node_of(complement), "obl")
+        found += [word for word in obliques if is_time_of_verb(syntax, word)]
     if syntax.is_last_conjunct(node) and not syntax.children(node, *SUBJECTS):
         found += syntax.late_dependents(syntax.first_conjunct(node), "obl")
     for word in found:
         markers = syntax.markers(node_of(word), "case")
-        if markers and all(slot.node != node_of(word) for slot in slots):
+        if (markers or is_time_of_verb(syntax, word)) and all(
+            slot.node != node_of(word) for slot in slots
+        ):
             yield Slot("obl", node_of(word), markers, inferred=True)
 
 
@@ -184,7 +266,8 @@ def _modified_noun(syntax: Syntax, node: NodeId, slots: list[Slot], passive: boo
         Slot("nsubj" + ":pass" * passive, each, inferred=True) for each in nouns[:_MOST_SUBJECTS]
     ]
     is_top = syntax.first_conjunct(node) == clause
-    is_marked = bool(syntax.marker_phrase(clause)) and syntax.nodes[node].upos == "VERB"
+    marker = syntax.marker_phrase(clause)
+    is_marked = bool(marker) and bool(syntax.nodes[node].upos == "VERB" or syntax.auxiliaries(node))
     if is_top and relations.isdisjoint(SUBJECTS):
         is_infinitive = feature(syntax.nodes[node], "VerbForm") == "Inf"
         is_participle = syntax.is_nonfinite(node) and not (is_marked or is_infinitive)
@@ -195,9 +278,9 @@ def _modified_noun(syntax: Syntax, node: NodeId, slots: list[Slot], passive: boo
         return []
     head, vocabulary = syntax.nodes[noun], syntax.vocabulary
     if is_relative:
-        is_object = not is_listed(head, vocabulary.circumstances)
+        is_object = head not in vocabulary.circumstances
     else:
-        is_object = syntax.marker_phrase(clause) != "" and is_listed(head, vocabulary.things)
+        is_object = bool(marker) and head in vocabulary.things
     is_taken = any((node_of(w), noun) in syntax.pairs for w in syntax.subtree(word))
     return [Slot("obj", noun, inferred=True)] if is_object and not is_taken else []
 
@@ -227,17 +310,23 @@ def _has_relativiser(syntax: Syntax, clause: NodeId, noun: NodeId) -> bool:
 def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Slot]:
     word = syntax.words[node[0] - 1]
     relation, above = syntax.relation(node), known.get((word.head, 0), [])
+    governor = syntax.words[word.head - 1]
     subjects = [slot for slot in above if slot.relation in SUBJECTS]
     objects = [slot for slot in above if slot.relation in ("obj", "iobj")]
+    objects = [slot for slot in objects if feature(syntax.nodes[slot.node], "Reflex") != "Yes"]
     if relation == "conj":
         return [] if _is_apart(syntax, node) else subjects
     if relation == "xcomp":
-        return [slot for slot in objects if not _is_fronted(syntax, slot, word.head)] or subjects
+        if governor in syntax.vocabulary.subject_control:
+            return subjects
+        if word.upos == "VERB" or syntax.children(node, "cop"):
+            objects = [slot for slot in objects if not _is_fronted(syntax, slot, word.head)]
+        return [slot for slot in objects if slot.relation == "iobj"] or objects or subjects
+    if (word.head, 0) in syntax.within_modals:
+        return subjects
     if relation != "advcl" or not _shares_subject(syntax, node):
         return []
-    governor = syntax.words[word.head - 1]
-    pattern = f"{lemma(governor).lower()} {syntax.marker_phrase(node)}"
-    if pattern in syntax.vocabulary.object_control and word.id > governor.id:
+    if syntax.governs(governor, node, syntax.vocabulary.object_control) and word.id > governor.id:
         return objects or subjects
     if syntax.children(node_of(governor), "expl"):
         return []
@@ -268,9 +357,7 @@ def _is_apart(syntax: Syntax, node: NodeId) -> bool:
 def _shares_subject(syntax: Syntax, node: NodeId) -> bool:
     """Whether an adverbial clause has no subject but that of the clause above."""
     word = syntax.nodes[node]
-    # The Slavic past tense is such a participle, and may have dropped another subject.
-    is_past_tense = {"Voice=Act", "Tense=Past", "VerbForm=Part"} <= set(word.feats.split("|"))
-    is_comment = is_listed(word, syntax.vocabulary.impersonal) and not syntax.marker_phrase(node)
+    is_comment = word in syntax.vocabulary.impersonal and not syntax.marker_phrase(node)
     return syntax.is_nonfinite(node) and not (
-        is_past_tense or is_comment or syntax.children(node, "expl")
+        _is_past_tense(word) or is_comment or syntax.children(node, "expl")
     )

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from udgraph.conllu import NodeId, Sentence, Word, universal
 from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
-from udgraph.framing.arguments import is_clause, is_measure
-from udgraph.framing.syntax import Slot, Syntax, feature, is_listed, is_possessive, node_of
+from udgraph.framing.arguments import is_clause, is_measure, is_time_of_verb
+from udgraph.framing.names import is_linked_name
+from udgraph.framing.syntax import Slot, Syntax, feature, is_possessive, node_of
 from udgraph.framing.vocabulary import GAP
 
 ATTRIBUTE_LABEL = "cop"
@@ -44,21 +45,24 @@ def phrase_words(
     return [head, *words] if head else words
 
 
-def short_form(syntax: Syntax, slot: Slot, words: list[Word]) -> list[Word]:
-    """The head with what names it: no relative clause, apposition or prepositional phrase."""
+def short_form(syntax: Syntax, slot: Slot, words: list[Word], name: list[Word]) -> list[Word]:
+    """The head and its name, without other clauses, appositions or prepositional phrases."""
     head = syntax.word(slot.node)
     if head is None:
         return words
-    allowed, kept = {word.id for word in words}, [head]
+    allowed, named, kept = {word.id for word in words}, {word.id for word in name}, [head]
     for word in kept:
         for child in syntax.all_children[word.id]:
-            if child.id in allowed and not _is_trimming(syntax, child, word, head):
+            is_kept = child.id in named or not _is_trimming(syntax, child, word)
+            if child.id in allowed and is_kept:
                 kept.append(child)
     return kept
 
 
-def _is_trimming(syntax: Syntax, word: Word, above: Word, head: Word) -> bool:
+def _is_trimming(syntax: Syntax, word: Word, above: Word) -> bool:
     relation = universal(word.deprel)
+    if is_linked_name(syntax, word):
+        return False
     if relation == "nmod":
         is_whole = above.upos in _QUANTITIES  # "Some of the caddies" would shrink to "Some".
         is_adposed = any(case.id < word.id for case in syntax.children(node_of(word), "case"))
@@ -76,7 +80,7 @@ def _remnants(syntax: Syntax, node: NodeId) -> Iterator[Word]:
 
 
 def _of_clause(syntax: Syntax, head: Word, predicate: NodeId) -> Iterator[Word]:
-    is_conjunct = universal(head.deprel) == "conj"
+    is_conjunct, is_open = universal(head.deprel) == "conj", universal(head.deprel) == "xcomp"
     # What follows a clause that stands before its verb can only be a part of the quotation.
     is_fronted = head.id < predicate[0]
     children = syntax.all_children[head.id]
@@ -85,10 +89,23 @@ def _of_clause(syntax: Syntax, head: Word, predicate: NodeId) -> Iterator[Word]:
         relation = universal(part.deprel)
         if relation == "parataxis" and part.id > last and not is_fronted:
             continue
+        # In "He tried to smile, waving his hat", the comma ends what he tried.
+        is_afterthought = relation == "advcl" and is_open and _is_set_off(syntax, part, head)
+        if is_afterthought or is_time_of_verb(syntax, part):
+            continue
         if not (relation == "cc" and is_conjunct) and not syntax.is_within(
             predicate, node_of(part)
         ):
             yield part
+
+
+def _is_set_off(syntax: Syntax, part: Word, head: Word) -> bool:
+    """Whether a phrase comes after its head and a comma, and ends all that the head governs."""
+    content = [word.id for word in syntax.subtree(part) if word.upos != "PUNCT"]
+    if not content or part.id < head.id or syntax.words[min(content) - 2].form != ",":
+        return False
+    later = (word for word in syntax.all_children[head.id] if word.id > part.id)
+    return all(universal(word.deprel) in ("punct", "advcl", "parataxis") for word in later)
 
 
 def _is_loose(word: Word) -> bool:
@@ -102,6 +119,9 @@ def _of_phrase(
     is_predicate = is_attribute or (slot.relation != "csubj" and syntax.children(slot.node, "cop"))
     is_antecedent = not is_attribute and syntax.is_within(predicate, slot.node)
     first, parts = syntax.first_conjunct(slot.node), syntax.all_children[head.id]
+    # A particle after the copula, as in 学生ではない, belongs to the copula.
+    copulas = (word.id for word in syntax.children(slot.node, "cop") if word.id > head.id)
+    end = next(copulas, len(syntax.words) + 1)
     if (is_attribute or first in peers) and syntax.is_last_conjunct(slot.node):
         parts = [*parts, *syntax.late_dependents(first, *_SHARED)]
     elif is_attribute or peers.intersection(map(node_of, syntax.children(slot.node, "conj"))):
@@ -118,7 +138,9 @@ def _of_phrase(
         )
         if not (
             relation in _NEVER_WITHIN
-            or (relation == "case" and not (is_attribute or is_possessive(part)))
+            or (
+                relation == "case" and not (is_possessive(part) or (is_attribute and part.id < end))
+            )
             or (relation == "conj" and node in peers)
             or (is_predicate and _is_of_clause(syntax, part, head))
             or (relation == "advmod" and is_antecedent and head.upos in ("NOUN", "PROPN"))
@@ -133,9 +155,9 @@ def _is_of_clause(syntax: Syntax, part: Word, head: Word) -> bool:
     if relation == "advmod":  # As in "is not a doctor", unlike "very tall".
         if part.upos == "PART" or feature(part, "Polarity") == "Neg":
             return True
-        if is_listed(part, syntax.vocabulary.clause_adverbs) or feature(part, "PronType") == "Neg":
+        if part in syntax.vocabulary.clause_adverbs or feature(part, "PronType") == "Neg":
             return True
-        ids = [word.id for word in syntax.subtree(part)]
+        ids = [word.id for word in syntax.subtree(part) if word.upos != "PUNCT"] or [part.id]
         if head.id in (min(ids) - 1, max(ids) + 1):
             return False
         openers = (*syntax.children(node_of(head), "det", "case"), head)
@@ -159,12 +181,16 @@ class Speller:
     def spell(self, words: Iterable[Word], near: int = 1) -> Spelled:
         """Without the punctuation at its edges. An elided phrase is the word `near`."""
         ids = sorted({word.id for word in words}) or [max(near, 1)]
-        content = [n for n in ids if not self._is_punctuation(n)] or ids
-        ids = [n for n in ids if content[0] <= n <= content[-1]]
-        ids = self._closed(self._without_strays(ids))
-        ranges = [place for number in (ids[0], ids[-1]) if (place := self._ranges[number - 1])]
-        start, end = (ranges[0][0], ranges[1][1]) if len(ranges) == 2 else (None, None)
-        return Spelled(self._text(ids), (ids[0], ids[-1]), start, end)
+        if len(ids) > 1:
+            content = [n for n in ids if not self._is_punctuation(n)] or ids
+            ids = [n for n in ids if content[0] <= n <= content[-1]]
+            ids = self._closed(self._without_strays(ids))
+        return Spelled(self._text(ids), (ids[0], ids[-1]), *self.offsets(ids[0], ids[-1]))
+
+    def offsets(self, first: int, last: int) -> tuple[int | None, int | None]:
+        """Of the text from one word to another, if they are known."""
+        start, end = self._ranges[first - 1], self._ranges[last - 1]
+        return (start[0], end[1]) if start and end else (None, None)
 
     def _is_punctuation(self, number: int) -> bool:
         return universal(self._words[number - 1].deprel) == "punct"

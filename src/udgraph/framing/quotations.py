@@ -5,15 +5,15 @@ in "Prices, she said, will fall". So the punctuation is trusted before the tree.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 from unicodedata import category
 
 from udgraph.conllu import NodeId, Word, universal
 from udgraph.conllu.sentence import has_space_after
-from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, feature, is_listed, node_of
+from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, feature, node_of
 
-_DOUBLE = frozenset([*'"“”„«»「」', "``", "''"])
+_DOUBLE = frozenset([*'"“”„«»「」『』', "``", "''"])
 _SINGLE = frozenset("‹›'‘’‚")
 _LONGEST_REPORTING_CLAUSE = 12
 _NOUNS = ("NOUN", "PROPN", "PRON")
@@ -22,14 +22,24 @@ _LOOSE = ("ccomp", "parataxis", "discourse", "conj", "dep", "vocative")
 """How parsers attach the parts of a quotation to its verb."""
 _FARTHEST = 40
 """In words, from a quotation to its verb."""
-_PAUSES = frozenset(",:—")
+_PAUSES = frozenset(",:—，：")
 
 
 class Quotations:
     def __init__(self, syntax: Syntax) -> None:
-        self._syntax, self._stretches = syntax, _quoted_stretches(syntax.words)
+        self._syntax, marks = syntax, list(_marks(syntax.words))
+        self._stretches = _quoted_stretches(marks, len(syntax.words))
+        depths = list(accumulate((1 if opens else -1 for _, opens in marks), initial=0))
+        self.ends_earlier = min(depths) < 0
+        """Whether it closes a quotation that an earlier sentence opened."""
+        self.runs_on = depths[-1] > min(depths)
+        """Whether it leaves a quotation open."""
         self._holders = {number: ids for ids in self._stretches for number in ids}
         self._reporting = _reporting_clauses(syntax)
+
+    def stretch_of(self, number: int) -> range | None:
+        """The IDs of the outermost quotation that holds a word, with its marks."""
+        return self._holders.get(number)
 
     def without_reporting(self, node: NodeId, words: list[Word]) -> list[Word]:
         """A phrase's words, less a reporting clause that the tree has put among them."""
@@ -64,7 +74,7 @@ class Quotations:
         complements = syntax.children(node, "ccomp")
         if any(not self._is_quoted(word) for word in complements):
             return []
-        reports = bool(complements) or is_listed(verb, syntax.vocabulary.reporting)
+        reports = bool(complements) or verb in syntax.vocabulary.reporting
         parts = [
             word for word in syntax.children(node, *_LOOSE) if reports and self._is_quoted(word)
         ]
@@ -116,8 +126,8 @@ class Quotations:
         ):
             return False
         if reporting := syntax.vocabulary.reporting:
-            takes_hearer = is_listed(verb, syntax.vocabulary.addressing)
-            return is_listed(verb, reporting) and (takes_hearer or not syntax.children(node, "obj"))
+            takes_hearer = verb in syntax.vocabulary.addressing
+            return verb in reporting and (takes_hearer or not syntax.children(node, "obj"))
         host = [word.id for word in self._around(verb) if word.upos != "PUNCT"] or [verb.id]
         is_bare = all(slot.relation in (*SUBJECTS, "iobj") for slot in slots)
         return is_bare and min(host) < verb.id < max(host)
@@ -149,7 +159,7 @@ def _reporting_clauses(syntax: Syntax) -> dict[int, _ReportingClause]:
     found = {}
     for words in _between_commas(syntax.words):
         verbs = [word for word in words if word.upos == "VERB"]
-        is_reporting = len(verbs) == 1 and is_listed(verbs[0], syntax.vocabulary.reporting)
+        is_reporting = len(verbs) == 1 and verbs[0] in syntax.vocabulary.reporting
         if is_reporting and (clause := _reporting_clause(syntax, verbs[0], words)):
             found[verbs[0].id] = clause
     return found
@@ -211,11 +221,11 @@ def _host(syntax: Syntax, verb: Word, ids: range) -> Word | None:
     return None
 
 
-def _quoted_stretches(words: Sequence[Word]) -> list[range]:
+def _quoted_stretches(marks: list[tuple[int, bool]], length: int) -> list[range]:
     """The IDs in each outermost quotation, with its marks. It may run over the sentence's edge."""
     opened: list[int] = []
     stretches: list[range] = []
-    for number, opens in _marks(words):
+    for number, opens in marks:
         if opens:
             opened.append(number)
         elif len(opened) > 1:
@@ -224,7 +234,7 @@ def _quoted_stretches(words: Sequence[Word]) -> list[range]:
             stretches.append(range(opened.pop(), number + 1))
         else:
             stretches = [range(1, number + 1)]
-    return [*stretches, *(range(number, len(words) + 1) for number in opened[:1])]
+    return [*stretches, *(range(number, length + 1) for number in opened[:1])]
 
 
 def _marks(words: Sequence[Word]) -> Iterator[tuple[int, bool]]:

@@ -2,10 +2,17 @@
 
 from dataclasses import dataclass, field
 
+AFFIRMED = "affirmed"
+DENIED = "denied"
+OPEN = "open"
+
 
 @dataclass(frozen=True)
 class Argument:
-    """A phrase or a clause that fills one role of a predicate."""
+    """A phrase or a clause that fills one role of a predicate.
+
+    A dropped subject has no text. Its `head` and `span` are the verb that agrees with it.
+    """
 
     role: str
     """`subject`, `object`, `indirect_object`, `complement`, `oblique` or `attribute`."""
@@ -19,15 +26,27 @@ class Argument:
     marker: str
     """Its adposition or subordinator, which `text` leaves out."""
     frame: str | None
-    """For a clause, the `id` of its own frame."""
+    """For a clause, the `id` of that clause's frame."""
     short: str = ""
-    """`text` without relative clauses, appositions and prepositional phrases."""
+    """`text` without relative clauses, appositions and prepositional phrases, but with its name."""
     conjunction: str = ""
     """What joins it to others in its role, such as "or"."""
     inferred: bool = False
     """Whether it is understood, and no edge of the graph gives it."""
     start: int | None = field(default=None, compare=False)
     end: int | None = field(default=None, compare=False)
+    lemma: str = ""
+    """The lemma of its head."""
+    upos: str = ""
+    """The part of speech of its head."""
+    person: str = ""
+    """UD's `Person`: `1`, `2` or `3`."""
+    number: str = ""
+    """UD's `Number`, such as `Sing` or `Plur`."""
+    name: str = ""
+    """The whole proper name that it is, or has in apposition."""
+    referent: str = ""
+    """The fullest name in the document for what it stands for. It is empty when unsure."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +60,7 @@ class Frame:
     form: str
     copula: str
     negated: bool
+    """Whether the predicate's clause has a negation. The clauses above it play no part."""
     passive: bool
     elided: bool
     arguments: tuple[Argument, ...]
@@ -58,12 +78,26 @@ class Frame:
     end: int | None = field(default=None, compare=False)
     origin: "Origin | None" = field(default=None, compare=False, repr=False)
     """Its sentence, for a table to name."""
+    question: bool = False
+    """Whether it is asked about."""
+    factuality: str = AFFIRMED
+    """`affirmed`, `denied` or `open`, in the eyes of `source`."""
+    source: str = ""
+    """The text of whoever is said to claim it. It is empty for the writer."""
+    source_referent: str = ""
+    """The fullest name in the document for the source. It is empty when unsure."""
 
 
 @dataclass(frozen=True)
 class Origin:
-    doc_id: str | None
-    sent_id: str | None
-    text: str
-    start: int | None
-    end: int | None
+    """The sentence that a frame comes from."""
+
+    doc_id: str | None = None
+    sent_id: str | None = None
+    text: str = ""
+    start: int | None = None
+    end: int | None = None
+    page: int | None = None
+    time: str | None = None
+    fields: dict[str, str] = field(default_factory=dict, hash=False)
+    """What `parse --keep-fields` kept."""

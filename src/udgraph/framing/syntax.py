@@ -1,20 +1,23 @@
 """A sentence's tree and graph, with the questions that every step of framing asks of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from udgraph.conllu import EmptyNode, Graph, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import feature_map
 from udgraph.conllu.tree import children_of
-from udgraph.framing.vocabulary import Vocabulary
+from udgraph.framing.vocabulary import GAP, Vocabulary, WordList, is_spelled, plain
 
 SUBJECTS = ("nsubj", "csubj")
+COMPLEMENTS = ("ccomp", "xcomp", "csubj")
 
 SyntaxNode = Word | EmptyNode
 
+_FUNCTIONS = ("advmod", "aux", "cop", "cc", "mark", "compound", "flat", "fixed")
+_LONGEST_GAP = 8
 _LONGEST_CITATION = 30
 _CITATION = re.compile(r"\(\t[^()]+\t,\t[12][0-9]{3}[a-z]?\t\)(\t\.)?$")
 
@@ -28,6 +31,10 @@ class Slot(NamedTuple):
     inferred: bool = False
     words: Sequence[Word] = ()
     """Those of a quotation, which no subtree gives."""
+    graph_label: str = ""
+    """What the graph calls it, if `label` differs because the language's lists know better."""
+    is_dropped: bool = False
+    """Whether it is a subject that is not spoken. Then `node` is the verb that agrees with it."""
 
     @property
     def relation(self) -> str:
@@ -39,9 +46,11 @@ class Syntax:
         self.words, self.vocabulary = sentence.words, vocabulary
         self.graph, self.nodes = Graph.of(sentence), dict(sentence.nodes())
         self.all_children = children_of(sentence)
-        self._by_relation: dict[tuple[NodeId, str], list[Word]] = {}
+        self._by_relation: dict[NodeId, dict[str, list[Word]]] = {}
         for word in self.words:
-            self._by_relation.setdefault(((word.head, 0), universal(word.deprel)), []).append(word)
+            relations = self._by_relation.setdefault((word.head, 0), {})
+            relations.setdefault(universal(word.deprel), []).append(word)
+        self._function_words: dict[NodeId, list[SyntaxNode]] = {}
         self._dependents: dict[tuple[NodeId, tuple[str, ...]], list[SyntaxNode]] = {}
         self.pairs = {edge[:2] for edge in self.graph.edges}
         self.top_down: list[Word] = []
@@ -81,8 +90,10 @@ class Syntax:
 
     def children(self, node: NodeId, *relations: str) -> list[Word]:
         """Dependents in the tree, which leaves out those that a conjunct shares."""
-        found = [words for name in relations if (words := self._by_relation.get((node, name)))]
-        return sorted(chain(*found), key=lambda word: word.id) if found[1:] else list(*found)
+        if not (by_relation := self._by_relation.get(node)):
+            return []
+        found = [word for name in relations if name in by_relation for word in by_relation[name]]
+        return sorted(found, key=attrgetter("id")) if len(found) > 1 else found
 
     def dependents(self, node: NodeId, *relations: str) -> list[SyntaxNode]:
         """In the graph. They are remembered, since every conjunct asks for those of the first."""
@@ -90,6 +101,19 @@ class Syntax:
             edges = (e for e in self.graph.outgoing(node) if universal(e.label) in relations)
             self._dependents[key] = [self.nodes[edge.dependent] for edge in edges]
         return self._dependents[key]
+
+    def function_words(self, node: NodeId) -> list[SyntaxNode]:
+        """The words that may inflect a predicate: auxiliaries, particles, adverbs and markers."""
+        if node not in self._function_words:
+            self._function_words[node] = found = list(self.dependents(node, *_FUNCTIONS))
+            for word in found:
+                relation, below = universal(word.deprel), node_of(word)
+                parts = ("fixed",) if relation == "advmod" else ("fixed", "aux", "flat", "advmod")
+                is_noun = relation in ("compound", "flat") and word.upos not in ("VERB", "AUX")
+                found += self.children(below, *(("fixed",) if is_noun else parts))
+                if relation in ("aux", "cop"):
+                    found += self.children(below, "case", "mark")
+        return self._function_words[node]
 
     def first_conjunct(self, node: NodeId) -> NodeId:
         """The node itself, unless it is a later conjunct."""
@@ -125,15 +149,82 @@ class Syntax:
 
     def markers(self, node: NodeId, *relations: str) -> list[Word]:
         """Its adpositions or subordinators, with the words that are fixed to them."""
-        parts = (part for part in self.children(node, *relations) if not is_possessive(part))
+        if not (heads := self.children(node, *relations)):
+            return []
+        parts = (part for part in heads if not is_possessive(part))
         words = (word for part in parts for word in self.subtree(part))
         return sorted((w for w in words if universal(w.deprel) != "punct"), key=lambda w: w.id)
 
     def marker_phrase(self, node: NodeId) -> str:
         """What introduces a clause, or else its first conjunct, as the vocabulary lists it."""
         words = self.markers(node, "mark", "case")
-        words = words or self.markers(self.first_conjunct(node), "mark", "case")
-        return " ".join(word.form.lower() for word in words)
+        return phrase(words or self.markers(self.first_conjunct(node), "mark", "case"))
+
+    def governs(self, governor: SyntaxNode, clause: NodeId, verbs: WordList) -> bool:
+        """Whether a list has the governor together with the clause's marker, as in "stop from"."""
+        marker = self.marker_phrase(clause)
+        names = plain(governor.lemma), plain(governor.form)
+        return bool(marker) and any(f"{name} {marker}" in verbs for name in names)
+
+    def find(self, phrases: WordList) -> Iterator[list[Word]]:
+        """The words of each place where the sentence has one of the phrases."""
+        for name in self._places.keys() & phrases.phrases.keys():
+            for word in self._places[name]:
+                yield from filter(None, (self._match(word, rest) for rest in phrases.phrases[name]))
+
+    @cached_property
+    def _places(self) -> dict[str, list[Word]]:
+        places: dict[str, list[Word]] = {}
+        for word in self.words:
+            for name in {plain(word.form), plain(word.lemma)}:
+                places.setdefault(name, []).append(word)
+        return places
+
+    def _match(self, first: Word, rest: list[str]) -> list[Word]:
+        found, reach = [first], 1
+        for pattern in rest:
+            if pattern == GAP:
+                reach = _LONGEST_GAP
+                continue
+            following = self.words[found[-1].id : found[-1].id + reach]
+            word = next((word for word in following if is_spelled(word, pattern)), None)
+            if word is None or (reach > 1 and self._opens_clause(word)):
+                return []
+            found, reach = [*found, word], 1
+        return found
+
+    def _opens_clause(self, word: Word) -> bool:
+        """The "que" of "ne mange que du pain" does not; that of "ne sait que Paul part" does."""
+        if feature(word, "PronType") == "Rel":
+            return True
+        has_subject = bool(self.children((word.head, 0), *SUBJECTS, "expl"))
+        return universal(word.deprel) == "mark" and has_subject
+
+    @cached_property
+    def trailing_modals(self) -> dict[NodeId, list[Word]]:
+        """By the predicate before it, each phrase that works as one modal, such as かもしれない."""
+        found: dict[NodeId, list[Word]] = {}
+        for words in sorted(self.find(self.vocabulary.trailing_modals), key=len):
+            before = self.words[max(words[0].id - 1 - _LONGEST_GAP, 0) : words[0].id - 1]
+            hosts = (w for w in reversed(before) if w.upos not in ("AUX", "SCONJ", "PART", "ADP"))
+            if host := next(hosts, None):
+                found[node_of(host)] = words
+        return found
+
+    @cached_property
+    def within_modals(self) -> set[NodeId]:
+        """The words of those phrases. The tree may make a verb of one, but it is no event."""
+        return {node_of(word) for words in self.trailing_modals.values() for word in words}
+
+    def modal_verb(self, node: NodeId) -> Word | None:
+        """The modal above a verb, in a treebank that makes a modal the head of its complement."""
+        word = self.word(self.first_conjunct(node))
+        if word is None or not word.head or universal(word.deprel) not in COMPLEMENTS:
+            return None
+        above = self.words[word.head - 1]
+        is_verbal = word.upos in ("VERB", "AUX") or bool(self.children(node_of(word), "cop"))
+        is_modal = above.upos != "NOUN" and above in self.vocabulary.modals
+        return above if is_verbal and is_modal else None
 
 
 def node_of(word: SyntaxNode) -> NodeId:
@@ -158,8 +249,9 @@ def is_possessive(word: Word) -> bool:
     )
 
 
-def is_listed(word: SyntaxNode, words: frozenset[str]) -> bool:
-    return word.lemma.lower() in words or word.form.lower().replace("’", "'") in words
+def phrase(words: Sequence[Word]) -> str:
+    """Some words as the lists would spell them."""
+    return " ".join([plain(word.form) for word in words])
 
 
 def conjunctions(syntax: Syntax) -> dict[NodeId, str]:
@@ -183,5 +275,5 @@ def _negators(syntax: Syntax, node: NodeId) -> list[str]:
     return [
         word.form.lower()
         for word in syntax.children(node, "advmod")
-        if feature(word, "Polarity") == "Neg" or is_listed(word, syntax.vocabulary.negators)
+        if feature(word, "Polarity") == "Neg" or word in syntax.vocabulary.negators
     ]

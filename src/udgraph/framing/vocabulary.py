@@ -1,120 +1,285 @@
-"""What frames need to know of a language's words, where UD's features do not say it."""
+"""What frames need to know of a language's words, where UD's features do not say it.
+
+Each language has a file in `vocabularies/`, and a profile may replace some of its lists.
+docs/frames.md explains every list and the notation of an entry.
+"""
 
 import json
-from collections import Counter, defaultdict
-from dataclasses import dataclass, fields
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase, translate
 from functools import cache, lru_cache
+from operator import itemgetter
+from os.path import isdir
 from pathlib import Path
+from typing import Any
 
-from udgraph.conllu import Sentence
-from udgraph.files import StrPath
-from udgraph.models.catalogue import UNIVERSAL, profile_folder
-from udgraph.models.manifest import Manifest, bundled, reading
+from udgraph.conllu import EmptyNode, Sentence, Word
+from udgraph.conllu.nodes import feature_map
+from udgraph.errors import expect
+from udgraph.files import PATH_TYPES, StrPath
+from udgraph.models.catalogue import UNIVERSAL, profile_folder, profile_language, profile_names
+from udgraph.models.manifest import reading
 
 FILES = "frames*.json"
+"""The files in a profile's folder that hold word lists."""
 GAP = "…"
 
-Words = frozenset[str]
+_BUNDLED = Path(__file__).parent / "vocabularies"
+_DEFAULT_LANGUAGE, _HEAD_START = "en", 0.2
+"""It wins a tie, since the parser leaves English without `# lang`."""
+_COLUMNS = ("form", "lemma", "upos", "xpos", "deprel")
+_OPTIONAL_MARKS = re.compile("[\u0307\u0591-\u05c7\u064b-\u0652\u0670]")
+"""Hebrew and Arabic vowels, which lemmas have and texts lack, and the dot that "İ" leaves."""
+_MEMORY = 0.8
+"""How much of the votes for a language is carried over to the next sentence."""
+
+
+@lru_cache(maxsize=50_000)
+def plain(text: str) -> str:
+    """A form or a lemma as the lists spell it."""
+    return _OPTIONAL_MARKS.sub("", text.lower().replace("’", "'").replace("ٱ", "ا"))
+
+
+class WordList:
+    """Words, phrases, patterns with `*`, and tests such as `*me|upos=VERB`."""
+
+    def __init__(self, text: str = "") -> None:
+        entries = [" ".join(entry.split()) for entry in text.split(",") if entry.strip()]
+        self._tests = [entry.split("|") for entry in entries if "=" in entry]
+        self.entries = frozenset(plain(entry) for entry in entries if "=" not in entry)
+        patterns = [translate(entry) for entry in self.entries if "*" in entry]
+        self._pattern = re.compile("|".join(patterns)).match if patterns else None
+        self.phrases: dict[str, list[list[str]]] = {}
+        """By its first word, the rest of each entry."""
+        for first, *rest in map(str.split, sorted(self.entries)):
+            self.phrases.setdefault(first, []).append(rest)
+
+    def __bool__(self) -> bool:
+        return bool(self.entries or self._tests)
+
+    def __contains__(self, item: Word | EmptyNode | str) -> bool:
+        """A word is listed by its form or its lemma. A string must be `plain` already."""
+        if isinstance(item, str):
+            return item in self.entries or bool(self._pattern and self._pattern(item))
+        form, lemma = plain(item.form), plain(item.lemma)
+        if form in self.entries or lemma in self.entries:
+            return True
+        if self._pattern and (self._pattern(form) or self._pattern(lemma)):
+            return True
+        return bool(self._tests) and any(
+            all(_passes(item, part) for part in test) for test in self._tests
+        )
+
+
+def _passes(word: Word | EmptyNode, test: str) -> bool:
+    name, _, value = test.partition("=")
+    if not value:
+        return is_spelled(word, plain(name))
+    if name in _COLUMNS:
+        return fnmatchcase(plain(getattr(word, name)), plain(value))
+    return feature_map(word.feats).get(name) == value
+
+
+def is_spelled(word: Word | EmptyNode, pattern: str) -> bool:
+    return fnmatchcase(plain(word.form), pattern) or fnmatchcase(plain(word.lemma), pattern)
+
+
+_EMPTY = WordList()
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Lemmas in lower case. A phrase has spaces, and `…` for any words between two of its own."""
+    common: WordList = _EMPTY
+    drops_subjects: bool = True
+    capitalises_nouns: bool = False
 
-    common: Words = frozenset()
-    """Frequent words, by which a sentence shows its language if nothing names it."""
-    negators: Words = frozenset()
-    negative_words: Words = frozenset()
-    """Determiners and pronouns that deny their clause: "no", "nobody"."""
-    denials: Words = frozenset()
-    """Adverbial phrases that deny: "no longer"."""
-    not_denials: Words = frozenset()
-    """Phrases whose negative word denies nothing: "not only"."""
-    denying_markers: Words = frozenset()
-    contrasts: Words = frozenset()
-    modals: Words = frozenset()
-    contractions: Words = frozenset()
-    """A short form of a modal, and its lemma, which a tagger may miss: "'d would"."""
-    conditionals: Words = frozenset()
-    inverting: Words = frozenset()
-    """Auxiliaries that make a condition by standing before their subject: "had he known"."""
-    reporting: Words = frozenset()
-    addressing: Words = frozenset()
-    """Verbs whose object is an indirect one before an infinitive: "ask Bob to sing"."""
-    object_control: Words = frozenset()
-    """A verb and a marker after which the object is the understood subject: "stop from"."""
-    impersonal: Words = frozenset()
-    """Verbs that comment on a sentence, and share no subject with it: "considering"."""
-    expletives: Words = frozenset()
-    circumstances: Words = frozenset()
-    """Nouns that a clause modifies without their being its object: "the day I left"."""
-    things: Words = frozenset()
-    """Nouns that are the object of an infinitive after them: "work to do"."""
-    clause_adverbs: Words = frozenset()
-    """Adverbs that are no part of an attribute, even beside it: "is often late"."""
-    ambiguous_participles: Words = frozenset()
-    """XPOS tags of participles that look like a past tense, so that `Voice` may be wrong."""
+    # Denial
+    negators: WordList = _EMPTY
+    negative_predicates: WordList = _EMPTY
+    negative_words: WordList = _EMPTY
+    denials: WordList = _EMPTY
+    not_denials: WordList = _EMPTY
+    denying_markers: WordList = _EMPTY
+    contrasts: WordList = _EMPTY
+    alternatives: WordList = _EMPTY
+
+    # Modality, conditions and questions
+    modals: WordList = _EMPTY
+    trailing_modals: WordList = _EMPTY
+    denying_modals: WordList = _EMPTY
+    contractions: WordList = _EMPTY
+    hedges: WordList = _EMPTY
+    unrealised: WordList = _EMPTY
+    conditionals: WordList = _EMPTY
+    concessives: WordList = _EMPTY
+    conditional_forms: WordList = _EMPTY
+    inverting: WordList = _EMPTY
+    open_markers: WordList = _EMPTY
+    limit_markers: WordList = _EMPTY
+    factive_markers: WordList = _EMPTY
+    complementisers: WordList = _EMPTY
+    whether: WordList = _EMPTY
+    question_words: WordList = _EMPTY
+    question_openers: WordList = _EMPTY
+    question_marks: WordList = _EMPTY
+
+    # What a verb implies about its complement
+    claiming: WordList = _EMPTY
+    believing: WordList = _EMPTY
+    denying: WordList = _EMPTY
+    factives: WordList = _EMPTY
+    implicatives: WordList = _EMPTY
+    causatives: WordList = _EMPTY
+    enabling: WordList = _EMPTY
+    failing: WordList = _EMPTY
+    preventing: WordList = _EMPTY
+    non_implicatives: WordList = _EMPTY
+    attributions: WordList = _EMPTY
+    reporting: WordList = _EMPTY
+
+    # Voice and roles
+    passives: WordList = _EMPTY
+    active_auxiliaries: WordList = _EMPTY
+    deponents: WordList = _EMPTY
+    middles: WordList = _EMPTY
+    ambiguous_participles: WordList = _EMPTY
+    agent_markers: WordList = _EMPTY
+    animate_agent_markers: WordList = _EMPTY
+    datives: WordList = _EMPTY
+    recipient_markers: WordList = _EMPTY
+    giving: WordList = _EMPTY
+    addressing: WordList = _EMPTY
+
+    # Understood arguments
+    object_control: WordList = _EMPTY
+    subject_control: WordList = _EMPTY
+    impersonal: WordList = _EMPTY
+    subjectless: WordList = _EMPTY
+    expletives: WordList = _EMPTY
+    circumstances: WordList = _EMPTY
+    times: WordList = _EMPTY
+    things: WordList = _EMPTY
+    indefinites: WordList = _EMPTY
+    clause_adverbs: WordList = _EMPTY
+
+    # Names and pronouns
+    name_links: WordList = _EMPTY
+    place_markers: WordList = _EMPTY
+    honorifics: WordList = _EMPTY
+    masculine: WordList = _EMPTY
+    feminine: WordList = _EMPTY
+    animates: WordList = _EMPTY
 
 
-_NONE = Vocabulary()
+class VocabularyChooser:
+    """Gives each sentence of a stream the lists of its language.
+
+    That is the profile's language, or else the one that the sentence names, or else the one whose
+    lists have most of the words of this sentence and of those just before it.
+    """
+
+    def __init__(self, profile: StrPath) -> None:
+        expect(profile, PATH_TYPES, "profile", "a name or a path")
+        is_name = isinstance(profile, str) and (profile in profile_names() or not isdir(profile))
+        self._profile = str(profile) if is_name else Path(profile).resolve()
+        self._language = _profile_language(self._profile)
+        self._votes: dict[str, float] = {}
+
+    def __call__(self, sentence: Sentence) -> Vocabulary:
+        return _vocabulary(self.language(sentence), self._profile)
+
+    def language(self, sentence: Sentence) -> str:
+        if language := self._language or named_language(sentence):
+            return language
+        known = _languages_by_word()
+        votes = {name: _MEMORY * count for name, count in self._votes.items() if count > 0.05}
+        for word in sentence.words:
+            form = plain(word.form)
+            listed = known.get(plain(word.lemma)) or known.get(form) or known.get(_script(form), [])
+            for language in listed:
+                votes[language] = votes.get(language, 0) + len(listed) ** -0.5
+        self._votes = votes
+        ahead = {_DEFAULT_LANGUAGE: votes.get(_DEFAULT_LANGUAGE, 0) + _HEAD_START}
+        return max((votes | ahead).items(), key=itemgetter(1))[0]
 
 
-def vocabulary_for(sentence: Sentence, profile: StrPath) -> Vocabulary:
-    """The profile's or, if that is for no language, the sentence's."""
-    if profile != UNIVERSAL and (found := _of_profile(profile_folder(profile).resolve())):
-        return found
-    return _bundled().get(language_of(sentence) or "", _NONE)
+def named_language(sentence: Sentence) -> str | None:
+    """By `# lang`, or as it was parsed."""
+    language = sentence.comment("lang") or sentence.language
+    return re.split("[-_]", language.lower())[0] if language else None
 
 
-def language_of(sentence: Sentence) -> str | None:
-    """By `# lang`, or as it was parsed, or else by the vocabulary that has most of its words."""
-    if language := sentence.comment("lang") or sentence.language:
-        return language.lower().partition("-")[0]
-    known = _languages_by_word()
-    votes = Counter(
-        language
-        for word in sentence.words
-        for language in {*known.get(word.lemma.lower(), ()), *known.get(word.form.lower(), ())}
-    )
-    return max(_bundled(), key=votes.__getitem__) if votes else None
+def language_of(sentence: Sentence) -> str:
+    return VocabularyChooser(UNIVERSAL).language(sentence)
 
 
-@lru_cache(maxsize=8)
-def _of_profile(folder: Path) -> Vocabulary | None:
-    for language in Manifest.read(folder, "profile").languages:
-        if found := _read(folder).get(language) or _bundled().get(language):
-            return found
-    return next(iter(_read(folder).values()), None)
+def _script(form: str) -> str:
+    """A letter of a word that is not in ASCII, if it has one."""
+    return "" if form.isascii() else max(form)
+
+
+@lru_cache(maxsize=256)
+def _profile_language(profile: str | Path) -> str | None:
+    """A stored profile's one file of lists decides, since its manifest may name no language."""
+    stored = _stored_lists(profile)
+    return next(iter(stored)) if len(stored) == 1 else profile_language(profile)
+
+
+@lru_cache(maxsize=256)
+def _vocabulary(language: str, profile: str | Path) -> Vocabulary:
+    lists = _bundled_lists(language) | _stored_lists(profile).get(language, {})
+    with reading(profile_folder(profile)):
+        values: dict[str, Any] = {
+            name: value if isinstance(getattr(Vocabulary, name), bool) else WordList(value)
+            for name, value in lists.items()
+        }
+        return Vocabulary(**values)
 
 
 @cache
-def _bundled() -> dict[str, Vocabulary]:
-    """By language. The fullest comes first, and so wins a tie."""
-    found = [pair for folder in bundled("profile").values() for pair in _read(folder).items()]
-    return dict(sorted(found, key=lambda pair: -len(_words(pair[1]))))
+def given_names() -> dict[str, str]:
+    """UD's `Gender` for each common given name."""
+    lists = tomllib.loads((_BUNDLED / "given-names.toml").read_text("utf-8"))
+    return {name: gender for gender, text in lists.items() for name in WordList(text).entries}
+
+
+@cache
+def _bundled_files() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(_BUNDLED.glob("??.toml"))}
+
+
+def _bundled_lists(language: str) -> dict[str, Any]:
+    file = _bundled_files().get({"nb": "no", "nn": "no"}.get(language, language))
+    return tomllib.loads(file.read_text("utf-8")) if file else {}
+
+
+def _stored_lists(profile: StrPath) -> dict[str, dict[str, Any]]:
+    """By language."""
+    found = {}
+    for file in sorted(profile_folder(profile).glob(FILES)):
+        with reading(file):
+            lists = json.loads(file.read_text("utf-8-sig"))
+            found[lists.pop("language")] = lists
+    return found
 
 
 @cache
 def _languages_by_word() -> dict[str, list[str]]:
     languages = defaultdict(list)
-    for language, vocabulary in _bundled().items():
-        for word in _words(vocabulary):
+    for language in _bundled_files():
+        for word in _telling_words(_bundled_lists(language)):
             languages[word].append(language)
     return dict(languages)
 
 
-def _words(vocabulary: Vocabulary) -> set[str]:
-    entries = (entry for field in fields(Vocabulary) for entry in getattr(vocabulary, field.name))
-    return {word for entry in entries for word in entry.split()} - {GAP}
-
-
-def _read(folder: Path) -> dict[str, Vocabulary]:
-    found = {}
-    for file in sorted(folder.glob(FILES)):
-        with reading(file):
-            lists = json.loads(file.read_text("utf-8-sig"))
-            language = lists.pop("language")
-            found[language] = Vocabulary(
-                **{name: Words(map(str.strip, text.split(","))) for name, text in lists.items()}
-            )
-    return found
+def _telling_words(lists: dict[str, Any]) -> Iterable[str]:
+    entries = ",".join(text for text in lists.values() if isinstance(text, str)).lower().split(",")
+    words = set(map(str.strip, entries))
+    # A word that no list has may still have a letter that shows its language.
+    return (words - {""}) | {
+        letter for word in words for letter in word if _script(letter).isalpha()
+    }

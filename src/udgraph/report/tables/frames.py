@@ -1,85 +1,102 @@
-"""Frames as readable text, TSV, CSV and JSON Lines.
+"""Frames as readable text, as JSON Lines, and as the rows of a table."""
 
-Frames as the rows of a table, and that table as Parquet.
-"""
-
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from udgraph.conllu import Sentence
-from udgraph.corpus.arrow import import_arrow
-from udgraph.errors import visible
-from udgraph.files import StrPath, replacing
+from udgraph.errors import quote, visible, warn
+from udgraph.files import open_output
 from udgraph.framing.frames import origin_of
-from udgraph.framing.records import Argument, Frame, Origin
-from udgraph.parallel import batched
-from udgraph.report.tables.table import Table, tsv_line
-
-Cell = str | int | bool | None
+from udgraph.framing.records import AFFIRMED, Argument, Frame, Origin
+from udgraph.outputs import Destination, Format
+from udgraph.report.tables.rows import Cell, field_column, json_line, write_rows
 
 COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("sent_id", "frame", "predicate", "copula"), str),
-    **dict.fromkeys(("negated", "passive", "elided"), bool),
-    **dict.fromkeys(("role", "relation", "head", "head_form", "marker", "text"), str),
-    **dict.fromkeys(("first", "last"), int),
-    **dict.fromkeys(("argument_frame", "doc_id", "sentence"), str),
-    **dict.fromkeys(("start", "end"), int),
-    **dict.fromkeys(("short", "conjunction"), str),
+    **dict.fromkeys(("doc_id", "sent_id", "frame", "predicate", "factuality", "source"), str),
+    **dict.fromkeys(("role", "marker", "text", "referent", "sentence"), str),
+    **dict.fromkeys(("short", "name", "source_referent"), str),
+    **dict.fromkeys(("negated", "question", "hypothetical"), bool),
+    **dict.fromkeys(("modal", "mood", "condition", "copula"), str),
+    **dict.fromkeys(("passive", "elided"), bool),
+    **dict.fromkeys(("predicate_conjunction", "conjunction"), str),
     "inferred": bool,
-    **dict.fromkeys(("modal", "mood", "condition"), str),
-    "hypothetical": bool,
-    "predicate_conjunction": str,
-    **dict.fromkeys(("predicate_start", "predicate_end", "sentence_start", "sentence_end"), int),
+    **dict.fromkeys(("head_form", "lemma", "upos", "person", "number"), str),
+    **dict.fromkeys(("relation", "head", "argument_frame"), str),
+    **dict.fromkeys(("first", "last", "start", "end", "predicate_start", "predicate_end"), int),
+    **dict.fromkeys(("sentence_start", "sentence_end", "page"), int),
+    "time": str,
 }
-"""A new column goes last, since scripts count them."""
+"""First what a reader needs, then the grammar, and last the places. Kept fields follow these."""
 
-_ROWS_A_GROUP = 50_000
-_CHARACTERS_A_ROW = 400
+_FLAGS = ("negated", "passive", "elided", "hypothetical", "question")
+
+_Found = Iterable[tuple[str, Sentence, list[Frame]]]
 
 
-def rows_of(frames: Iterable[Frame], name: str | None = None) -> Iterator[list[Cell]]:
+def write_frames(found: Iterable[tuple[Sentence, list[Frame]]], out: Destination) -> None:
+    """A sentence that has no `sent_id` is named by its number."""
+    named = (
+        (sentence.sent_id or str(number), sentence, frames)
+        for number, (sentence, frames) in enumerate(found, 1)
+    )
+    if out.format not in (Format.TEXT, Format.JSON):
+        _write_table(named, out)
+        return
+    with open_output(out.path) as stream:
+        for name, sentence, frames in named:
+            if out.format is Format.JSON:
+                stream.write(json_line(sentence_record(name, sentence, frames)))
+            else:
+                stream.writelines(visible(line) + "\n" for line in _lines(name, sentence, frames))
+
+
+def _write_table(found: _Found, out: Destination) -> None:
+    """The first sentence's kept fields give the last columns."""
+    found = iter(found)
+    first = next(found, None)
+    fields = list(first[1].fields) if first else []
+
+    def rows() -> Iterator[list[Cell]]:
+        for name, sentence, frames in chain([first] if first else [], found):
+            for field in sorted(sentence.fields.keys() - fields):
+                warn(
+                    f"the field {quote(field)} gets no column, since the first sentence lacks it. "
+                    "Parse all the texts with the same --keep-fields, or write .jsonl."
+                )
+            yield from rows_of(frames, fields, name)
+
+    write_rows(rows(), columns_with(fields), out)
+
+
+def columns_with(fields: Sequence[str]) -> dict[str, type]:
+    return COLUMNS | {field_column(name, COLUMNS): str for name in fields}
+
+
+def rows_of(
+    frames: Iterable[Frame], fields: Sequence[str] = (), name: str | None = None
+) -> Iterator[list[Cell]]:
     """A row for each argument, and one for a predicate that has none."""
     for frame in frames:
-        origin = frame.origin or Origin(None, None, "", None, None)
+        origin = frame.origin or Origin()
+        kept = [origin.fields.get(field) for field in fields]
         shared: dict[str, Cell] = vars(frame) | {
+            "doc_id": origin.doc_id,
             "sent_id": name or origin.sent_id,
             "frame": frame.id,
-            "doc_id": origin.doc_id,
             "sentence": origin.text,
-            "condition": "; ".join(map(with_marker, frame.conditions)),
+            "condition": "; ".join(f"{c.marker} {c.text}".lstrip() for c in frame.conditions),
             "predicate_conjunction": frame.conjunction,
             "predicate_start": frame.start,
             "predicate_end": frame.end,
             "sentence_start": origin.start,
             "sentence_end": origin.end,
+            "page": origin.page,
+            "time": origin.time,
             **dict.fromkeys(("start", "end", "conjunction")),
         }
-        for own in map(_cells, frame.arguments) if frame.arguments else [{}]:
-            cells = shared | own
-            yield [cells.get(column) for column in COLUMNS]
-
-
-def with_marker(argument: Argument) -> str:
-    return f"{argument.marker} {argument.text}".lstrip()
-
-
-def write_parquet(rows: Iterable[list[Cell]], path: StrPath) -> None:
-    pyarrow = import_arrow("Writing Parquet")
-    kinds = {str: pyarrow.string(), int: pyarrow.int64(), bool: pyarrow.bool_()}
-    schema = pyarrow.schema([(name, kinds[kind]) for name, kind in COLUMNS.items()])
-    sentence = list(COLUMNS).index("sentence")
-    groups = batched(
-        rows, lambda row: 1 + len(str(row[sentence])) // _CHARACTERS_A_ROW, _ROWS_A_GROUP
-    )
-    with (
-        replacing(path) as scratch,
-        open(scratch, "wb") as stream,
-        pyarrow.parquet.ParquetWriter(stream, schema) as writer,
-    ):
-        for group in groups:
-            writer.write_table(pyarrow.table(list(zip(*group, strict=True)), schema=schema))
+        for cells in [*map(_cells, frame.arguments)] or [{}]:
+            yield [*map((shared | cells).get, COLUMNS), *kept]
 
 
 def _cells(argument: Argument) -> dict[str, Cell]:
@@ -89,68 +106,62 @@ def _cells(argument: Argument) -> dict[str, Cell]:
     return cells
 
 
-_FLAGS = ("negated", "passive", "elided", "hypothetical")
+def sentence_record(name: str, sentence: Sentence, frames: list[Frame]) -> dict[str, Any]:
+    """A sentence's line of JSON Lines. It has `page`, `time` and `fields` if the sentence does."""
+    origin = (frames and frames[0].origin) or origin_of(sentence)
+    kept = {"page": origin.page, "time": origin.time, "fields": origin.fields}
+    return {
+        "sent_id": name,
+        "text": origin.text,
+        "frames": [_frame_record(frame) for frame in frames],
+        "doc_id": origin.doc_id,
+        "start": origin.start,
+        "end": origin.end,
+        **{key: value for key, value in kept.items() if value},
+    }
 
 
-def as_text(name: str, sentence: Sentence, frames: list[Frame]) -> Iterator[str]:
-    yield visible(f"# {name}: {sentence.text}") + "\n"
+def _frame_record(frame: Frame) -> dict[str, Any]:
+    record = {name: value for name, value in vars(frame).items() if name != "origin"}
+    for name in ("arguments", "conditions"):
+        record[name] = [vars(argument) | {"span": [*argument.span]} for argument in record[name]]
+    return record
+
+
+def _lines(name: str, sentence: Sentence, frames: list[Frame]) -> Iterator[str]:
+    yield f"# {name}: {sentence.text}"
     for frame in frames:
         flags = [flag for flag in _FLAGS if getattr(frame, flag)]
         notes = "".join(f", {note}" for note in (*flags, frame.modal) if note)
-        yield visible(f"{frame.copula} {frame.predicate} [{frame.id}]{notes}".lstrip()) + "\n"
+        yield f"{frame.copula} {frame.predicate} [{frame.id}]{notes}".lstrip()
         joined = set()
         for argument in (*frame.arguments, *frame.conditions):
             key = argument.role, argument.conjunction
-            yield visible(_line(argument, key in joined)) + "\n"
+            yield _field(argument.role, _described(argument, key in joined))
             joined.add(key)
-    yield "\n"
+        if frame.factuality != AFFIRMED or frame.source:
+            yield _field("factuality", frame.factuality)
+        if frame.source:
+            yield _field("source", _with_referent(frame.source, frame.source_referent))
+    yield ""
 
 
-def _line(argument: Argument, is_later_conjunct: bool) -> str:
+def _field(name: str, value: str) -> str:
+    return f"  {name:<16}{value}"
+
+
+def _described(argument: Argument, is_later_conjunct: bool) -> str:
     markers = " ".join(filter(None, [argument.conjunction * is_later_conjunct, argument.marker]))
     marker = f"({markers}) " if markers else ""
+    text = argument.text or f"[{argument.person} {argument.number}]".replace("[ ", "[")
     link = f" → [{argument.frame}]" if argument.frame else ""
     note = ", inferred" * argument.inferred
-    return f"  {argument.role:<16}{marker}{argument.text}{link}{note}"
+    return f"{marker}{_with_referent(text, argument.referent)}{link}{note}"
 
 
-def as_tsv(name: str, sentence: Sentence, frames: list[Frame]) -> Iterator[str]:
-    return (tsv_line(_spelled(row)) for row in rows_of(frames, name))
-
-
-def as_csv(name: str, sentence: Sentence, frames: list[Frame]) -> Iterator[str]:
-    return (_csv_line(_spelled(row)) for row in rows_of(frames, name))
-
-
-def _csv_line(cells: Sequence[str]) -> str:
-    return Table("", cells, []).to_csv()
-
-
-def _spelled(row: list[Cell]) -> list[str]:
-    return [
-        ("no", "yes")[cell] if isinstance(cell, bool) else "" if cell is None else str(cell)
-        for cell in row
-    ]
+def _with_referent(text: str, referent: str) -> str:
+    return text if referent in text else f"{text} = {referent}"
 
 
 def as_json(name: str, sentence: Sentence, frames: list[Frame]) -> Iterator[str]:
-    origin = origin_of(sentence)
-    record = {"sent_id": name, "text": sentence.text, "frames": [*map(_fields, frames)]}
-    places = {"doc_id": origin.doc_id, "start": origin.start, "end": origin.end}
-    line = json.dumps(record | places, ensure_ascii=False)
-    yield (line if visible(line) == line else json.dumps(record | places)) + "\n"
-
-
-def _fields(frame: Frame) -> dict[str, Any]:
-    fields = asdict(replace(frame, origin=None))
-    del fields["origin"]
-    return fields
-
-
-TSV_HEADER, CSV_HEADER = tsv_line([*COLUMNS]), _csv_line([*COLUMNS])
-FORMATS: dict[str, Callable[[str, Sentence, list[Frame]], Iterator[str]]] = {
-    "text": as_text,
-    "tsv": as_tsv,
-    "csv": as_csv,
-    "jsonl": as_json,
-}
+    yield json_line(sentence_record(name, sentence, frames))

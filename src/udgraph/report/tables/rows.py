@@ -4,8 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from udgraph.corpus.arrow import import_arrow
-from udgraph.errors import LimitError, visible
+from udgraph.errors import LimitError, require_extra, visible
 from udgraph.files import open_output, replacing
 from udgraph.outputs import Destination, Format
 from udgraph.parallel import batched
@@ -64,7 +63,9 @@ def _tsv_lines(rows: list[list[str]]) -> str:
 
 
 def _write_parquet(rows: Rows, columns: dict[str, type], path: str) -> None:
-    pyarrow = import_arrow("Writing Parquet")
+    require_extra("parquet", "Writing Parquet", "pyarrow")
+    import pyarrow.parquet
+
     types = {
         str: pyarrow.string(),
         int: pyarrow.int64(),

@@ -1,0 +1,89 @@
+"""Denials, questions and passives in 41 languages, against what their English translations show.
+
+The word lists were developed on the even lines of each file, and the odd lines were held out.
+"""
+
+import argparse
+import re
+from functools import cache
+from pathlib import Path
+
+import udgraph
+from support.corpora import DATA, print_table
+
+EVERYDAY = DATA / "everyday"
+PARTS = {"development": slice(0, None, 2), "held-out": slice(1, None, 2), "all": slice(None)}
+LONGEST = 8
+"""In English words. A longer sentence has several clauses, and is translated more freely."""
+DENIAL = re.compile(
+    r"(?i)n['’]t\b|\b(not|never|no|nobody|nothing|none|nowhere|neither|cannot)\b(?!,)"
+)
+
+
+@cache
+def parser(model, language):
+    return udgraph.load(model, language=language)
+
+
+def parsed(texts, model, language, file):
+    """One sentence for each text. With a file, a later run does not parse again."""
+    if file and file.exists():
+        return list(udgraph.read(file))
+    sentences = [parser(model, language)(text, input="lines")[0] for text in texts]
+    if file:
+        udgraph.write(sentences, file)
+    return sentences
+
+
+def cases(language, model, folder):
+    """Each sentence with its frames, and its translation with what that shows."""
+    lines = (EVERYDAY / f"{language}.tsv").read_text("utf-8").splitlines()
+    texts, translations = zip(*(line.split("\t") for line in lines), strict=True)
+    sentences = parsed(texts, model, language, folder and folder / f"{language}.conllu")
+    english = parsed(translations, "en-fast", "en", folder and folder / f"{language}-en.conllu")
+    for sentence, translation in zip(sentences, english, strict=True):
+        if len(translation.text.split()) <= LONGEST:
+            yield sentence, udgraph.frames(sentence, language), translation
+        else:
+            yield None
+
+
+def judged(frames, translation):
+    """For each test that applies: whether the translation has it, and whether a frame does."""
+    is_question = "?" in translation.text
+    yield "questions", is_question, any(frame.question for frame in frames)
+    is_passive = any(word.deprel == "aux:pass" for word in translation.words)
+    yield "passives", is_passive, any(frame.passive for frame in frames)
+    if not is_question:
+        yield "denials", bool(DENIAL.search(translation.text)), any(f.negated for f in frames)
+
+
+def share(flags):
+    return 100 * sum(flags) / len(flags) if flags else None
+
+
+def row(language, options):
+    outcomes = {(test, truth): [] for test in TESTS for truth in (True, False)}
+    chosen = list(cases(language, options.model, options.cache))[PARTS[options.part]]
+    for sentence, frames, translation in filter(None, chosen):
+        for test, truth, ours in judged(frames, translation):
+            outcomes[test, truth].append(ours)
+            if test == options.errors and truth != ours:
+                print(language, "misses" if truth else "adds", sentence.text, "|", translation.text)
+    return [language, len(outcomes["denials", True]), *map(share, outcomes.values())]
+
+
+TESTS = "denials", "questions", "passives"
+
+if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("languages", nargs="*")
+    arguments.add_argument("--model", default="large-nc")
+    arguments.add_argument("--part", choices=PARTS, default="held-out")
+    arguments.add_argument("--cache", type=Path, help="A folder that keeps the parsed sentences.")
+    arguments.add_argument("--errors", choices=TESTS, help="List the sentences that disagree.")
+    options = arguments.parse_args()
+    languages = options.languages or sorted(file.stem for file in EVERYDAY.glob("*.tsv"))
+    header = [f"{test}: {name}" for test in TESTS for name in ("% found", "% of others")]
+    rows = [row(language, options) for language in languages]
+    print_table(["Language", "Denials", *header], rows, mean=True)
