@@ -16,7 +16,7 @@ from udgraph.framing.quotations import Quotations
 from udgraph.framing.records import AFFIRMED, DENIED, OPEN
 from udgraph.framing.roles import SUBJECT
 from udgraph.framing.syntax import COMPLEMENTS, Slot, Syntax, SyntaxNode, feature, node_of, phrase
-from udgraph.framing.vocabulary import WordList
+from udgraph.framing.vocabulary import WordSet
 
 _OPPOSITE = {AFFIRMED: DENIED, DENIED: AFFIRMED, OPEN: OPEN}
 _UNREAL_MOODS = frozenset({"Imp", "Cnd", "Pot", "Nec", "Opt", "Des", "Prp", "Irr", "Qot"})
@@ -334,7 +334,7 @@ class Claims:
             return (*_IMPLICATIONS, *_REPORTS, "factives")
         return ("factives", *_REPORTS, *_IMPLICATIONS)
 
-    def _lists(self, governor: NodeId, node: NodeId, listed: WordList) -> bool:
+    def _lists(self, governor: NodeId, node: NodeId, listed: WordSet) -> bool:
         word = self._syntax.nodes[governor]
         is_finite = not self._syntax.is_nonfinite(node)
         return self._syntax.governs(word, node, listed) or (is_finite and word in listed)

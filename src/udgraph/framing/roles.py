@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from udgraph.conllu import NodeId, Word
 from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, SyntaxNode, feature, node_of, phrase
-from udgraph.framing.vocabulary import WordList
+from udgraph.framing.vocabulary import WordSet
 
 SUBJECT = "subject"
 OBJECT = "object"
@@ -138,7 +138,7 @@ def is_animate(syntax: Syntax, word: Word) -> bool:
     return word in lists.animates or word in lists.masculine or word in lists.feminine
 
 
-def _is_marked(syntax: Syntax, slot: Slot, markers: WordList) -> bool:
+def _is_marked(syntax: Syntax, slot: Slot, markers: WordSet) -> bool:
     """Whether the list has a noun's adposition or, if it has none, its case or its ending."""
     if not markers:
         return False

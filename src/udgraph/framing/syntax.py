@@ -9,7 +9,7 @@ from typing import NamedTuple
 from udgraph.conllu import EmptyNode, Graph, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import feature_map
 from udgraph.conllu.tree import children_of
-from udgraph.framing.vocabulary import GAP, Vocabulary, WordList, is_spelled, plain
+from udgraph.framing.vocabulary import GAP, Vocabulary, WordSet, is_spelled, plain
 
 SUBJECTS = ("nsubj", "csubj")
 COMPLEMENTS = ("ccomp", "xcomp", "csubj")
@@ -160,13 +160,13 @@ class Syntax:
         words = self.markers(node, "mark", "case")
         return phrase(words or self.markers(self.first_conjunct(node), "mark", "case"))
 
-    def governs(self, governor: SyntaxNode, clause: NodeId, verbs: WordList) -> bool:
+    def governs(self, governor: SyntaxNode, clause: NodeId, verbs: WordSet) -> bool:
         """Whether a list has the governor together with the clause's marker, as in "stop from"."""
         marker = self.marker_phrase(clause)
         names = plain(governor.lemma), plain(governor.form)
         return bool(marker) and any(f"{name} {marker}" in verbs for name in names)
 
-    def find(self, phrases: WordList) -> Iterator[list[Word]]:
+    def find(self, phrases: WordSet) -> Iterator[list[Word]]:
         """The words of each place where the sentence has one of the phrases."""
         for name in self._places.keys() & phrases.phrases.keys():
             for word in self._places[name]:

@@ -44,7 +44,7 @@ def plain(text: str) -> str:
     return _OPTIONAL_MARKS.sub("", text.lower().replace("’", "'").replace("ٱ", "ا"))
 
 
-class WordList:
+class WordSet:
     """Words, phrases, patterns with `*`, and tests such as `*me|upos=VERB`."""
 
     def __init__(self, text: str = "") -> None:
@@ -88,91 +88,91 @@ def is_spelled(word: Word | EmptyNode, pattern: str) -> bool:
     return fnmatchcase(plain(word.form), pattern) or fnmatchcase(plain(word.lemma), pattern)
 
 
-_EMPTY = WordList()
+_EMPTY = WordSet()
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    common: WordList = _EMPTY
+    common: WordSet = _EMPTY
     drops_subjects: bool = True
     capitalises_nouns: bool = False
 
     # Denial
-    negators: WordList = _EMPTY
-    negative_predicates: WordList = _EMPTY
-    negative_words: WordList = _EMPTY
-    denials: WordList = _EMPTY
-    not_denials: WordList = _EMPTY
-    denying_markers: WordList = _EMPTY
-    contrasts: WordList = _EMPTY
-    alternatives: WordList = _EMPTY
+    negators: WordSet = _EMPTY
+    negative_predicates: WordSet = _EMPTY
+    negative_words: WordSet = _EMPTY
+    denials: WordSet = _EMPTY
+    not_denials: WordSet = _EMPTY
+    denying_markers: WordSet = _EMPTY
+    contrasts: WordSet = _EMPTY
+    alternatives: WordSet = _EMPTY
 
     # Modality, conditions and questions
-    modals: WordList = _EMPTY
-    trailing_modals: WordList = _EMPTY
-    denying_modals: WordList = _EMPTY
-    contractions: WordList = _EMPTY
-    hedges: WordList = _EMPTY
-    unrealised: WordList = _EMPTY
-    conditionals: WordList = _EMPTY
-    concessives: WordList = _EMPTY
-    conditional_forms: WordList = _EMPTY
-    inverting: WordList = _EMPTY
-    open_markers: WordList = _EMPTY
-    limit_markers: WordList = _EMPTY
-    factive_markers: WordList = _EMPTY
-    complementisers: WordList = _EMPTY
-    whether: WordList = _EMPTY
-    question_words: WordList = _EMPTY
-    question_openers: WordList = _EMPTY
-    question_marks: WordList = _EMPTY
+    modals: WordSet = _EMPTY
+    trailing_modals: WordSet = _EMPTY
+    denying_modals: WordSet = _EMPTY
+    contractions: WordSet = _EMPTY
+    hedges: WordSet = _EMPTY
+    unrealised: WordSet = _EMPTY
+    conditionals: WordSet = _EMPTY
+    concessives: WordSet = _EMPTY
+    conditional_forms: WordSet = _EMPTY
+    inverting: WordSet = _EMPTY
+    open_markers: WordSet = _EMPTY
+    limit_markers: WordSet = _EMPTY
+    factive_markers: WordSet = _EMPTY
+    complementisers: WordSet = _EMPTY
+    whether: WordSet = _EMPTY
+    question_words: WordSet = _EMPTY
+    question_openers: WordSet = _EMPTY
+    question_marks: WordSet = _EMPTY
 
     # What a verb implies about its complement
-    claiming: WordList = _EMPTY
-    believing: WordList = _EMPTY
-    denying: WordList = _EMPTY
-    factives: WordList = _EMPTY
-    implicatives: WordList = _EMPTY
-    causatives: WordList = _EMPTY
-    enabling: WordList = _EMPTY
-    failing: WordList = _EMPTY
-    preventing: WordList = _EMPTY
-    non_implicatives: WordList = _EMPTY
-    attributions: WordList = _EMPTY
-    reporting: WordList = _EMPTY
+    claiming: WordSet = _EMPTY
+    believing: WordSet = _EMPTY
+    denying: WordSet = _EMPTY
+    factives: WordSet = _EMPTY
+    implicatives: WordSet = _EMPTY
+    causatives: WordSet = _EMPTY
+    enabling: WordSet = _EMPTY
+    failing: WordSet = _EMPTY
+    preventing: WordSet = _EMPTY
+    non_implicatives: WordSet = _EMPTY
+    attributions: WordSet = _EMPTY
+    reporting: WordSet = _EMPTY
 
     # Voice and roles
-    passives: WordList = _EMPTY
-    active_auxiliaries: WordList = _EMPTY
-    deponents: WordList = _EMPTY
-    middles: WordList = _EMPTY
-    ambiguous_participles: WordList = _EMPTY
-    agent_markers: WordList = _EMPTY
-    animate_agent_markers: WordList = _EMPTY
-    datives: WordList = _EMPTY
-    recipient_markers: WordList = _EMPTY
-    giving: WordList = _EMPTY
-    addressing: WordList = _EMPTY
+    passives: WordSet = _EMPTY
+    active_auxiliaries: WordSet = _EMPTY
+    deponents: WordSet = _EMPTY
+    middles: WordSet = _EMPTY
+    ambiguous_participles: WordSet = _EMPTY
+    agent_markers: WordSet = _EMPTY
+    animate_agent_markers: WordSet = _EMPTY
+    datives: WordSet = _EMPTY
+    recipient_markers: WordSet = _EMPTY
+    giving: WordSet = _EMPTY
+    addressing: WordSet = _EMPTY
 
     # Understood arguments
-    object_control: WordList = _EMPTY
-    subject_control: WordList = _EMPTY
-    impersonal: WordList = _EMPTY
-    subjectless: WordList = _EMPTY
-    expletives: WordList = _EMPTY
-    circumstances: WordList = _EMPTY
-    times: WordList = _EMPTY
-    things: WordList = _EMPTY
-    indefinites: WordList = _EMPTY
-    clause_adverbs: WordList = _EMPTY
+    object_control: WordSet = _EMPTY
+    subject_control: WordSet = _EMPTY
+    impersonal: WordSet = _EMPTY
+    subjectless: WordSet = _EMPTY
+    expletives: WordSet = _EMPTY
+    circumstances: WordSet = _EMPTY
+    times: WordSet = _EMPTY
+    things: WordSet = _EMPTY
+    indefinites: WordSet = _EMPTY
+    clause_adverbs: WordSet = _EMPTY
 
     # Names and pronouns
-    name_links: WordList = _EMPTY
-    place_markers: WordList = _EMPTY
-    honorifics: WordList = _EMPTY
-    masculine: WordList = _EMPTY
-    feminine: WordList = _EMPTY
-    animates: WordList = _EMPTY
+    name_links: WordSet = _EMPTY
+    place_markers: WordSet = _EMPTY
+    honorifics: WordSet = _EMPTY
+    masculine: WordSet = _EMPTY
+    feminine: WordSet = _EMPTY
+    animates: WordSet = _EMPTY
 
 
 class VocabularyChooser:
@@ -234,7 +234,7 @@ def _vocabulary(language: str, profile: str | Path) -> Vocabulary:
     lists = _bundled_lists(language) | _stored_lists(profile).get(language, {})
     with reading(profile_folder(profile)):
         values: dict[str, Any] = {
-            name: value if isinstance(getattr(Vocabulary, name), bool) else WordList(value)
+            name: value if isinstance(getattr(Vocabulary, name), bool) else WordSet(value)
             for name, value in lists.items()
         }
         return Vocabulary(**values)
@@ -244,7 +244,7 @@ def _vocabulary(language: str, profile: str | Path) -> Vocabulary:
 def given_names() -> dict[str, str]:
     """UD's `Gender` for each common given name."""
     lists = tomllib.loads((_BUNDLED / "given-names.toml").read_text("utf-8"))
-    return {name: gender for gender, text in lists.items() for name in WordList(text).entries}
+    return {name: gender for gender, text in lists.items() for name in WordSet(text).entries}
 
 
 @cache
