@@ -113,7 +113,7 @@ def test_write_takes_a_stream_and_works_in_a_notebook():
         "enhance([TREE], only=1)",
         "enhance([TREE], threshold='0.5')",
         "evaluate([TREE], None)",
-        "frames([TREE])",
+        "frames(['Ann sings.'])",
         "load(1)",
         "load(language=['en'])",
         "parser(None)",

@@ -72,7 +72,7 @@ def test_each_language_goes_to_an_installed_model_that_knows_it(monkeypatch):
     *_, english, french = udgraph.load()(f"{ENGLISH}\n\n" * 60 + FRENCH)
     assert (english.comment("lang"), french.comment("lang")) == (None, "fr")
     (named,) = udgraph.load("multi", language="fr")(FRENCH)
-    assert french.words == named.words
+    assert (french.words, french.comments[-1]) == (named.words, named.comments[-1])
 
 
 def test_a_document_that_no_model_knows_is_refused_with_the_remedy(monkeypatch, parser):

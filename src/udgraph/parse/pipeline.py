@@ -243,10 +243,9 @@ class Pipeline:
             record_spacing(passage, sentences)
         choice = self.choice(passage.language)
         language = choice.language if choice else passage.language
-        # English goes without saying, except from a model that knows other languages too.
-        is_stated = passage.language not in ("", DEFAULT_LANGUAGE) or (
-            passage.language and choice and len(choice.languages) > 1
-        )
+        # English goes without saying, unless it was told apart from a model's other languages.
+        is_told_apart = passage.language and choice and len(choice.languages) > 1
+        is_stated = language not in (UNKNOWN_LANGUAGE, DEFAULT_LANGUAGE) or is_told_apart
         for sentence in sentences:
             sentence.language = None if language == UNKNOWN_LANGUAGE else language
             if is_stated and sentence.comment("lang") is None:
