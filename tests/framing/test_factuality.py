@@ -50,6 +50,8 @@ CLAIMS = {
     '"We paid," the bank said.': "pay affirmed the bank",
     "Ann and Bob don't think that he paid.": "pay denied Ann and Bob",
     "Police said that Lopez claimed to have paid.": "pay affirmed Lopez",
+    "I must admit that he paid.": "pay affirmed I",
+    "We fly tomorrow.": "fly open",
     "It is said that he paid.": "pay open",
     "She told him to pay.": "pay open",
 }

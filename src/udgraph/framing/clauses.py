@@ -228,7 +228,8 @@ class Clauses:
         return opener is not None and opener in self._vocabulary.question_openers
 
     def _looks_asked(self, clause: Word) -> bool:
-        words = clause, *self._syntax.all_children[clause.id]
+        below = self._syntax.all_children[clause.id]
+        words = clause, *(word for word in below if universal(word.deprel) not in _JOINED)
         return self._is_inverted(clause) or any(feature(w, "PronType") == "Int" for w in words)
 
     def _is_tag(self, clause: Word) -> bool:

@@ -129,16 +129,11 @@ class Claims:
         """By its tense or a particle, or by a time as in "We fly tomorrow"."""
         syntax, listed = self._syntax, self._vocabulary.unrealised
         tenses = {feature(word, "Tense") for word in words}
-        if listed and "Past" not in tenses:
-            times = [
-                word for word in syntax.children(node, "obl") if word in self._vocabulary.times
-            ]
-            words = [
-                *words,
-                *times,
-                *(w for t in times for w in syntax.children(node_of(t), "amod")),
-            ]
-        return "Fut" in tenses or (bool(listed) and any(word in listed for word in words))
+        if "Fut" in tenses or "Past" in tenses or not listed:
+            return "Fut" in tenses
+        times = [word for word in syntax.children(node, "obl") if word in self._vocabulary.times]
+        modifiers = (word for time in times for word in syntax.children(node_of(time), "amod"))
+        return any(word in listed for word in (*words, *times, *modifiers))
 
     def _is_concession(self, condition: Slot) -> bool:
         """What holds "even if" something happens does not depend on it."""
@@ -217,7 +212,8 @@ class Claims:
         context, syntax = self._context(first), self._syntax
         # In "Go and ask him", the order holds for both, though only the first shows it.
         shares_doubt = first in self._predicates and self[first].factuality == OPEN
-        is_bare = syntax.is_nonfinite(node) and not syntax.children(node, "nsubj")
+        is_nonfinite = syntax.is_nonfinite(node) or feature(syntax.nodes[node], "VerbForm") == "Inf"
+        is_bare = is_nonfinite and not syntax.children(node, "nsubj", "aux")
         return context._replace(factuality=OPEN) if shares_doubt and is_bare else context
 
     def _following(self, outer: Claim, is_dependent: bool) -> Claim:
@@ -271,7 +267,8 @@ class Claims:
             return self._following(outer, True)._replace(is_settled=True)
         is_purpose = feature(syntax.nodes[node], "VerbForm") == "Inf" and syntax.is_nonfinite(node)
         if marker in vocabulary.factive_markers:
-            is_dependent = syntax.is_nonfinite(node) and outer.factuality == OPEN
+            is_tenseless = syntax.is_nonfinite(node) and not self._is_past(node)
+            is_dependent = is_tenseless and outer.factuality == OPEN
             return self._following(outer, is_dependent)._replace(is_settled=True)
         if marker in vocabulary.limit_markers:
             # "before he left" says that he left, and "before he leaves" does not.
@@ -352,12 +349,21 @@ class Claims:
             return self._following(outer, False)
         return outer._replace(factuality=OPEN)
 
+    def _is_avowal(self, verb: NodeId, speaker: Slot, claim: Claim) -> bool:
+        """Whoever writes "I must admit that" or "I would say that" does say it."""
+        predicate, word = self._predicates[verb], self._syntax.nodes[speaker.node]
+        is_polite = bool(predicate.modal) and not (predicate.negated or predicate.conditions)
+        is_main = not (claim.question or claim.hypothetical)
+        return is_polite and is_main and feature(word, "Person") == "1"
+
     def _attributed(
         self, verb: NodeId, outer: Claim, implications: tuple[str, str], is_quoted: bool
     ) -> Claim:
         """The claim of a speaker. Without one, as in "It is said that", nobody vouches for it."""
         roles = self._predicates[verb].roles if verb in self._predicates else []
         source = [s for role, s in roles if role == SUBJECT and s.relation not in COMPLEMENTS]
+        if source and self._is_avowal(verb, source[0], outer):
+            outer = outer._replace(factuality=AFFIRMED)
         factuality = _implied(outer, implications) if source else OPEN
         if (
             outer.factuality == OPEN
