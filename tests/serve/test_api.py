@@ -64,6 +64,23 @@ def test_analyse_names_what_made_each_sentence_and_ends_with_a_progress_of_1(ser
     assert analysed(conllu=given) == [(None, None, "universal", False), (None, None, None, False)]
 
 
+def test_frames_are_those_of_the_command_however_a_document_is_sliced(server, run):
+    text = f"Maria Lopez arrived. {'It rained all day. ' * 600}Lopez said that she did not pay."
+    graphs = server.result(text, tokenizer="ranges", tagger="", parser="")
+    lines = run("frames", "-l", "en", "--format", "jsonl", stdin=graphs).stdout.splitlines()
+    expected = [json.loads(line)["frames"] for line in lines]
+    paid = expected[-1][-1]
+    assert (paid["factuality"], paid["source_referent"]) == ("denied", "Maria Lopez")
+    sentences = server.post("/frames", text=text).json()["sentences"]
+    assert [sentence["frames"] for sentence in sentences] == expected
+    records = list(map(json.loads, server.post("/analyse", text=text).text.splitlines()))
+    assert records[-1]["revised_frames"]
+    shown = {str(number): record["frames"] for number, record in enumerate(records, 1)}
+    for record in records:
+        shown |= record["revised_frames"]
+    assert list(shown.values()) == expected
+
+
 def test_search(server):
     given = conllu(*udgraph.enhance([tree(GAPPING), tree(CONTROL, "s2")]))
     result = server.post("/search", request="pattern { V -[E:nsubj:xsubj]-> S }", conllu=given)

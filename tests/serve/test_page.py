@@ -187,6 +187,18 @@ def test_pasted_conllu_is_never_parsed_and_the_page_says_so(page):
         expect(page.get_by_role("alert")).to_contain_text(cause)
 
 
+def test_frames_show_factuality_sources_and_referents(page):
+    enter(
+        page, f"Maria Lopez arrived. {'It rained all day. ' * 600}Lopez said that she did not pay."
+    )
+    expect(page.locator("#actions")).to_be_visible()
+    page.fill("#request", "pattern { V [lemma=pay] }")
+    page.press("#request", "Enter")
+    paid = page.locator(".frame", has_text="according to")
+    expect(paid).to_contain_text("denied")
+    expect(paid).to_contain_text("according toLopez = Maria Lopez")
+
+
 def test_a_result_that_breaks_off_is_marked(page, server):
     first = server.post("/analyse", text="Ann sang. Bob left.").text.splitlines(keepends=True)[0]
     page.route("**/analyse", lambda route: route.fulfill(body=first))

@@ -2,7 +2,7 @@
 // The view stands after the "#" of the address, which browsers send to no server.
 
 import { byId, copy, counted, download, element, notify } from "./dom.js";
-import { hideTip, provenance, sentenceCard } from "./sentence.js";
+import { hideTip, provenance, sentenceCard, showFrames } from "./sentence.js";
 import { analyse, getJson, isConllu, search } from "./service.js";
 
 const MENUS = ["language", "model", "profile"];
@@ -197,6 +197,15 @@ function restart() {
   return (running = new AbortController()).signal;
 }
 
+/** Later sentences may show whom a pronoun stands for, or who speaks in a quotation. */
+function revise({ revised_frames }) {
+  for (const [number, frames] of Object.entries(revised_frames)) {
+    const card = byId("sentences").children[number - 1];
+    sentences[number - 1].frames = frames;
+    if (card) showFrames(card, sentences[number - 1]);
+  }
+}
+
 async function run(scroll) {
   const signal = restart();
   // Without this, the empty page would be too short to stay where it was.
@@ -212,6 +221,7 @@ async function run(scroll) {
     for await (const more of analyse(view, signal)) {
       if (signal.aborted) return;
       sentences = sentences.concat(more);
+      more.forEach(revise);
       showCards();
       showState(`${working} ${totals()} so far`, true);
     }

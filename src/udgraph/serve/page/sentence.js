@@ -5,6 +5,8 @@ import { drawing } from "./service.js";
 
 const COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
 const FLAGS = ["negated", "passive", "elided", "hypothetical", "question"];
+const FACTUALITIES = { denied: "denied", open: "left open" };
+const PERSONS = { 1: "1st person", 2: "2nd person", 3: "3rd person" };
 const MOST_MATCHES = 12;
 const TIP_MARGIN = 8;
 
@@ -17,11 +19,9 @@ export function sentenceCard(sentence, number, { matches, isOpen, onToggle }) {
   Object.assign(part("text"), { textContent: sentence.text, lang: language });
   part("caption").textContent = `${provenance(sentence)} · compchain ${sentence.compchain ?? "∅"}`;
   part("drawing").append(picture(sentence.svg));
-  const words = wordsOf(sentence.conllu);
-  showMatches(matches, words, part("matches"), part("drawing"));
+  showMatches(matches, wordsOf(sentence.conllu), part("matches"), part("drawing"));
   showEdges(sentence, part("edges"), part("drawing"));
-  part("frames").append(...sentence.frames.map(frame => frameBlock(frame, words)));
-  if (!sentence.frames.length) part("frames").append(nothing("p", "No predicate was found."));
+  showFrames(card, sentence);
 
   const reveal = isShown => {
     part("reveal").setAttribute("aria-expanded", isShown);
@@ -95,13 +95,25 @@ function conlluTable(conllu) {
 
 // Frames
 
+export function showFrames(card, { frames, conllu }) {
+  const words = wordsOf(conllu);
+  const blocks = frames.map(frame => frameBlock(frame, words));
+  card.querySelector(".frames").replaceChildren(...(frames.length ? blocks : [nothing("p", "No predicate was found.")]));
+}
+
+/** A phrase, and the name of what it stands for if that says more. */
+function withReferent(phrase, text, referent) {
+  const name = element("span", { className: "referent" }, "= ", isolated(referent));
+  return element("dd", {}, phrase, ...(text.includes(referent) ? [] : [" ", name]));
+}
+
 function frameBlock(frame, words) {
   const name = isolated(`${frame.copula} ${frame.predicate}`.trim());
-  const notes = [...FLAGS.filter(key => frame[key]), frame.modal];
-  if (frame.factuality !== "affirmed") notes.push(frame.factuality);
+  const notes = [...FLAGS.filter(key => frame[key]), frame.modal, FACTUALITIES[frame.factuality]];
   const all = [...frame.arguments, ...frame.conditions];
   const rows = all.flatMap((argument, at) => argumentRow(argument, all.slice(0, at), words));
-  if (frame.source) rows.push(element("dt", {}, "according to"), element("dd", {}, isolated(frame.source)));
+  const { source, source_referent } = frame;
+  if (source) rows.push(element("dt", {}, "according to"), withReferent(isolated(source), source, source_referent));
   return element(
     "div",
     { className: "frame" },
@@ -112,15 +124,14 @@ function frameBlock(frame, words) {
 
 function argumentRow(argument, earlier, words) {
   const { role, marker, conjunction, text, referent, person, number, inferred } = argument;
-  const faint = (className, ...parts) => element("span", { className }, ...parts);
-  const phrase = isolated(text || [person && `person ${person}`, number].filter(Boolean).join(", "));
-  if (marker && isPostposed(argument, words)) phrase.append(" ", faint("marker", marker));
-  else if (marker) phrase.prepend(faint("marker", marker), " ");
+  const faint = word => element("span", { className: "marker" }, word);
+  const phrase = isolated(text || `(${["dropped", PERSONS[person], number].filter(Boolean).join(", ")})`);
+  if (marker && isPostposed(argument, words)) phrase.append(" ", faint(marker));
+  else if (marker) phrase.prepend(faint(marker), " ");
   if (conjunction && earlier.some(other => other.role === role && other.conjunction === conjunction)) {
-    phrase.prepend(faint("marker", conjunction), " ");
+    phrase.prepend(faint(conjunction), " ");
   }
-  const value = element("dd", {}, phrase);
-  if (referent && referent !== text) value.append(" ", faint("referent", "= ", isolated(referent)));
+  const value = withReferent(phrase, text, referent);
   if (inferred) value.append(" ", flag("inferred"));
   return [element("dt", {}, role.replace("_", " ")), value];
 }

@@ -2,6 +2,7 @@
 
 import json
 from codecs import BOM_UTF8
+from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -19,10 +20,12 @@ from udgraph.conllu.reader import parse_graph, parse_tree
 from udgraph.conllu.writer import render, texts_of
 from udgraph.enhancement.enhancer import EnhanceOptions
 from udgraph.errors import InputError, LimitError, quote
+from udgraph.framing.linking import Linker, link
+from udgraph.framing.records import Frame
 from udgraph.models.catalogue import UNIVERSAL, profile_names
 from udgraph.models.languages import english_name
 from udgraph.parse.pipeline import give_number
-from udgraph.report.tables.frames import as_json
+from udgraph.report.tables.frames import sentence_record
 from udgraph.serve.routes import formats, schemas, views
 from udgraph.serve.routes.gate import Gate, Lines, off_loop
 from udgraph.serve.served import ServedModels, bundled_profile, profile_licence
@@ -32,8 +35,7 @@ from udgraph.serve.work.scheduler import Scheduler
 _MOST_DRAWINGS = 100
 
 _Body = TypeVar("_Body", bound=BaseModel)
-_Records = AsyncGenerator[list[str], None]
-_Slices = AsyncGenerator[list[views.Described], None]
+_Slices = AsyncGenerator[list[Any], None]
 _Provenance = Callable[[int, Sentence], dict[str, Any]]
 """Says, for a sentence and its number, what made its analysis and how much input is done."""
 
@@ -73,29 +75,36 @@ class JsonRoutes:
 
     async def frames(self, request: Request, body: bytes) -> Response:
         given = _read(schemas.Source, body)
-        slices = await self._records(given, views.FramesView(self._profile(given)))
-        return _sentences([record async for records in slices for record in records])
+        slices, _ = await self._described(given, views.FramesView(self._profile(given)))
+        linker, records = Linker(), list[str]()
+        waiting = deque[tuple[str, Sentence]]()
+
+        def write(ready: list[list[Frame]]) -> None:
+            records.extend(_json(sentence_record(*waiting.popleft(), frames)) for frames in ready)
+
+        async for part in _numbered(slices):
+            for number, (sentence, reading, _) in part:
+                waiting.append((sentence.sent_id or str(number), sentence))
+                write(linker.add(reading))
+        write(linker.finish())
+        return Response(f'{{"sentences": [{", ".join(records)}]}}', media_type="application/json")
 
     async def draw(self, request: Request, body: bytes) -> Response:
-        drawings: list[str] = []
-        slices = await self._records(_read(schemas.Source, body), views.DrawingView())
-        async with aclosing(slices):
-            async for records in slices:
-                drawings += records
-                if len(drawings) > _MOST_DRAWINGS:
-                    raise LimitError(f"/draw takes {_MOST_DRAWINGS} sentences. Send fewer.")
-        return _sentences(drawings)
+        drawings = []
+        slices, _ = await self._described(_read(schemas.Source, body), views.DrawingView())
+        async with aclosing(_numbered(slices)) as parts:
+            async for part in parts:
+                for number, (sentence, svg) in part:
+                    if number > _MOST_DRAWINGS:
+                        raise LimitError(f"/draw takes {_MOST_DRAWINGS} sentences. Send fewer.")
+                    name = sentence.sent_id or str(number)
+                    drawings.append({"sent_id": name, "text": sentence.text, "svg": svg})
+        return JSONResponse({"sentences": drawings})
 
     async def analyse(self, request: Request, body: bytes) -> Lines:
         given = _read(schemas.Source, body)
-        slices = await self._records(given, views.PageView(self._profile(given)))
-
-        async def lines() -> Lines:
-            async with aclosing(slices):
-                async for records in slices:
-                    yield "".join(f"{record}\n" for record in records).encode()
-
-        return lines()
+        view = views.PageView(self._profile(given))
+        return _page_lines(*await self._described(given, view, explain=True))
 
     @cached_property
     def _languages(self) -> schemas.Languages:
@@ -129,12 +138,12 @@ class JsonRoutes:
         pipeline = tasks.pipeline_for(self.served.options(given.model, given.language))
         return pipeline.chooser.default.profile
 
-    async def _records(self, given: schemas.Source, view: tasks.View) -> _Records:
-        """Refuses a bad request at once. The result gives each sentence's JSON, slice by slice."""
-        is_for_page = isinstance(view, views.PageView)
+    async def _described(
+        self, given: schemas.Source, view: tasks.View, explain: bool = False
+    ) -> tuple[_Slices, _Provenance]:
+        """Refuses a bad request at once. The slices then bring the view of each sentence."""
         describe = self._from_conllu if given.text is None else self._from_text
-        slices, provenance = await describe(given, view, is_for_page)
-        return _as_json(slices, provenance if is_for_page else None)
+        return await describe(given, view, explain)
 
     async def _from_text(
         self, given: schemas.Source, view: tasks.View, explain: bool
@@ -194,24 +203,43 @@ def _language(code: str | None) -> dict[str, Any]:
     return {"language": code, "language_name": code and english_name(code)}
 
 
-async def _as_json(slices: _Slices, provenance: _Provenance | None) -> _Records:
-    """With `provenance`, each record has all that the page shows."""
+def _json(record: dict[str, Any]) -> str:
+    return json.dumps(record, ensure_ascii=False)
+
+
+async def _numbered(slices: _Slices) -> AsyncGenerator[list[tuple[int, Any]], None]:
+    """Each view, which starts with its sentence, comes with that sentence's number."""
     count = 0
     async with aclosing(slices):
         async for part in slices:
-            records = []
-            for number, (sentence, frames, details) in enumerate(part, count + 1):
+            numbered = list(enumerate(part, count + 1))
+            for number, (sentence, *_) in numbered:
                 give_number(sentence, str(number))
-                record: dict[str, Any] = {"sent_id": sentence.sent_id or str(number)}
-                if frames is not None:
-                    record = json.loads("".join(as_json(record["sent_id"], sentence, frames)))
-                if provenance:
-                    record["conllu"] = "".join(texts_of([render(sentence)]))
-                    record |= provenance(number, sentence)
-                records.append(json.dumps(record | details, ensure_ascii=False))
             count += len(part)
-            yield records
+            yield numbered
 
 
-def _sentences(records: list[str]) -> Response:
-    return Response(f'{{"sentences": [{", ".join(records)}]}}', media_type="application/json")
+async def _page_lines(slices: _Slices, provenance: _Provenance) -> Lines:
+    """A line cannot wait for the rest of its document, so its frames know only its slice.
+
+    Where the document then gives other referents or speakers, a later line revises the frames.
+    """
+    linker, sent = Linker(), deque[tuple[int, Sentence, list[Frame]]]()
+    async with aclosing(_numbered(slices)) as parts:
+        async for part in parts:
+            lines, linked = [], link(view.reading for _, view in part)
+            for (number, (sentence, reading, details)), frames in zip(part, linked, strict=True):
+                record = sentence_record(sentence.sent_id or str(number), sentence, frames)
+                record |= details | provenance(number, sentence)
+                record["conllu"] = "".join(texts_of([render(sentence)]))
+                revised = record["revised_frames"] = {}
+                sent.append((number, sentence, frames))
+                ready = linker.add(reading)
+                if record["progress"] == 1:
+                    ready += linker.finish()
+                for final in ready:
+                    earlier, about, first = sent.popleft()
+                    if final != first:
+                        revised[earlier] = sentence_record("", about, final)["frames"]
+                lines.append(f"{_json(record)}\n")
+            yield "".join(lines).encode()

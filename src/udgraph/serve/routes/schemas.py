@@ -115,6 +115,10 @@ class SentenceFrames(_Sentence):
     start: int | None
     end: int | None
     """Like `start`, an offset into the text, in Unicode characters."""
+    page: int | None = None
+    time: str | None = None
+    fields: dict[str, str] = {}
+    """Like `page` and `time`, it is there if the comments of given CoNLL-U have it."""
 
 
 class SentenceDrawing(_Sentence):
@@ -158,6 +162,8 @@ class Analysis(SentenceFrames):
     """Null if no model parsed it."""
     profile: str | None
     """Null if the enhancer did not run."""
+    revised_frames: dict[str, list[Frame]]
+    """Final frames that replace those of this line or an earlier one, counted from 1."""
     progress: float
     """The share of the input that is done. It is 1 on the last line, and on no other."""
 

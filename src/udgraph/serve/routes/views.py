@@ -11,8 +11,8 @@ from udgraph.conllu import ROOT, Sentence
 from udgraph.conllu.graph import basic_edges, enhanced_edges
 from udgraph.conllu.nodes import attribute, format_id, with_attribute
 from udgraph.enhancement.draft import EXPLANATION
-from udgraph.framing.frames import frames
-from udgraph.framing.records import Frame
+from udgraph.framing.frames import read_sentence
+from udgraph.framing.linking import Reading
 from udgraph.parse.text.passages import UNNUMBERED
 from udgraph.report.draw.diagram import sentence_diagram
 from udgraph.report.draw.svg import inline_svg, sentence_svg
@@ -82,16 +82,16 @@ REASONS = {
 
 class Described(NamedTuple):
     sentence: Sentence
-    frames: list[Frame] | None
+    reading: Reading
+    """Its frames, before they are linked with the rest of the document."""
     details: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class DrawingView:
-    def __call__(self, sentence: Sentence) -> Described:
+    def __call__(self, sentence: Sentence) -> tuple[Sentence, str]:
         comments = [line for line in sentence.comments if line != UNNUMBERED]
-        svg = sentence_svg(replace(sentence, comments=comments))
-        return Described(sentence, None, {"text": sentence.text, "svg": svg})
+        return sentence, sentence_svg(replace(sentence, comments=comments))
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class FramesView:
     profile: str
 
     def __call__(self, sentence: Sentence) -> Described:
-        return Described(sentence, frames(sentence, self.profile), {})
+        return Described(sentence, read_sentence(sentence, self.profile), {})
 
 
 class PageView(FramesView):
