@@ -7,14 +7,8 @@ import pytest
 
 import udgraph
 from udgraph.models.catalogue import installed_models
-<<<<<<< HEAD
-from udgraph.models.identification import LanguageIdentifier
-from udgraph.models.manifest import Manifest
-from udgraph.serve import served as offer
-=======
 from udgraph.models.choice import Choice
 from udgraph.models.manifest import Manifest
->>>>>>> bc173df (Make the service a thin caller of the pipeline)
 from udgraph.serve.served import ServedModels
 from udgraph.serve.work.tasks import pipeline_for
 
@@ -95,10 +89,6 @@ def test_treebanks_and_scores_of_format_2(tmp_path):
     for name, scores in (("big", {"fi": 0.9, "no": 0.8}), ("big-nc", {"fi": 0.8, "no": 0.9})):
         (tmp_path / name).mkdir()
         replace(manifest, language_scores=scores).write(tmp_path / name)
-<<<<<<< HEAD
-    monkeypatch.setattr(LanguageIdentifier, "languages", lambda _, texts: texts)
-=======
->>>>>>> bc173df (Make the service a thin caller of the pipeline)
     both = ServedModels([tmp_path / "big", tmp_path / "big-nc"])
     assert find(both, "finnish").name == "finnish-tdt-udgraph-big"
     assert find(both, "nn").name == "norwegian-nynorsk-udgraph-big-nc"

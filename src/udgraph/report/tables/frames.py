@@ -161,7 +161,3 @@ def _described(argument: Argument, is_later_conjunct: bool) -> str:
 
 def _with_referent(text: str, referent: str) -> str:
     return text if referent in text else f"{text} = {referent}"
-
-
-def as_json(name: str, sentence: Sentence, frames: list[Frame]) -> Iterator[str]:
-    yield json_line(sentence_record(name, sentence, frames))
