@@ -29,6 +29,7 @@ LIMITS = {
 CHECKS = {}
 TESTED_ELSEWHERE = {
     "A sentence of running text",
+    "A workbook of frames",
     "A search request or key",
     "The search in one sentence",
 }

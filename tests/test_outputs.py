@@ -281,6 +281,7 @@ def test_a_study_replaces_only_the_files_of_a_study(tmp_path):
 
 @pytest.mark.parametrize("command", ["parse", "enhance", "frames", "deepen --depth 2"])
 def test_a_read_only_file_is_refused_before_any_work(run, gold, command):
+    gold = gold.rename(gold.with_suffix(""))
     gold.chmod(0o444)
     assert "read-only" in run(*command.split(), "missing", "-o", gold, status=1).stderr
     with pytest.raises(UdgraphError, match="read-only"):

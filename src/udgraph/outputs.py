@@ -13,7 +13,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import TextIO, TypeVar, cast
 
-from udgraph.errors import InputError, UdgraphError, warn
+from udgraph.errors import InputError, UdgraphError
 from udgraph.files import (
     STANDARD_STREAM,
     StrPath,
@@ -70,7 +70,8 @@ _MATCH_LINE = r"[^\t\n]*\t(?>.*?\[[^\s:\[]+:).*\n"
 _METRICS = "Tokens|Sentences|Words|[UX]POS|UFeats|AllTags|Lemmas|\\w+AS|BLEX|Compchains"
 # A spreadsheet program ends lines with \r\n, so a table that was edited in one matches no longer.
 _SIGNATURES = {
-    "a table of frames": r"sent_id[,\t]frame[,\t]predicate[,\t]copula[,\t][^\r\n]*\n",
+    "a table of frames": r"(doc_id[,\t])?sent_id[,\t]frame[,\t]predicate[,\t](factuality|copula)"
+    r"[,\t][^\r\n]*\n",
     "frames as JSON Lines": r'\{"sent_id": .*, "frames": \[',
     "frames as text": r"(# .*\n\n)*+(\Z|# .*\n.* \[\d[\d.]*\])",
     "a table of matches": r"sent_id[,\t]doc_id[,\t]file[,\t]line[,\t][^\r\n]*\n",
@@ -326,9 +327,3 @@ def _workbook_properties(path: StrPath) -> str | None:
 
 def _extension(path: StrPath) -> str:
     return Path(plain_name(path)).suffix.lower()
-
-
-def prepare_file(path: StrPath, content: Format) -> None:
-    check_output(path, content)
-    if (named := format_named(path)) not in (None, content, Format.TEXT):
-        warn(f"{path}: this file gets {content}, though its name says {named}.")

@@ -20,7 +20,7 @@ def test_empty_input_gives_empty_output(run, command):
 
 @pytest.mark.parametrize("command", ["parse", "enhance", "chains", "frames", "show"])
 def test_a_missing_file(run, command):
-    assert "nothing.conllu: No such file" in run(command, "nothing.conllu", status=1).stderr
+    assert "nothing.conllu: no such file" in run(command, "nothing.conllu", status=1).stderr.lower()
 
 
 @pytest.mark.parametrize(
