@@ -105,7 +105,7 @@ def test_pointing_at_an_edge_of_each_example_tells_its_rule(page):
 def test_by_keyboard_to_frames_rules_and_files(page, server):
     enter(page, "Ann wants to sing. Bob left.")
     expect(page.locator("#status")).to_have_text("2 sentences, 8 words")
-    expect(page.locator(".frame").nth(1)).to_contain_text("singsubjectAnn")
+    expect(page.locator(".frame").nth(1)).to_contain_text("singleft opensubjectAnn")
     page.locator(".drawing").first.focus()
     page.keyboard.press("Tab")
     expect(page.get_by_role("tooltip")).to_contain_text("Control")
