@@ -12,11 +12,11 @@ from scipy.special import expit
 
 from support import planting
 from support.revisions import CORRECTED, Revision
+from udgraph.checking.checker import profile_for
 from udgraph.checking.columns import Columns
 from udgraph.checking.graphs import MISFIT, MISSING, GraphChecker
 from udgraph.checking.second_opinion import ScoringParser
 from udgraph.checking.trees import TreeChecker
-from udgraph.enhancement.profile import load_profile
 
 PLANTED_IN = {
     "HEAD": [planting.wrong_head],
@@ -40,7 +40,7 @@ def candidates(sentences, profile, model):
             signals = {name: float(values[row]) for name, values in rivals.signals.items()}
             place = columns.sentence[index]
             yield rivals.column, rivals.column, place, columns.words[index], signals
-    graphs = GraphChecker([] if model else sentences, load_profile(profile))
+    graphs = GraphChecker([] if model else sentences, profile_for(sentences, profile))
     for deviation in graphs.deviations():
         kind, place, (number, _), *_ = deviation
         if kind not in (MISFIT, MISSING):

@@ -76,6 +76,13 @@ def test_edges_that_are_lost_now_and_then_are_no_habit():
     assert findings[-1].score > 0.5
 
 
+def test_a_treebank_may_share_the_root():
+    text = "Ann/PROPN/2:nsubj sang/VERB/0:root and/CCONJ/4:cc left/VERB/2:conj"
+    usual = graph(text).replace("2:conj:and", "0:root|2:conj:and")
+    (finding,) = udgraph.check(from_conllu(usual * 9 + graph(text)))
+    assert finding.suggested == "0:root|2:conj:and"
+
+
 def test_a_treebank_keeps_its_labels():
     usual = graph(CONTROL).replace("nsubj:xsubj", "nsubj:enh")
     rare = usual.replace("nsubj:enh", "nsubj:xoxobj"), usual.replace("4:mark", "1:obj:enh|4:mark")

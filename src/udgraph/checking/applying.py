@@ -25,7 +25,6 @@ from udgraph.conllu.blocks import split_blocks
 from udgraph.conllu.nodes import format_id
 from udgraph.conllu.reader import parse_tree
 from udgraph.conllu.sentence import COLUMNS
-from udgraph.enhancement.profile import load_profile
 from udgraph.errors import InputError, UdgraphError, accepted, attempts, error_at, expect
 from udgraph.files import (
     PATH_TYPES,
@@ -72,7 +71,7 @@ def apply_decisions(
     wanted = [decision for decision in read_decisions(decisions) if decision.is_accepted]
     treebank = [_read(path) for path in paths]
     sentences = [sentence for file in treebank for sentence in file.sentences]
-    corrector = Corrector(sentences, load_profile(profile_for(sentences, profile)))
+    corrector = Corrector(sentences, profile_for(sentences, profile))
 
     due: dict[int, list[Decision]] = defaultdict(list)
     refusals = []

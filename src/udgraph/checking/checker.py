@@ -6,13 +6,13 @@ from udgraph.checking.columns import Columns
 from udgraph.checking.corrections import Corrector
 from udgraph.checking.decisions import Dismissals, read_decisions
 from udgraph.checking.findings import Finding, ranked
-from udgraph.checking.graphs import GraphChecker
+from udgraph.checking.graphs import GraphChecker, adapted
 from udgraph.checking.second_opinion import ScoringParser
 from udgraph.checking.trees import TreeChecker
 from udgraph.conllu import Sentence, check_tree
 from udgraph.conllu.reader import sentences_in
 from udgraph.conllu.treebanks import treebank_and_split
-from udgraph.enhancement.profile import load_profile
+from udgraph.enhancement.profile import Profile, load_profile
 from udgraph.errors import expect
 from udgraph.files import PATH_TYPES, StrPath
 from udgraph.models.catalogue import profile_language, profile_names
@@ -45,7 +45,7 @@ def check(
     parser = None if model is None else ScoringParser(model, language, treebank)
     if not trees:
         return []
-    chosen, columns = load_profile(profile_for(trees, profile)), Columns(trees)
+    chosen, columns = profile_for(trees, profile), Columns(trees)
     opinion = parser.opinion(trees, columns) if parser else None
     graphs = GraphChecker(trees, chosen)
     candidates = [*TreeChecker(columns, opinion).candidates(), *graphs.candidates()]
@@ -53,11 +53,11 @@ def check(
     return ranked(candidates, trees, corrector, Dismissals(decided, trees).cover)
 
 
-def profile_for(sentences: Sequence[Sentence], given: StrPath | None) -> StrPath:
-    if given is not None:
-        return given
-    treebank = _treebank_of(sentences)
-    return treebank if treebank in profile_names() else language_profile(treebank.partition("_")[0])
+def profile_for(sentences: Sequence[Sentence], given: StrPath | None) -> Profile:
+    if given is None:
+        code = _treebank_of(sentences)
+        given = code if code in profile_names() else language_profile(code.partition("_")[0])
+    return adapted(load_profile(given), sentences)
 
 
 def _treebank_of(sentences: Sequence[Sentence]) -> str:

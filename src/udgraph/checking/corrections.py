@@ -1,9 +1,10 @@
 """Makes a whole correction of a new value: its graph follows, and the sentence stays valid."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from operator import attrgetter
 
 from udgraph.checking.ranking import Cells
@@ -93,12 +94,12 @@ def changes_between(old: Sentence, new: Sentence) -> list[Change]:
     ]
 
 
-def tree_violations(sentence: Sentence) -> set[tuple[int, ...]]:
+def tree_violations(sentence: Sentence) -> set[Hashable]:
     """The words that break one of UD's rules for trees."""
     words = sentence.words
     unfit = (w for w in words if not _tags_fit(universal(w.deprel), w.upos, w.feats))
     misrooted = (w for w in words if (w.head == 0) != (w.deprel == "root"))
-    return {*violations(words), *((w.id, 0) for w in unfit), *((0, w.id) for w in misrooted)}
+    return {*violations(words), *((w.id, w.deprel, w.upos) for w in chain(unfit, misrooted))}
 
 
 def keeps_rules(sentence: Sentence, copy: Sentence) -> bool:
@@ -133,7 +134,8 @@ class Corrector:
                 self._retag(new)
             if column in ("HEAD", "DEPREL") and _touches_gap(old, new):
                 return None
-            if not self._may_be_auxiliary(new):
+            # The parts of a broken word have rules for all their columns.
+            if "goeswith" in (old.deprel, new.deprel) or not self._may_be_auxiliary(new):
                 return None
         return copy if keeps_rules(sentence, copy) else None
 

@@ -7,6 +7,7 @@ a middling and a broad class of occasions. What it does at most of them is its c
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from math import log, log1p
 from typing import NamedTuple
@@ -108,6 +109,8 @@ class GraphChecker:
                 alike >= _CONVENTION_CASES and alike > _CONVENTION_RATE * occasions
                 for alike, occasions in self._counts(deviation)
             )
+            if deviation.kind == MISSING:  # A narrow class may have what its broad one lacks.
+                is_usual = self._missing_rate(deviation) > _CONVENTION_RATE
             is_usual = is_usual or (has_private_labels and self._is_private(deviation))
             # A treebank may respell the tree's labels in its graphs, but it means no other head.
             if not is_usual or (deviation.kind == MISFIT and not _is_respelled(deviation)):
@@ -127,14 +130,20 @@ class GraphChecker:
     def _odds(self, deviation: Deviation) -> float:
         if deviation.kind == MISFIT:
             return _MISFIT_ODDS / self._alike[deviation.classes[0]]
+        if deviation.kind == "edge-label" and self._is_unheard_of(deviation):
+            return 0
         if deviation.kind != MISSING:
             return float(odds_of(deviation.kind, self.signals(deviation)))
         # Edges get lost in every class alike. What a class lacks beyond that, it means to.
+        meant = max(self._missing_rate(deviation) - self._loss_rate, 0)
+        return self._loss_rate / (meant + (1 - deviation.probability + self._loss_rate) / 4)
+
+    def _missing_rate(self, deviation: Deviation) -> float:
+        """Each class corrects the broader one, as far as it has occasions."""
         rate = self._loss_rate
         for alike, occasions in reversed(self._counts(deviation)):
             rate = (alike + _SMOOTHING * rate) / (occasions + _SMOOTHING)
-        meant = max(rate - self._loss_rate, 0) + (1 - deviation.probability) / 4
-        return self._loss_rate / (meant + self._loss_rate / 4)
+        return rate
 
     @cached_property
     def _loss_rate(self) -> float:
@@ -145,6 +154,15 @@ class GraphChecker:
             if 2 * total < self._added.total():
                 lost, total = lost + rate * occasions, total + occasions
         return min(lost / (total + _SMOOTHING) + _LEAST_LOSS, _MOST_LOSS)
+
+    def _is_unheard_of(self, deviation: Deviation) -> bool:
+        """Whether a marker would give way to one that the treebank has never had there."""
+        is_marked = deviation.wrong.count(":") >= deviation.missing.count(":") > 1
+        return (
+            is_marked
+            and not self._agreeing[deviation.classes[0][0]]
+            and bool(self._agreeing[deviation.classes[1][0]])
+        )
 
     def _is_private(self, deviation: Deviation) -> bool:
         """Whether the edge in doubt has a subtype, such as `enh`, that only this treebank knows."""
@@ -288,6 +306,20 @@ class GraphChecker:
     def _deviate(self, deviation: Deviation) -> None:
         self._alike.update(deviation.classes)
         self._deviations.append(deviation)
+
+
+def adapted(profile: Profile, sentences: Sequence[Sentence]) -> Profile:
+    """The profile, made to share the root among conjuncts if the treebank mostly does so."""
+    shared = [
+        "0:root" in word.deps
+        for sentence in sentences
+        for word in sentence.words
+        if word.deprel == "conj" and sentence.words[word.head - 1].head == 0
+    ]
+    if 2 * sum(shared) <= len(shared):
+        return profile
+    kinds = sorted({*profile.conventions.kinds, "governor root"})
+    return replace(profile, conventions=replace(profile.conventions, kinds=kinds))
 
 
 def _is_respelled(deviation: Deviation) -> bool:
