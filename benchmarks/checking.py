@@ -17,6 +17,7 @@ import udgraph
 from support import planting
 from support.corpora import COMMAND, print_table, sentences_of, split_of
 from support.revisions import CORRECTED, Revision
+from udgraph.checking.corrections import changed
 
 FIRST = 100
 
@@ -68,10 +69,9 @@ def validator_errors(sentences, language):
 
 
 def valid():
-    from udgraph.checking.corrections import changed
-
+    """Only treebanks whose labels are all registered: Sequoia's `:enh` fails wherever it stands."""
     rows = []
-    for treebank, model in (("en_ewt", "en-fast"), ("fi_tdt", None), ("fr_sequoia", None)):
+    for treebank, model in (("en_ewt", "en-fast"), ("fi_tdt", None), ("de_gsd", None)):
         language = treebank[:2]
         findings = udgraph.check(split_of(treebank, "test"), language, model=model)[: planting.READ]
         before = validator_errors([f.sentence.copy() for f in findings], language)

@@ -85,6 +85,9 @@ def test_filters_links_and_a_second_round(page, bank, tmp_path):
     page.select_option("[name=HEAD]", "3")
     page.press("[name=DEPREL]", "Enter")
     expect(page.locator("#message")).to_contain_text("cycle")
+    page.select_option("[name=HEAD]", "1")
+    page.press("[name=DEPREL]", "Enter")
+    expect(page.locator("#message")).to_contain_text("DEPS lacks the tree's edge 1:mark")
     page.click("#dismiss")
     with page.expect_download() as download:
         page.click("#save")

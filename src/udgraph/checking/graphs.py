@@ -35,6 +35,8 @@ _LEAST_LOSS, _MOST_LOSS = 0.015, 0.05
 _SMOOTHING = 5
 _REACH = 50
 """How many words away from its phrase's head a marker may stand."""
+_SUBJECTLESS = ("xcomp", "acl", "advcl", "ccomp", "parataxis")
+"""The clauses whose subject may be implied."""
 _EVIDENCE = {
     MISSING: " The treebank has such an edge in {rest:,} of {cases:,} similar cases.",
     "extra-edge": " It gives {rest:,} of the {cases:,} similar edges in the treebank.",
@@ -175,7 +177,8 @@ class GraphChecker:
 
     @cached_property
     def _known_parts(self) -> set[str]:
-        labels = {label for _, label in self._spellings} | {"xsubj"}
+        """Those of the tree's labels, and the markers and cases that the enhancer adds to them."""
+        labels = {label for rule, label in self._spellings if rule == TREE} | {"xsubj"}
         labels.update(key for key in self._occasions if isinstance(key, str))
         return {part for label in labels for part in re.split("[:_]", label)}
 
@@ -327,13 +330,15 @@ def _is_respelled(deviation: Deviation) -> bool:
 
 
 def _is_parallel(edge: str, head: Node, node: Node) -> bool:
-    """Whether the edge joins conjuncts, a controller and its clause, or a noun and its clause."""
+    """Whether the edge serves a conjunct, gives a clause its subject, or ends at an antecedent."""
     relation = universal(edge.partition(":")[2])
     if node.relation == "conj" and f"|{head.place}:{relation}" in f"|{node.head.word.deps}":
         return True
     heads = {edge.partition(":")[0] for edge in node.word.deps.split("|")}
-    if head.relation in ("conj", "xcomp") and str(head.head.place) in heads:
-        return head.relation == "conj" or relation in SUBJECTS
+    if head.relation == "conj" and str(head.head.place) in heads:
+        return True
+    if head.relation in _SUBJECTLESS and relation in SUBJECTS and not head.has_subject:
+        return True
     while head.place and head.head is not node:
         head = head.head
     return head.relation in ("acl", "advcl")

@@ -62,7 +62,7 @@ WEIGHTS: dict[str, dict[str, float]] = {
     "LEMMA": {"bias": -1.6, "word found": -0.2, "word rival": 0.2},
     "FEATS": {"bias": -4.4, "word found": -1.4, "word rival": 0.5},
     "edge-label": {"bias": -3.7, "narrow": -0.2, "middling": -0.1, "broad": -0.3},
-    "extra-edge": {"bias": -0.8, "broad": -0.2, "alike": -1.4, "doubt": -0.5, "parallel": -1.8},
+    "extra-edge": {"bias": -0.2, "broad": -0.1, "alike": -1.4, "doubt": -0.5, "parallel": -2.2},
 }
 """For each group of candidates, what each signal adds to the log-odds.
 

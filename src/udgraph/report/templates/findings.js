@@ -141,6 +141,9 @@ function faultOf(edits) {
   if (above) return "That head lies below the word, so the two would form a cycle.";
   if (heads.slice(1).filter((head) => !head).length > 1) return "The sentence would have two roots.";
   if ((editor.HEAD.value === "0") !== (editor.DEPREL.value.trim() === "root")) return "Only the word whose head is 0 is the root.";
+  const [edges, basic] = [editor.DEPS.value.trim().split("|"), `${editor.HEAD.value}:${editor.DEPREL.value.trim().split(":")[0]}`];
+  const fits = (edge) => !edge || edge.startsWith(basic) || edge.endsWith(":ref") || /^\d+\./.test(edge);
+  if (!edges.some(fits)) return `DEPS lacks the tree's edge ${basic}. Add it, or leave DEPS empty to let it follow.`;
   return "";
 }
 
