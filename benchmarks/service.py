@@ -16,9 +16,8 @@ from urllib.parse import urlencode
 import psutil
 
 import udgraph
-from benchmarks.speed import saved
 from support.corpora import COMMAND, print_table, raw_text, sentences_of
-from support.processes import run
+from support.processes import run, saved
 from support.serving import ALL_STEPS, FORM, HOST, serving
 
 MODEL = "en-fast"

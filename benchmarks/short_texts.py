@@ -7,9 +7,8 @@ import tempfile
 import time
 
 import udgraph
-from benchmarks.speed import saved
 from support.corpora import COMMAND, print_table, sentences_of
-from support.processes import run
+from support.processes import run, saved
 
 COUNT = 1000
 

@@ -1,23 +1,36 @@
-"""Whole processes beside their peers, in one run, on Linux: python -m benchmarks.speed [PART...]"""
+"""Whole processes beside their peers, in one run, on Linux.
 
+    python -m benchmarks.speed [PART...] [--against COMMIT]
+
+With `--against`, each part also runs with the source and the models of that commit.
+"""
+
+import argparse
+import io
 import os
 import re
 import subprocess
 import sys
+import tarfile
 import tempfile
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import udgraph
+from benchmarks import service
 from support.corpora import (
     COMMAND,
     DATA,
+    REPOSITORY,
     print_table,
     raw_text,
     sentences_of,
     treebank_file,
     trees_only,
 )
-from support.processes import run
+from support.processes import run, saved
+from support.serving import serving
 
 TOOLS = Path(sys.executable).parent
 UDPIPE = """
@@ -27,17 +40,23 @@ model = Model.load(sys.argv[1])
 pipeline = Pipeline(model, "tokenize", Pipeline.DEFAULT, Pipeline.DEFAULT, "conllu")
 sys.stdout.write(pipeline.process(sys.stdin.read()))
 """
+PIPE = """
+import sys, udgraph
+texts = sys.stdin.read().splitlines()
+list(udgraph.load("en-fast").pipe(texts if sys.argv[1] == "apart" else [" ".join(texts)]))
+"""
 
 
-def saved(name, text):
-    Path(name).write_text(text, "utf-8")
-    return name
+@cache
+def udpipe_seconds(*splits):
+    text = saved("peer.txt", raw_text(sentences_of("en_ewt", *splits)))
+    return run([sys.executable, "-c", UDPIPE, next(DATA.glob("udpipe/english*"))], text).cpu
 
 
 def parse(corpus):
     sentences = sentences_of("en_ewt", "dev", "test")
     words, text = sum(len(s.words) for s in sentences), saved("text.txt", raw_text(sentences))
-    peer = run([sys.executable, "-c", UDPIPE, next(DATA.glob("udpipe/english*"))], text).cpu
+    peer = udpipe_seconds("dev", "test")
     for model in ("en-fast", "en"):
         cpu = run([*COMMAND, "parse", "-m", model], text).cpu
         rates = f"{words / cpu:,.0f} and {words / peer:,.0f} words a second"
@@ -47,7 +66,7 @@ def parse(corpus):
 def large(corpus):
     sentences = sentences_of("en_ewt", "dev")
     words, text = sum(len(s.words) for s in sentences), saved("text.txt", raw_text(sentences))
-    peer = run([sys.executable, "-c", UDPIPE, next(DATA.glob("udpipe/english*"))], text).cpu
+    peer = udpipe_seconds("dev")
     subprocess.run([*COMMAND, "download", "large"], check=True, stdout=subprocess.DEVNULL)
     cost = run([*COMMAND, "parse", "-m", "large", "-l", "en"], text)
     rates = (
@@ -66,7 +85,7 @@ def enhance(corpus):
     times = f"{ours:.1f} and {peer:.1f} s"
     yield (
         "`enhance -l en` against Udapi copying the tree",
-        f"{ours / peer:.2f} times the time",
+        f"{peer / ours:.2f} times as fast",
         times,
     )
 
@@ -82,6 +101,34 @@ def evaluate(corpus):
         f"{peer.cpu / ours.cpu:.2f} times as fast, {memory:.2f} of the memory",
         f"{ours.cpu:.1f} and {peer.cpu:.1f} s",
     )
+
+
+def frames(corpus):
+    text = saved("text.txt", raw_text(sentences_of("en_ewt", "dev", "test")))
+    Path("graphs.conllu").unlink(missing_ok=True)
+    Path("facts.csv").unlink(missing_ok=True)
+    peer = run([*COMMAND, "parse", "-m", "en-fast", "-o", "graphs.conllu"], text).cpu
+    ours = run([*COMMAND, "frames", "graphs.conllu", "-o", "facts.csv"]).cpu
+    yield (
+        "`frames -o facts.csv` against `parse -m en-fast`",
+        f"{peer / ours:.2f} times as fast",
+        f"{ours:.1f} and {peer:.1f} s",
+    )
+
+
+def pipe(corpus):
+    texts = saved("texts.txt", "\n".join(s.text for s in sentences_of("en_ewt", "dev")))
+    ours, peer = (run([sys.executable, "-c", PIPE, way], texts).cpu for way in ("apart", "joined"))
+    yield (
+        "One-sentence texts through `pipe`, against one long text",
+        f"{peer / ours:.2f} times as fast",
+        f"{ours:.1f} and {peer:.1f} s",
+    )
+
+
+def serve(corpus):
+    with serving("-m", service.MODEL) as server:
+        yield from service.throughput(server, sentences_of("en_ewt", "dev", "test"))
 
 
 def cores(corpus):
@@ -123,23 +170,43 @@ def training(corpus):
     yield "`train enhancer` on 205,000 words", "", f"{cost.cpu:.0f} s"
 
 
-def main(names):
+PARTS = (parse, large, enhance, evaluate, frames, pipe, serve, cores, growth, start, training)
+
+
+def source_of(commit):
+    """Unpacks a commit here, and gives the PYTHONPATH with which new processes run it."""
+    archive = subprocess.check_output(["git", "archive", commit, "src", "packages"], cwd=REPOSITORY)
+    tarfile.open(fileobj=io.BytesIO(archive)).extractall("other", filter="data")
+    folders = [Path("other/src"), *Path("other/packages").glob("*/src")]
+    return os.pathsep.join(str(folder.resolve()) for folder in folders)
+
+
+def main(names, commit):
     processor = Path("/proc/cpuinfo").read_text()
     model = re.search(r"model name\s*: (.*)", processor)
     print(
-        model[1] if model else "unnamed processor",
-        "with" if "vnni" in processor else "without",
-        "VNNI",
+        model[1] if model else "A processor", "with" if "vnni" in processor else "without", "VNNI"
     )
-    corpus = sentences_of("en_ewt", "train", "dev", "test")
-    parts = (parse, large, enhance, evaluate, cores, growth, start, training)
+    corpus, rows = sentences_of("en_ewt", "train", "dev", "test"), []
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        rows = [
-            row for part in parts if part.__name__ in names or not names for row in part(corpus)
-        ]
-    print_table(["What", "Ratio", "In this run"], rows)
+        other = commit and source_of(commit)
+        for part in PARTS:
+            if names and part.__name__ not in names:
+                continue
+            found = list(part(corpus))
+            if other:
+                with mock.patch.dict(os.environ, PYTHONPATH=other):
+                    found = [(*a, *b[1:]) for a, b in zip(found, part(corpus), strict=True)]
+            rows += found
+    print_table(
+        ["What", "Ratio", "Measured", *([f"At {commit}", "Measured"] if commit else [])], rows
+    )
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("parts", nargs="*", help=", ".join(part.__name__ for part in PARTS))
+    options.add_argument("--against", metavar="COMMIT")
+    arguments = options.parse_args()
+    main(arguments.parts, arguments.against)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 # A child starts with its parent's peak memory on record, so a small process must launch it.
@@ -32,3 +33,9 @@ def run(command, source=os.devnull, cores=1):
             preexec_fn=lambda: os.sched_setaffinity(0, chosen),
         )
     return Cost(*map(float, usage.split()), time.monotonic() - started)
+
+
+def saved(name, text):
+    """Writes the input of a process, and gives its name."""
+    Path(name).write_text(text, "utf-8")
+    return name
