@@ -176,7 +176,8 @@ PARTS = (parse, large, enhance, evaluate, frames, pipe, serve, cores, growth, st
 def source_of(commit):
     """Unpacks a commit here, and gives the PYTHONPATH with which new processes run it."""
     archive = subprocess.check_output(["git", "archive", commit, "src", "packages"], cwd=REPOSITORY)
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall("other", filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall("other", filter="data")
     folders = [Path("other/src"), *Path("other/packages").glob("*/src")]
     return os.pathsep.join(str(folder.resolve()) for folder in folders)
 
