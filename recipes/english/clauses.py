@@ -4,6 +4,7 @@ import random
 
 from recipes.drafts import Draft, glued, punctuation
 from recipes.english.gaps import phrases_of
+from recipes.english.variety import NAMES
 from udgraph.conllu import Word
 from udgraph.conllu.tree import children_of
 
@@ -30,7 +31,7 @@ def bare_clauses(sentences, seed=1):
         for _, children, verb, subject in verbs
         if verb.lemma in OF_PEOPLE and subject.upos == "PROPN" and not children[subject.id]
     }
-    names = sorted(name for name in names - KEPT_FOR_TESTS if name.istitle())
+    names = sorted(name for name in names - KEPT_FOR_TESTS if name.istitle()) or NAMES
     for sentence, children, verb, subject in verbs:
         if any(w.deprel in ("compound:prt", "xcomp", "ccomp", "iobj") for w in children[verb.id]):
             continue
