@@ -18,6 +18,7 @@ from recipes.drafts import Draft, glued
 from udgraph.conllu import Word, universal
 from udgraph.conllu.nodes import feature_map
 from udgraph.conllu.tree import children_of, subtree
+from udgraph.parse.tree.validity import violations
 from udgraph.train.data.corpus import Corpus
 from udgraph.train.segmenter.passages import has_spaces
 
@@ -36,6 +37,8 @@ OPTIONAL = {"advmod": 0.6, "obl": 0.4, "amod": 0.3, "nmod": 0.3}
 UNFIT = {"ccomp", "csubj", "orphan", "goeswith", "reparandum", "dep"}
 """A word with such a dependent makes no sense without it."""
 LONGEST = 10
+PLAIN_SHARE = 0.25
+"""Of the sentences that stay in the third person, how many are kept."""
 QUESTION_SHARE, PERSON_SHARE, CLITIC_SHARE = 0.3, 0.7, 0.7
 RUN_SHARE, FOREIGN_SHARE, UNMARKED_SHARE, LOWER_SHARE = 0.08, 0.25, 0.07, 0.08
 
@@ -76,9 +79,9 @@ class SentenceMaker:
                 tags = word.lemma, word.upos, word.xpos, word.feats, word.deprel
                 self.analyses[word.form.lower()][tags] += 1 + 20 * is_question
                 self.bundles[word.upos, word.xpos, word.feats] += 1
-                if word.deprel == "nsubj" and (word.upos == "PROPN" or is_speaker(word)):
+                if word.deprel == "nsubj" and (word.upos == "PROPN" or is_personal(word)):
                     self.of_people.add(sentence.words[word.head - 1].lemma)
-                elif is_speaker(word) and word.upos == "VERB":
+                elif is_personal(word) and word.upos == "VERB":
                     self.of_people.add(word.lemma)
                 runs["joined"] += bool(re.fullmatch("[?!？！]{2,}", word.form))
             runs["apart"] += any(
@@ -97,7 +100,10 @@ class SentenceMaker:
             is_marked = self.vary(draft)
             comments = ["# newpar"] * opens_paragraph + [f"# sent_id = everyday-{len(seen) + 1}"]
             sentence = draft.finish(*comments)
-            if sentence.text not in seen:
+            is_plain = self.rules["persons"] and not any(map(is_personal, sentence.words))
+            if is_plain and not self.chance(PLAIN_SHARE):
+                continue
+            if sentence.text not in seen and not violations(sentence.words):
                 seen.add(sentence.text)
                 words -= len(sentence.words)
                 opens_paragraph = not is_marked or self.chance(0.25)
@@ -117,8 +123,9 @@ class SentenceMaker:
             len({place in kept for place in range(token.first, token.last + 1)}) > 1
             for token in sentence.multiword_tokens
         )
-        # A clause that lost its first phrase would open with the verb, as a German question does.
-        is_beheaded = words[0] is verb and verb.id > 1 and self.rules["inverts"]
+        # Without its first phrase, a clause may open with a clitic, or as a German question does.
+        is_weak = universal(words[0].deprel) in ("aux", "cop", "expl", "obj", "iobj")
+        is_beheaded = words[0].id > 1 and (is_weak or (words[0] is verb and self.rules["inverts"]))
         is_unfit = any(universal(w.deprel) in UNFIT for place in kept for w in children[place])
         if is_torn or is_beheaded or is_unfit or len(words) > LONGEST:
             return None
@@ -249,7 +256,7 @@ class SentenceMaker:
         is_lower, apostrophe = self.chance(LOWER_SHARE), self.random.choice("'’")
         for word in draft.words:
             word.form = re.sub("['’]", apostrophe, word.form.lower() if is_lower else word.form)
-            if not self.is_spaced:
+            if not self.is_spaced and word is not draft.words[-1]:
                 glued(word)
         first = next((word for word in draft.words if word.upos != "PUNCT"), draft.words[0])
         if not is_lower:
@@ -299,8 +306,8 @@ class SentenceMaker:
         return self.random.random() < share
 
 
-def is_speaker(word):
-    return word.feature("Person") in ("1", "2")
+def is_personal(word):
+    return word.feature("Person") in ("1", "2") or word.feature("Mood") == "Imp"
 
 
 def finite_verb(words, root, is_dependent):
