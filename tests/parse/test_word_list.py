@@ -27,7 +27,7 @@ def test_a_word_list_is_read_as_a_spreadsheet_saves_it(tmp_path):
     path.write_text("oxen\tox\tNOUN\nmice,mouse,NOUN\n")
     with pytest.raises(InputError, match=r"words.tsv:2: .*a tab between"):
         read_word_lists([f"en={path}"], ["en", "de"])
-    path.write_text("Oxen\tox\n")
+    path.write_text('"Lemma"\t"Form"\t"Note"\n"ox"\t"Oxen"\t"rare"\n')
     assert read_word_lists([str(path)], ["en"]) == {"en": [("oxen", "ox", "_", "_")]}
     path.write_text("oxen\tox\tNNS\n")
     with pytest.raises(InputError, match=r"words.tsv:1: .*must be a UPOS"):

@@ -26,6 +26,7 @@ from udgraph.parallel import batched
 from udgraph.parse.text.line_breaks import without_soft_hyphens
 
 _LONGEST_LINE = 1000
+_QUOTED = re.compile(r'^"(.+)"$')
 _TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 
@@ -180,16 +181,25 @@ def read_word_lists(
 
 
 def _read(path: str) -> Iterator[Listed]:
+    """A header, if there is one, gives the order of the columns."""
+    columns: Sequence[str] = Listed._fields
     for number, line in enumerate(read_lines(path, _LONGEST_LINE), 1):
-        cells = [cell.strip() for cell in normalize("NFC", line.strip()).split("\t")]
-        if cells == [""] or line.startswith("#") or cells[0] == "FORM":
+        cells = [_QUOTED.sub(r"\1", c.strip()) for c in normalize("NFC", line.strip()).split("\t")]
+        if cells == [""] or line.startswith("#"):
             continue
-        if not (len(cells) in (2, 3, 4) and all(cells)):
+        if {"form", "lemma"} <= set(names := [cell.lower() for cell in cells]):
+            columns = names
+            continue
+        row = {
+            name: cell for name, cell in zip(columns, cells, strict=False) if name in Listed._fields
+        }
+        is_whole = {"form", "lemma"} <= row.keys() and all(row.values())
+        if len(cells) > len(columns) or not is_whole:
             message = "write FORM, LEMMA and, if you wish, UPOS and FEATS, with a tab between them."
             raise error_at(path, number, message)
-        if len(cells) > 2 and cells[2] not in _TAGS.split():
-            raise error_at(path, number, f"the third column must be a UPOS, one of {_TAGS}.")
-        yield Listed(cells[0].lower(), cells[1].lower(), *cells[2:])
+        if row.get("upos", "X") not in _TAGS.split():
+            raise error_at(path, number, f"the tag must be a UPOS, one of {_TAGS}.")
+        yield Listed(**row | {"form": row["form"].lower(), "lemma": row["lemma"].lower()})
 
 
 def choose_blocks(
