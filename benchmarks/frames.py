@@ -32,10 +32,17 @@ def core(text, start, end):
     return (places[0], places[-1] + 1) if places else (start, end)
 
 
+def start_of(argument, text):
+    """The labels give a contraction such as "im" to the marker, and our offsets to the phrase."""
+    if argument.marker and not text.startswith(argument.text.split()[0], argument.start):
+        return text.find(" ", argument.start)
+    return argument.start
+
+
 def facts_of(frame, text):
     """All that must be right in a frame of ours."""
     facts = Counter(
-        (a.role, a.marker.lower(), a.conjunction == "or", *core(text, a.start, a.end))
+        (a.role, a.marker.lower(), a.conjunction == "or", *core(text, start_of(a, text), a.end))
         for a in (*frame.arguments, *frame.conditions)
     )
     return facts + Counter(filter(None, ["negated" * frame.negated, frame.modal]))

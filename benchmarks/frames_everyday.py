@@ -5,7 +5,6 @@ The word lists were developed on the even lines of each file, and the odd lines 
 
 import argparse
 import re
-from functools import cache
 from pathlib import Path
 
 import udgraph
@@ -13,6 +12,7 @@ from support.corpora import DATA, print_table
 
 EVERYDAY = DATA / "everyday"
 PARTS = {"development": slice(0, None, 2), "held-out": slice(1, None, 2), "all": slice(None)}
+TESTS = "denials", "questions", "passives"
 LONGEST = 8
 """In English words. A longer sentence has several clauses, and is translated more freely."""
 DENIAL = re.compile(
@@ -20,32 +20,25 @@ DENIAL = re.compile(
 )
 
 
-@cache
-def parser(model, language):
-    return udgraph.load(model, language=language)
-
-
 def parsed(texts, model, language, file):
     """One sentence for each text. With a file, a later run does not parse again."""
     if file and file.exists():
         return list(udgraph.read(file))
-    sentences = [parser(model, language)(text, input="lines")[0] for text in texts]
+    sentences = [found[0] for found in udgraph.load(model, language=language).pipe(texts, "lines")]
     if file:
         udgraph.write(sentences, file)
     return sentences
 
 
-def cases(language, model, folder):
-    """Each sentence with its frames, and its translation with what that shows."""
-    lines = (EVERYDAY / f"{language}.tsv").read_text("utf-8").splitlines()
+def cases(language, options):
+    """Each short sentence of the chosen part, with its frames and its parsed translation."""
+    lines, folder = (EVERYDAY / f"{language}.tsv").read_text("utf-8").splitlines(), options.cache
     texts, translations = zip(*(line.split("\t") for line in lines), strict=True)
-    sentences = parsed(texts, model, language, folder and folder / f"{language}.conllu")
+    sentences = parsed(texts, options.model, language, folder and folder / f"{language}.conllu")
     english = parsed(translations, "en-fast", "en", folder and folder / f"{language}-en.conllu")
-    for sentence, translation in zip(sentences, english, strict=True):
+    for sentence, translation in list(zip(sentences, english, strict=True))[PARTS[options.part]]:
         if len(translation.text.split()) <= LONGEST:
             yield sentence, udgraph.frames(sentence, language), translation
-        else:
-            yield None
 
 
 def judged(frames, translation):
@@ -64,16 +57,13 @@ def share(flags):
 
 def row(language, options):
     outcomes = {(test, truth): [] for test in TESTS for truth in (True, False)}
-    chosen = list(cases(language, options.model, options.cache))[PARTS[options.part]]
-    for sentence, frames, translation in filter(None, chosen):
+    for sentence, frames, translation in cases(language, options):
         for test, truth, ours in judged(frames, translation):
             outcomes[test, truth].append(ours)
             if test == options.errors and truth != ours:
                 print(language, "misses" if truth else "adds", sentence.text, "|", translation.text)
     return [language, len(outcomes["denials", True]), *map(share, outcomes.values())]
 
-
-TESTS = "denials", "questions", "passives"
 
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)

@@ -5,7 +5,17 @@ from collections.abc import Iterator, Mapping
 from udgraph.conllu import Edge, NodeId, Word, universal
 from udgraph.conllu.nodes import feature_map
 from udgraph.framing.roles import COMPLEMENT, role_of
-from udgraph.framing.syntax import COMPLEMENTS, SUBJECTS, Slot, Syntax, SyntaxNode, feature, node_of
+from udgraph.framing.syntax import (
+    COMPLEMENTS,
+    SUBJECTS,
+    Slot,
+    Syntax,
+    SyntaxNode,
+    feature,
+    node_of,
+    phrase,
+)
+from udgraph.framing.vocabulary import plain
 
 _NOUNS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM"})
 _MEASURES = frozenset({"obl:npmod", "obl:unmarked"})
@@ -146,6 +156,7 @@ def with_understood(
     """A predicate's slots, with those that they lack."""
     if node[1]:
         return slots
+    slots = _with_extraposed_subject(syntax, node, slots)
     slots = _without_wrong_controller(syntax, node, slots, known)
     added = [*_modified_noun(syntax, node, slots, passive), *_obliques(syntax, node, slots)]
     if not any(slot.relation in SUBJECTS for slot in (*slots, *added)):
@@ -162,6 +173,25 @@ def with_understood(
     return slots + added
 
 
+def _with_extraposed_subject(syntax: Syntax, node: NodeId, slots: list[Slot]) -> list[Slot]:
+    """As in "It is hard to find work", where a parser takes the clause for an adverbial one."""
+    if syntax.nodes[node].upos != "ADJ" or not syntax.auxiliaries(node):
+        return slots
+    first = syntax.first_conjunct(node)
+    subjects = syntax.children(first, *SUBJECTS, "expl")
+    clause = next((w for w in syntax.children(first, "advcl") if w.id > node[0]), None)
+    if clause is None or len(subjects) != 1 or subjects[0] not in syntax.vocabulary.expletives:
+        return slots
+    below = node_of(clause)
+    # "It is too heavy to lift" lacks an object, since "it" is what is lifted.
+    is_infinitive = feature(clause, "VerbForm") == "Inf" and syntax.is_nonfinite(below)
+    is_whole = is_infinitive and bool(syntax.children(below, "obj", "ccomp"))
+    if not is_whole or syntax.children(below, "nsubj"):
+        return slots
+    others = [slot for slot in slots if slot.relation not in SUBJECTS]
+    return [*others, Slot("csubj", below, clause_markers(syntax, below), inferred=True)]
+
+
 def _without_wrong_controller(
     syntax: Syntax, node: NodeId, slots: list[Slot], known: KnownArguments
 ) -> list[Slot]:
@@ -175,7 +205,7 @@ def _without_wrong_controller(
         slot.graph_label if slot.relation == "iobj" else slot.inferred and slot.relation in SUBJECTS
         for slot in above
     )
-    is_listed = governor in syntax.vocabulary.object_control
+    is_listed = governor in syntax.vocabulary.object_control or _addressees(syntax, governor, above)
     if not (is_revised or is_listed) or syntax.children(node, *SUBJECTS):
         return slots
     controllers = {slot.node for slot in _controllers(syntax, node_of(clause), known)}
@@ -233,6 +263,9 @@ def _obliques(syntax: Syntax, node: NodeId, slots: list[Slot]) -> Iterator[Slot]
         for word in syntax.children(node_of(adverb), "obl")
         if word.id > adverb.id and not syntax.children(node_of(adverb), "advmod")
     ]
+    if syntax.nodes[node].upos == "VERB":  # The Chinese treebanks label a verb's time so.
+        times = (word for word in syntax.children(node, "nmod") if word.deprel == "nmod:tmod")
+        yield from (Slot("obl", node_of(word), graph_label=word.deprel) for word in times)
     for complement in syntax.children(node, "xcomp"):
         obliques = syntax.children(node_of(complement), "obl")
         found += [word for word in obliques if is_time_of_verb(syntax, word)]
@@ -271,6 +304,9 @@ def _modified_noun(syntax: Syntax, node: NodeId, slots: list[Slot], passive: boo
     if is_top and relations.isdisjoint(SUBJECTS):
         is_infinitive = feature(syntax.nodes[node], "VerbForm") == "Inf"
         is_participle = syntax.is_nonfinite(node) and not (is_marked or is_infinitive)
+        is_prenominal = node < noun and not marker and _is_uninflected(syntax, node)
+        if is_prenominal and slots and syntax.nodes[noun] not in syntax.vocabulary.circumstances:
+            return subject
         if is_participle or is_relative or (passive and syntax.nodes[noun].upos != "VERB"):
             return subject
     takes_object = syntax.nodes[node].upos == "VERB" and not passive
@@ -321,9 +357,13 @@ def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Sl
             return subjects
         if word.upos == "VERB" or syntax.children(node, "cop"):
             objects = [slot for slot in objects if not _is_fronted(syntax, slot, word.head)]
-        return [slot for slot in objects if slot.relation == "iobj"] or objects or subjects
+        datives = [slot for slot in objects if slot.relation == "iobj"]
+        return datives or objects or _addressees(syntax, governor, above) or subjects
     if (word.head, 0) in syntax.within_modals:
         return subjects
+    if relation in ("advcl", "parataxis") and word.upos == "VERB" and _is_uninflected(syntax, node):
+        # In a chain of clauses, as Chinese and Japanese have, an earlier subject holds for all.
+        return [slot for slot in subjects if slot.relation == "nsubj" and slot.node < node]
     if relation != "advcl" or not _shares_subject(syntax, node):
         return []
     if syntax.governs(governor, node, syntax.vocabulary.object_control) and word.id > governor.id:
@@ -331,6 +371,13 @@ def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Sl
     if syntax.children(node_of(governor), "expl"):
         return []
     return [slot for slot in subjects if slot.relation == "nsubj"]
+
+
+def _addressees(syntax: Syntax, verb: Word, slots: list[Slot]) -> list[Slot]:
+    """The obliques that control an infinitive, as in "call on Ann to act"."""
+    obliques = (slot for slot in slots if slot.relation == "obl" and slot.markers)
+    listed = syntax.vocabulary.object_control
+    return [s for s in obliques if f"{plain(verb.lemma)} {phrase(s.markers)}" in listed]
 
 
 def _is_fronted(syntax: Syntax, slot: Slot, governor: int) -> bool:
@@ -352,6 +399,14 @@ def _is_apart(syntax: Syntax, node: NodeId) -> bool:
         if ours and theirs and ours != theirs:
             return True
     return feature(verbs[0][0], "Mood") == "Imp" or bool(syntax.children(node, "expl", "orphan"))
+
+
+def _is_uninflected(syntax: Syntax, node: NodeId) -> bool:
+    """Whether no feature tells a finite clause from another, as in Chinese, Japanese or Korean."""
+    words = syntax.nodes[node], *syntax.auxiliaries(node)
+    return not any(
+        feature(w, name) for w in words for name in ("VerbForm", "Person", "Tense", "Mood")
+    )
 
 
 def _shares_subject(syntax: Syntax, node: NodeId) -> bool:

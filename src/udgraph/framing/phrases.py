@@ -152,6 +152,10 @@ def _of_phrase(
 def _is_of_clause(syntax: Syntax, part: Word, head: Word) -> bool:
     """Whether a dependent of a noun or adjective with a copula modifies the clause as a whole."""
     relation = universal(part.deprel)
+    if relation == "nmod" and any(
+        part.id < w.id < head.id for w in syntax.children(node_of(head), "cop")
+    ):
+        return True  # The copula stands between them.
     if relation == "advmod":  # As in "is not a doctor", unlike "very tall".
         if part.upos == "PART" or feature(part, "Polarity") == "Neg":
             return True

@@ -34,7 +34,7 @@ _FADING, _MOST_RECENCY = 0.35, 1.3
 _SLOW_FADING, _MOST_PROMINENCE, _PROMINENCE = 0.95, 2, 0.15
 _UNKNOWN = 0.35
 """The share of its salience that counts for a name which nothing shows to be a person's."""
-_LEAST_SALIENCE, _ENOUGH_SALIENCE = 0.02, 0.15
+_LEAST_SALIENCE, _ENOUGH_SALIENCE = 0.02, 0.12
 """What it takes to stay a rival, and to be chosen."""
 _LEAD = 1.5
 """How many times as salient as any rival a person must be."""
@@ -73,7 +73,7 @@ def mentions_of(syntax: Syntax, speller: Speller, dropped: Sequence[Word]) -> li
     for word in syntax.top_down:
         if word.upos in ("PRON", "DET"):
             found += _pronoun(syntax, word)
-        elif word.id not in named and (words := name_words(syntax, word)):
+        elif word.id not in named and (words := _personal_name(syntax, word)):
             named.update(part.id for part in words)
             found.append(_name(syntax, word, words, speller.spell(words).text))
         elif word.id not in named and _is_referring_noun(syntax, word):
@@ -84,9 +84,17 @@ def mentions_of(syntax: Syntax, speller: Speller, dropped: Sequence[Word]) -> li
     return sorted(found)
 
 
+def _personal_name(syntax: Syntax, head: Word) -> list[Word]:
+    """A name, unless it is an office alone, as "the Secretary" is."""
+    words = name_words(syntax, head)
+    is_office = words == [head] and is_title(syntax, head) and syntax.children(node_of(head), "det")
+    return [] if is_office else words
+
+
 def _is_referring_noun(syntax: Syntax, word: Word) -> bool:
     """Whether a noun brings in someone new, unlike "a poet" in "She was a poet"."""
-    if word.upos != "NOUN" or feature(word, "Number") == "Plur" or word.deprel in _DESCRIPTIONS:
+    is_singular = word.upos in ("NOUN", "PROPN") and feature(word, "Number") != "Plur"
+    if not is_singular or word.deprel in _DESCRIPTIONS:
         return False
     first = syntax.first_conjunct(node_of(word))
     is_attribute = bool(syntax.children(first, "cop"))
@@ -162,22 +170,20 @@ def _personhood(syntax: Syntax, head: Word, words: list[Word]) -> int:
     lists, node = syntax.vocabulary, node_of(head)
     if animacy := feature(head, "Animacy"):
         return 2 if animacy in ("Anim", "Hum") else -2
+    if any(word in lists.institutions for word in words):
+        return -3
+    parts = [word for word in words if word is not head]
     is_thing = (
         head.upos != "PROPN"
         or feature(head, "Number") == "Plur"
         or bool(syntax.children(node, "det"))
-        or any(
-            universal(word.deprel) in ("amod", "nmod") or word.upos == "NUM"
-            for word in words
-            if word != head
-        )
+        or any(universal(word.deprel) in ("amod", "nmod") or word.upos == "NUM" for word in parts)
         or phrase(syntax.markers(node, "case")) in lists.place_markers
     )
     if is_thing:
         return -1
-    verb = syntax.words[head.head - 1]
-    speaks = head.deprel == "nsubj" and verb in lists.reporting
-    return 1 if speaks or any(word.upos == "PROPN" for word in syntax.children(node, "flat")) else 0
+    speaks = head.deprel == "nsubj" and syntax.words[head.head - 1] in lists.reporting
+    return int(speaks or any(word.upos == "PROPN" for word in syntax.children(node, "flat")))
 
 
 def _gender(syntax: Syntax, word: Word) -> str:
@@ -211,7 +217,7 @@ class _Entity:
 
     @property
     def salience(self) -> float:
-        share = 1 if self.personhood > 0 else _UNKNOWN
+        share = 1 if self.personhood > (1 if self.name else 0) else _UNKNOWN
         return share * (self.recency + _PROMINENCE * min(self.prominence, _MOST_PROMINENCE))
 
 

@@ -101,6 +101,10 @@ def _better_label(syntax: Syntax, node: NodeId, slot: Slot, passive: bool) -> st
         return ""
     if passive and _is_agent(syntax, node, slot, word):
         return "obl:agent"
+    if slot.relation == "nsubj" and (word.head, 0) == node and slot.markers:
+        # No subject has a preposition, though a parser may say so of "Upon it was set a face".
+        is_preposed = slot.markers[0].id < word.id and slot.markers[0].upos == "ADP"
+        return "obl" if is_preposed and syntax.nodes[node].upos == "VERB" and passive else ""
     if slot.relation != "obl":
         return ""
     if slot.label.startswith("obl:patient"):
@@ -155,6 +159,11 @@ def with_roles(
 ) -> list[tuple[str, Slot]]:
     relations, vocabulary = {slot.relation for slot in slots}, syntax.vocabulary
     is_addressing = "xcomp" in relations and syntax.nodes[node] in vocabulary.addressing
+    is_caused = (
+        "xcomp" in relations
+        and "obj" not in relations
+        and not (is_addressing or vocabulary.datives)
+    ) and syntax.nodes[node] in vocabulary.causatives
     roles = []
     dummies = _dummy_subjects(syntax, slots, passive)
     is_extraposed = (
@@ -174,6 +183,8 @@ def with_roles(
             is_told = slot.relation == "nsubj" and "ccomp" in relations
             is_receiver = "obj" in relations or is_told or is_addressing
             role = INDIRECT_OBJECT if is_receiver and "iobj" not in relations else OBJECT
+        elif role == INDIRECT_OBJECT and is_caused and not slot.graph_label:
+            role = OBJECT  # "prompted him to ask"
         elif role == OBJECT and is_addressing and "iobj" not in relations:
             role = INDIRECT_OBJECT
         if slot not in dummies:

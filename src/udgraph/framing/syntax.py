@@ -151,7 +151,12 @@ class Syntax:
         """Its adpositions or subordinators, with the words that are fixed to them."""
         if not (heads := self.children(node, *relations)):
             return []
-        parts = (part for part in heads if not is_possessive(part))
+        endings = self.vocabulary.inflections
+        parts = (
+            part
+            for part in heads
+            if not is_possessive(part) and not (part.deprel == "mark" and part in endings)
+        )
         words = (word for part in parts for word in self.subtree(part))
         return sorted((w for w in words if universal(w.deprel) != "punct"), key=lambda w: w.id)
 

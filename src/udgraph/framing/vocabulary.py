@@ -121,6 +121,7 @@ class Vocabulary:
     open_markers: WordSet = _EMPTY
     limit_markers: WordSet = _EMPTY
     factive_markers: WordSet = _EMPTY
+    inflections: WordSet = _EMPTY
     complementisers: WordSet = _EMPTY
     whether: WordSet = _EMPTY
     question_words: WordSet = _EMPTY
@@ -169,6 +170,7 @@ class Vocabulary:
     # Names and pronouns
     name_links: WordSet = _EMPTY
     place_markers: WordSet = _EMPTY
+    institutions: WordSet = _EMPTY
     honorifics: WordSet = _EMPTY
     masculine: WordSet = _EMPTY
     feminine: WordSet = _EMPTY
