@@ -40,6 +40,7 @@ FROM_TEXT = {
     "Nobody wanted to leave.": "leave: subject=Nobody",
     "The aim is to win.": "be: subject=The aim complement=*(to) win",
     "He tried to smile, waving his hat.": "try: subject=He complement=(to) smile",
+    "We call on Ann to act.": "act: subject=*Ann",
     "She went back to work.": "go: subject=She oblique=(to) work",
 }
 

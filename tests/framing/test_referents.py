@@ -51,6 +51,8 @@ def test_the_head_gives_lemma_and_upos(parser):
         ("Eva Novak and Anna Berg arrived. She resigned.", ""),
         ("Eva Novak met Peter Novak. Novak resigned.", ""),
         ("Eva Novak arrived. The woman next door waved. She resigned.", ""),
+        ("The Bank of England met. Later the Bank resigned.", "Bank of England"),
+        ("Acme Corp. met. Later Acme resigned.", "Acme Corp."),
         ("The Bank of England met. She resigned.", ""),
         ("The Bank of England met. England resigned.", "England"),
     ],

@@ -104,6 +104,26 @@ CASES = [
         f"Queremos/VERB/0:root/Number=Plur|Person=1|{FIN} salir/VERB/1:xcomp/{INF}",
         "salir: subject=*1Plur",
     ),
+    (
+        "de",
+        f"Eva/PROPN/2:nsubj weigert/VERB/0:root sich/PRON/2:obj/Reflex=Yes gehen/VERB/2:xcomp/{INF}",
+        "gehen: subject=*Eva",
+    ),
+    (
+        "es",
+        f"Ana/PROPN/2:nsubj negó=negar/VERB/0:root pagar/VERB/2:ccomp/{INF}",
+        "pagar: subject=*Ana",
+    ),
+    (
+        "en",
+        "I/PRON/2:nsubj knew/VERB/0:root that/SCONJ/5:obj she/PRON/5:nsubj paid/VERB/2:ccomp",
+        "knew: subject=I complement=(that) she paid",
+    ),
+    (
+        "ja",
+        "本/NOUN/3:obj を/ADP/1:case 読む/VERB/4:acl 人/NOUN/0:root",
+        "読む: object=(を) 本 subject=*人",
+    ),
     ("es", f"Llueve=llover/VERB/0:root/Number=Sing|Person=3|{FIN}", "llover:"),
     (
         "zh",

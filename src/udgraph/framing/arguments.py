@@ -91,6 +91,8 @@ def _is_no_argument(syntax: Syntax, edge: Edge) -> bool:
     if word is None:
         return False
     is_stranded = word is _stranded_adposition(syntax, edge.head) if word.upos == "ADP" else False
+    if syntax.is_mislabelled_marker(word):
+        return True
     is_misplaced = is_measure(syntax, word) or is_time_of_verb(syntax, word)
     return is_stranded or is_misplaced or _is_second_gap(syntax, edge)
 
@@ -184,8 +186,7 @@ def _with_extraposed_subject(syntax: Syntax, node: NodeId, slots: list[Slot]) ->
         return slots
     below = node_of(clause)
     # "It is too heavy to lift" lacks an object, since "it" is what is lifted.
-    is_infinitive = feature(clause, "VerbForm") == "Inf" and syntax.is_nonfinite(below)
-    is_whole = is_infinitive and bool(syntax.children(below, "obj", "ccomp"))
+    is_whole = _is_infinitive(syntax, below) and bool(syntax.children(below, "obj", "ccomp"))
     if not is_whole or syntax.children(below, "nsubj"):
         return slots
     others = [slot for slot in slots if slot.relation not in SUBJECTS]
@@ -201,15 +202,24 @@ def _without_wrong_controller(
     if universal(clause.deprel) != "xcomp" or not above:
         return slots
     governor = syntax.words[clause.head - 1]
-    is_revised = any(
-        slot.graph_label if slot.relation == "iobj" else slot.inferred and slot.relation in SUBJECTS
-        for slot in above
-    )
     is_listed = governor in syntax.vocabulary.object_control or _addressees(syntax, governor, above)
-    if not (is_revised or is_listed) or syntax.children(node, *SUBJECTS):
+    is_revised = any(_changes_control(syntax, slot) for slot in above)
+    if not (is_listed or is_revised) or syntax.children(node, *SUBJECTS):
         return slots
     controllers = {slot.node for slot in _controllers(syntax, node_of(clause), known)}
     return [slot for slot in slots if slot.relation not in SUBJECTS or slot.node in controllers]
+
+
+def _changes_control(syntax: Syntax, slot: Slot) -> bool:
+    """Whether the graph was made without this dative or subject, or with a reflexive as object."""
+    if slot.relation in SUBJECTS:
+        return slot.inferred
+    is_dative = slot.relation == "iobj" and bool(slot.graph_label)
+    return is_dative or (slot.relation == "obj" and _is_reflexive(syntax, slot))
+
+
+def _is_reflexive(syntax: Syntax, slot: Slot) -> bool:
+    return feature(syntax.nodes[slot.node], "Reflex") == "Yes"
 
 
 def _dropped_subject(syntax: Syntax, node: NodeId, slots: list[Slot]) -> list[Slot]:
@@ -349,7 +359,7 @@ def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Sl
     governor = syntax.words[word.head - 1]
     subjects = [slot for slot in above if slot.relation in SUBJECTS]
     objects = [slot for slot in above if slot.relation in ("obj", "iobj")]
-    objects = [slot for slot in objects if feature(syntax.nodes[slot.node], "Reflex") != "Yes"]
+    objects = [slot for slot in objects if not _is_reflexive(syntax, slot)]
     if relation == "conj":
         return [] if _is_apart(syntax, node) else subjects
     if relation == "xcomp":
@@ -359,8 +369,10 @@ def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Sl
             objects = [slot for slot in objects if not _is_fronted(syntax, slot, word.head)]
         datives = [slot for slot in objects if slot.relation == "iobj"]
         return datives or objects or _addressees(syntax, governor, above) or subjects
-    if (word.head, 0) in syntax.within_modals:
-        return subjects
+    lists = syntax.vocabulary
+    is_report = relation == "ccomp" and (governor in lists.claiming or governor in lists.denying)
+    if (word.head, 0) in syntax.within_modals or (is_report and _is_infinitive(syntax, node)):
+        return [] if objects and is_report else subjects  # "negó haber pagado"
     if relation in ("advcl", "parataxis") and word.upos == "VERB" and _is_uninflected(syntax, node):
         # In a chain of clauses, as Chinese and Japanese have, an earlier subject holds for all.
         return [slot for slot in subjects if slot.relation == "nsubj" and slot.node < node]
@@ -399,6 +411,11 @@ def _is_apart(syntax: Syntax, node: NodeId) -> bool:
         if ours and theirs and ours != theirs:
             return True
     return feature(verbs[0][0], "Mood") == "Imp" or bool(syntax.children(node, "expl", "orphan"))
+
+
+def _is_infinitive(syntax: Syntax, node: NodeId) -> bool:
+    words = syntax.nodes[node], *syntax.auxiliaries(node)
+    return syntax.is_nonfinite(node) and any(feature(word, "VerbForm") == "Inf" for word in words)
 
 
 def _is_uninflected(syntax: Syntax, node: NodeId) -> bool:

@@ -24,6 +24,8 @@ _MOST_NAMES = 5000
 """How many names of a document are remembered. This keeps memory flat on an endless one."""
 _MOST_RIVALS = 30
 _DESCRIPTIONS = ("nmod:desc", "appos")
+_INSTITUTION = -3
+"""The personhood of a name such as "Bank of England"."""
 _GENDERS = ("Masc", "Fem")
 
 # These were tuned with `benchmarks.frames_referents train`.
@@ -34,7 +36,7 @@ _FADING, _MOST_RECENCY = 0.35, 1.3
 _SLOW_FADING, _MOST_PROMINENCE, _PROMINENCE = 0.95, 2, 0.15
 _UNKNOWN = 0.35
 """The share of its salience that counts for a name which nothing shows to be a person's."""
-_LEAST_SALIENCE, _ENOUGH_SALIENCE = 0.02, 0.12
+_LEAST_SALIENCE, _ENOUGH_SALIENCE = 0.02, 0.15
 """What it takes to stay a rival, and to be chosen."""
 _LEAD = 1.5
 """How many times as salient as any rival a person must be."""
@@ -54,7 +56,7 @@ class Mention(NamedTuple):
     is_pronoun: bool = False
     name: str = ""
     key: _Key = ()
-    """The lemmas of the name, without honorifics."""
+    """The lemmas of the name, without honorifics and legal forms."""
     personhood: int = 0
     """Above 0 if the words around it suit a person, and below 0 if they suit a place or a thing."""
     is_nominative: bool = True
@@ -150,8 +152,13 @@ def _name(syntax: Syntax, head: Word, words: list[Word], text: str) -> Mention:
         beside += [w for w in syntax.children(node, "compound") if w.id < words[0].id]
     titles = [word for word in (head, words[0], *beside) if is_title(syntax, word)]
     parts = [word for word in words if word not in lists.honorifics and word.upos != "PUNCT"]
+    parts = [word for word in parts if word is parts[0] or word not in lists.legal_forms]
     key = tuple(plain(word.lemma if word.lemma != "_" else word.form) for word in parts or words)
-    personhood = _personhood(syntax, head, parts or words) if head in words else 0
+    personhood = (
+        _personhood(syntax, head, [w for w in words if w not in lists.honorifics])
+        if head in words
+        else 0
+    )
     is_plain = all(word.upos != "NOUN" and word.deprel != "compound" for word in words)
     given = given_names().get(key[0], "") if is_plain and personhood >= 0 else ""
     genders = *(_gender(syntax, word) for word in titles), given, _gender(syntax, words[0])
@@ -171,10 +178,10 @@ def _personhood(syntax: Syntax, head: Word, words: list[Word]) -> int:
     if animacy := feature(head, "Animacy"):
         return 2 if animacy in ("Anim", "Hum") else -2
     if any(word in lists.institutions for word in words):
-        return -3
+        return _INSTITUTION
     parts = [word for word in words if word is not head]
     is_thing = (
-        head.upos != "PROPN"
+        (head.upos != "PROPN" and head not in lists.honorifics)
         or feature(head, "Number") == "Plur"
         or bool(syntax.children(node, "det"))
         or any(universal(word.deprel) in ("amod", "nmod") or word.upos == "NUM" for word in parts)
@@ -235,7 +242,7 @@ class Referents:
         if len(self._named) > _MOST_NAMES:
             self._named.clear()
             self._by_word.clear()
-        for mention in sorted((m for m in mentions if m.name), key=lambda m: -len(m.key)):
+        for mention in sorted((m for m in mentions if m.name), key=_fullest_first):
             entity = self._entity(mention)
             entity.personhood += mention.personhood
             entity.gender = entity.gender or mention.gender
@@ -313,13 +320,15 @@ class Referents:
         return entity
 
 
+def _fullest_first(mention: Mention) -> tuple[int, int]:
+    return -len(mention.key), -len(mention.name) * mention.is_nominative
+
+
 def _likeliest_bearer(entity: _Entity) -> _Entity:
     """In a life of Zaha Hadid that mentions her father, "Hadid" is she."""
     rivals = nlargest(2, entity.bearers, key=lambda bearer: bearer.prominence)
-    is_clear = len(rivals) == 2 and rivals[0].prominence > _CLEAR_LEAD * (
-        rivals[1].prominence + 0.1
-    )
-    return rivals[0] if is_clear and rivals[0].prominence > 1 else entity
+    is_clear = bool(rivals) and rivals[0].prominence > max(_CLEAR_LEAD * rivals[1].prominence, 1)
+    return rivals[0] if is_clear else entity
 
 
 def _agrees(entity: _Entity, mention: Mention) -> bool:
@@ -334,5 +343,8 @@ def _contains(entity: _Entity, mention: Mention) -> bool:
         return True
     words = iter(entity.key)
     is_person = entity.personhood > 0 and mention.personhood >= 0
+    is_institution = mention.personhood == _INSTITUTION  # "the Bank"
     is_at_edge = mention.key[0] == entity.key[0] or mention.key[-1] == entity.key[-1]
-    return is_person and is_at_edge and all(word in words for word in mention.key)
+    return (
+        (is_person or is_institution) and is_at_edge and all(word in words for word in mention.key)
+    )

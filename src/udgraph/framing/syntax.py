@@ -49,7 +49,8 @@ class Syntax:
         self._by_relation: dict[NodeId, dict[str, list[Word]]] = {}
         for word in self.words:
             relations = self._by_relation.setdefault((word.head, 0), {})
-            relations.setdefault(universal(word.deprel), []).append(word)
+            relation = "mark" if self.is_mislabelled_marker(word) else universal(word.deprel)
+            relations.setdefault(relation, []).append(word)
         self._function_words: dict[NodeId, list[SyntaxNode]] = {}
         self._dependents: dict[tuple[NodeId, tuple[str, ...]], list[SyntaxNode]] = {}
         self.pairs = {edge[:2] for edge in self.graph.edges}
@@ -70,6 +71,11 @@ class Syntax:
         forms = [word.form for word in self.words[-_LONGEST_CITATION:]]
         match = _CITATION.search("\t".join(forms))
         return len(self.words) + 1 - (match[0].count("\t") + 1 if match else 0)
+
+    def is_mislabelled_marker(self, word: Word) -> bool:
+        """A parser may take the "that" of "knew that she had paid" for what she paid."""
+        is_object = word.upos == "SCONJ" and word.deprel == "obj"
+        return is_object and universal(self.words[word.head - 1].deprel) in COMPLEMENTS
 
     def subtree(self, word: Word) -> list[Word]:
         rank = self._ranks[word.id]

@@ -171,6 +171,7 @@ class Vocabulary:
     name_links: WordSet = _EMPTY
     place_markers: WordSet = _EMPTY
     institutions: WordSet = _EMPTY
+    legal_forms: WordSet = _EMPTY
     honorifics: WordSet = _EMPTY
     masculine: WordSet = _EMPTY
     feminine: WordSet = _EMPTY
