@@ -106,7 +106,8 @@ CASES = [
     ),
     (
         "de",
-        f"Eva/PROPN/2:nsubj weigert/VERB/0:root sich/PRON/2:obj/Reflex=Yes gehen/VERB/2:xcomp/{INF}",
+        f"""Eva/PROPN/2:nsubj weigert/VERB/0:root sich/PRON/2:obj/Reflex=Yes
+        gehen/VERB/2:xcomp/{INF}""",
         "gehen: subject=*Eva",
     ),
     (

@@ -14,7 +14,6 @@ from udgraph.conllu import NodeId, Sentence, Word, check_tree, universal
 from udgraph.conllu.graph import has_graph
 from udgraph.conllu.nodes import format_id
 from udgraph.conllu.reader import sentences_in
-from udgraph.enhancement.enhancer import BATCH_WORDS, with_graphs
 from udgraph.files import StrPath
 from udgraph.framing.arguments import agreement, graph_slots, outer_subjects, with_understood
 from udgraph.framing.clauses import Clauses
@@ -49,6 +48,7 @@ from udgraph.parallel import batched
 ATTRIBUTE = "attribute"
 CONDITION = "condition"
 
+_BATCH_WORDS = 8000
 _NO_CLAUSE = frozenset({"amod", "case", "mark", "fixed", "flat", "compound", "aux", "cop"})
 _NOMINAL = frozenset({"nsubj", "obj", "obl", "nmod", "appos"})
 _OF_NOUNS = frozenset({"det", "compound", "amod", "nummod"})
@@ -109,7 +109,7 @@ def _origin(sentence: Sentence, speller: Speller) -> Origin:
 
 def _with_graphs(sentences: Iterable[Sentence], profile: StrPath) -> Iterator[Sentence]:
     """The sentences, with an enhanced copy in place of each that has only a tree."""
-    for batch in batched(sentences, lambda sentence: len(sentence.words), BATCH_WORDS):
+    for batch in batched(sentences, lambda sentence: len(sentence.words), _BATCH_WORDS):
         trees: dict[StrPath, list[Sentence]] = defaultdict(list)
         for index, sentence in enumerate(batch):
             check_tree(sentence)
@@ -118,6 +118,8 @@ def _with_graphs(sentences: Iterable[Sentence], profile: StrPath) -> Iterator[Se
                 language = named_language(tree) if profile == UNIVERSAL else None
                 trees[_unasked_profile(language) if language else profile].append(tree)
         for name, group in trees.items():
+            from udgraph.enhancement.enhancer import with_graphs  # Most input needs no NumPy.
+
             list(with_graphs(group, name))
         yield from batch
 
