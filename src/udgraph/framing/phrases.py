@@ -27,7 +27,7 @@ _QUANTITIES = frozenset({"PRON", "DET", "NUM", "ADJ", "SYM"})
 def phrase_words(
     syntax: Syntax, predicate: NodeId, slot: Slot, peers: frozenset[NodeId]
 ) -> list[Word]:
-    """Without its marker, the predicate's own clause, and conjuncts that are among `peers`."""
+    """Without its marker, the predicate's clause, and conjuncts that are among `peers`."""
     if slot.words:
         return list(slot.words)
     head = syntax.word(slot.node)

@@ -138,7 +138,7 @@ class Syntax:
         return first != node and [node] == [node_of(w) for w in self.children(first, "conj")[-1:]]
 
     def lender(self, node: NodeId) -> NodeId:
-        """The conjunct whose auxiliaries this one shares, having none and no tense of its own."""
+        """The conjunct whose auxiliaries this one shares, since it has none and no tense."""
         is_finite = not node[1] and feature(self.nodes[node], "VerbForm") == "Fin"
         if is_finite or self.children(node, "aux", "cop", *SUBJECTS):
             return node
@@ -266,7 +266,7 @@ def phrase(words: Sequence[Word]) -> str:
 
 
 def conjunctions(syntax: Syntax) -> dict[NodeId, str]:
-    """A conjunct without one of its own has the next: "or" for all of "A, B or C"."""
+    """A conjunct without a conjunction has the next one: "or" for all of "A, B or C"."""
     found = {}
     for first in syntax.words:
         later, latest = syntax.children(node_of(first), "conj"), ""
@@ -280,7 +280,7 @@ def conjunctions(syntax: Syntax) -> dict[NodeId, str]:
 
 
 def _negators(syntax: Syntax, node: NodeId) -> list[str]:
-    """As in "Ann but not Bob". A predicate's negation has a field of its own."""
+    """As in "Ann but not Bob". For a predicate, `negated` says this."""
     if syntax.nodes[node].upos not in ("NOUN", "PROPN", "PRON") or syntax.auxiliaries(node):
         return []
     return [
