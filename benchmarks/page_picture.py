@@ -7,14 +7,14 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from support.corpora import REPOSITORY
-from support.serving import QUIET_BROWSER, serving
+from support.serving import QUIET_CHROMIUM, serving
 
 WIDTH = 900
 
 if __name__ == "__main__":
     with serving() as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=QUIET_BROWSER
+            executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM
         )
         page = browser.new_page(viewport={"width": WIDTH, "height": 1200})
         page.goto(server.url)

@@ -13,7 +13,14 @@ from support.corpora import COMMAND
 
 HOST = "127.0.0.1"
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
-QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--no-first-run",
+]
 ALL_STEPS = {"tokenizer": "", "tagger": "", "parser": ""}
 
 

@@ -16,16 +16,10 @@ from selenium.common import TimeoutException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
+from support.serving import QUIET_CHROMIUM
+
 PATIENCE = 60
 """In seconds. Tests share the cores with the browser."""
-QUIET_CHROMIUM = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-    "--no-first-run",
-]
 QUIET_FIREFOX = {
     "app.normandy.enabled": False,
     "datareporting.policy.dataSubmissionEnabled": False,

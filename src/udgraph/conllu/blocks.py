@@ -3,12 +3,20 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 from udgraph.errors import LimitError, UdgraphError, error_at
-from udgraph.files import STANDARD_STREAM, StrPath, display_name, open_input, read_lines
+from udgraph.files import (
+    STANDARD_STREAM,
+    StrPath,
+    display_name,
+    is_undecoded,
+    open_input,
+    undecodable,
+)
 from udgraph.parallel import batched
 
 MAX_LINE_LENGTH = 1_000_000
@@ -24,11 +32,12 @@ _LONG_LINE = 250
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _PLAIN_SENTENCE = re.compile(r"((?:#(?!\s*global\.columns).*\n)*+[0-9].*(?:\n[0-9].*)*+)\n\n")
 _CHUNK = 16_384
-"""In characters. Two chunks are too short to hold a sentence that is past a limit."""
 _LIMITS = (
     f"a line may have {MAX_LINE_LENGTH:,} characters, and a sentence {MAX_SENTENCE_LINES:,} lines "
     f"and {MAX_SENTENCE_LENGTH:,} characters. Put empty lines between sentences."
 )
+
+_Item = TypeVar("_Item")
 
 
 class Block(NamedTuple):
@@ -43,26 +52,40 @@ class Block(NamedTuple):
 
 
 def read_blocks(path: StrPath) -> Iterator[Block]:
-    """A file is read in chunks while its sentences are plain, and from there on line by line.
+    """A pipe is read line by line, since a chunk would hold back sentences that have arrived."""
+    size = _CHUNK if path != STANDARD_STREAM and os.path.isfile(path) else 0
+    plain = partial(_plain_blocks, display_name(path))
+    return read_chunks(path, size, plain, iter)
 
-    So is a pipe from its start, where a chunk would hold back sentences that have arrived.
+
+def read_chunks(
+    path: StrPath,
+    size: int,
+    from_chunk: Callable[[str, int], Iterable[_Item] | None],
+    from_blocks: Callable[[Iterator[Block]], Iterable[_Item]],
+) -> Iterator[_Item]:
+    """Read a file in chunks of about `size` characters while it is regular, and then by lines.
+
+    `from_chunk` gets whole sentences, without the last empty line, and the number of their first
+    line. From the first chunk for which it gives None, the sentences go to `from_blocks`. Two
+    chunks must be too short to hold a sentence that is past a limit.
     """
-    source, line = display_name(path), 1
-    if path != STANDARD_STREAM and os.path.isfile(path):
-        with open_input(path) as raw, io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape") as file:
-            rest = ""
-            while len(rest) < _CHUNK and _is_text(chunk := file.read(_CHUNK)):
-                if not chunk:
-                    yield from split_blocks(io.StringIO(rest), source, line)
-                    return
-                text, end = rest + chunk, 0
-                while sentence := _PLAIN_SENTENCE.match(text, end):
-                    lines, end = sentence[1].split("\n"), sentence.end()
-                    yield Block(lines, source, line, None)
-                    line += len(lines) + 1
-                rest = text[end:]
-    unread = islice(read_lines(path, MAX_LINE_LENGTH + 1), line - 1, None)
-    yield from split_blocks(unread, source, line)
+    source, line, rest = display_name(path), 1, ""
+    with open_input(path) as raw:
+        stream = io.TextIOWrapper(raw, encoding="utf-8-sig", errors="surrogateescape")
+        try:
+            while chunk := stream.read(size):
+                rest += chunk
+                text, _, unfinished = rest.rpartition("\n\n")
+                if not text or not _is_text(text) or (items := from_chunk(text, line)) is None:
+                    break
+                yield from items
+                line, rest = line + text.count("\n") + 2, unfinished
+            next_line = partial(stream.readline, MAX_LINE_LENGTH + 1)
+            lines = chain(io.StringIO(rest + next_line()), iter(next_line, ""))
+            yield from from_blocks(split_blocks(_decoded(lines, source, line), source, line))
+        finally:
+            stream.detach()  # Standard input stays open.
 
 
 def block_batches(paths: Iterable[StrPath]) -> Iterator[list[Block]]:
@@ -131,6 +154,24 @@ def declared_columns(line: str, source: str, number: int) -> tuple[str, ...] | N
     if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
         raise error_at(source, number, "global.columns must name ID and FORM, and no column twice.")
     return columns
+
+
+def _plain_blocks(source: str, text: str, line: int) -> list[Block] | None:
+    """The sentences of a chunk, or None unless each is only comments and then rows."""
+    blocks, text, end = [], text + "\n\n", 0
+    while sentence := _PLAIN_SENTENCE.match(text, end):
+        lines, end = sentence[1].split("\n"), sentence.end()
+        blocks.append(Block(lines, source, line, None))
+        line += len(lines) + 1
+    return blocks if end == len(text) else None
+
+
+def _decoded(lines: Iterable[str], source: str, number: int) -> Iterator[str]:
+    for line in lines:
+        if ("\0" in line or not line.isascii()) and is_undecoded(line):
+            raise error_at(source, number, undecodable(None))
+        number += line[-1] == "\n"
+        yield line
 
 
 def _is_text(chunk: str) -> bool:

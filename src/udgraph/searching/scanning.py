@@ -5,21 +5,16 @@ plainly regular is treated so. From the first chunk that is not, a file goes to 
 which understands the dialects and names the faults.
 """
 
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import chain
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from udgraph.conllu.blocks import MAX_LINE_LENGTH, Block, split_blocks
-from udgraph.errors import error_at
-from udgraph.files import StrPath, display_name, is_undecoded, open_input, undecodable
+from udgraph.conllu.blocks import Block, read_chunks
+from udgraph.files import StrPath, display_name
 from udgraph.parallel import batched
 
 _CHUNK = 1 << 17
-"""In characters. Two chunks together are too short to hold a sentence that is past a limit."""
 _BATCH_LINES = 4000
 _NOT_A_WORD = re.compile(r"\n(?![0-9]++\t)(#\s*global\.columns|.?)")
 _WORD = re.compile(r"\n[0-9]++\t")
@@ -37,24 +32,12 @@ class Batch(NamedTuple):
 def scan(path: StrPath, is_wanted: Callable[[str, int], bool]) -> Iterator[Batch]:
     """`is_wanted` gets the text of a sentence and the number of its first line."""
     source = display_name(path)
-    with open_input(path) as raw:
-        stream = io.TextIOWrapper(raw, encoding="utf-8-sig", errors="surrogateescape")
-        try:
-            yield from _scan_stream(stream, source, is_wanted)
-        finally:
-            stream.detach()  # Standard input stays open.
+    doc_id: str | None = None
 
-
-def _scan_stream(
-    stream: IO[str], source: str, is_wanted: Callable[[str, int], bool]
-) -> Iterator[Batch]:
-    line, doc_id, rest = 1, None, ""
-    while chunk := stream.read(_CHUNK):
-        rest += chunk
-        text, _, unfinished = rest.rpartition("\n\n")
+    def from_chunk(text: str, line: int) -> list[Batch] | None:
+        nonlocal doc_id
         if not (words := _count_regular_words(text)):
-            break
-        rest = unfinished
+            return None
         wanted = []
         for sentence in text.split("\n\n"):
             doc_id = _document_of(sentence, doc_id)
@@ -62,16 +45,18 @@ def _scan_stream(
                 wanted.append((Block(sentence.split("\n"), source, line, None), doc_id))
                 words -= len(_WORD.findall("\n" + sentence))
             line += sentence.count("\n") + 2
-        yield Batch(source, wanted, words)
-    next_line = partial(stream.readline, MAX_LINE_LENGTH + 1)
-    lines = chain(io.StringIO(rest + next_line()), iter(next_line, ""))
-    blocks = split_blocks(_decoded(lines, source, line), source, line)
-    for group in batched(blocks, lambda block: len(block.lines) or _BATCH_LINES, _BATCH_LINES):
-        sentences = []
-        for block in group:
-            doc_id = _document_of("\n".join(block.lines), doc_id)
-            sentences.append((block, doc_id))
-        yield Batch(source, sentences)
+        return [Batch(source, wanted, words)]
+
+    def from_blocks(blocks: Iterator[Block]) -> Iterator[Batch]:
+        nonlocal doc_id
+        for group in batched(blocks, lambda block: len(block.lines) or _BATCH_LINES, _BATCH_LINES):
+            sentences = []
+            for block in group:
+                doc_id = _document_of("\n".join(block.lines), doc_id)
+                sentences.append((block, doc_id))
+            yield Batch(source, sentences)
+
+    return read_chunks(path, _CHUNK, from_chunk, from_blocks)
 
 
 def _count_regular_words(text: str) -> int:
@@ -85,30 +70,11 @@ def _count_regular_words(text: str) -> int:
         all(opening.isdigit() for opening in others)
         and text.count("\t") == 9 * (words + others.total())
         and text.count("\n1\t") == sentences
-        and "\0" not in text
-        and _is_text(text)
     )
     return words if is_regular else 0
-
-
-def _is_text(text: str) -> bool:
-    """Several times as quick as `is_undecoded`."""
-    try:
-        text.encode()
-    except UnicodeError:
-        return False
-    return True
 
 
 def _document_of(sentence: str, latest: str | None) -> str | None:
     if "newdoc" in sentence and (names := _NEW_DOCUMENT.findall(sentence)):
         return str(names[-1]).strip() or None
     return latest
-
-
-def _decoded(lines: Iterable[str], source: str, number: int) -> Iterator[str]:
-    for line in lines:
-        if is_undecoded(line):
-            raise error_at(source, number, undecodable(None))
-        number += line.endswith("\n")
-        yield line
