@@ -242,8 +242,9 @@ def test_a_key_never_changes_the_count(corpus):
 @pytest.mark.parametrize(
     ("request_", "pointed_at", "remedy"),
     [
+        ("pattern { e: X -> Y; e.label = obl:agent }", ":agent }", "with a colon in quotes"),
         ("pattern { X [] Y [] }", "Y [] }", "Separate clauses with ;"),
-        ("pattern {\n\tX [upos=VERB]\n\tY [] }", "Y [] }", ":3:2: "),
+        ("pattern {\n\tX [upos=VERB]\n\t] }", "] }", ":3:2: "),
         ("pattern { X [upos=VERB]", "", "ends too soon"),
         ("X [upos=VERB]", "X [upos=VERB]", "pattern { … }"),
         ("pattern { X [form=?] }", "?] }", "quotes"),
@@ -394,3 +395,26 @@ def test_a_search_for_a_service():
 def test_equivalent_nodes_match_in_every_order():
     found = matches("pattern { V -[obj]-> A; V -[obj]-> B }", flat(*"vxyz"), by="A#B")
     assert Counter(match.key["A#B"] for match in found) == {"A << B": 3, "B << A": 3}
+
+
+def test_a_line_break_parts_clauses_unless_the_clause_goes_on():
+    request = """
+        global {
+          is_not_cyclic
+          genre = chat
+        }
+        pattern {
+          V [upos=VERB,
+             Tense=Past]
+            | [upos=AUX]  % either
+
+          V
+            -[obj]->
+            O
+          * -> V;
+          !O.Tense
+        }
+        without { O -[aux]-> A }
+    """
+    (match,) = search(request, from_conllu(TEXT))
+    assert (match["V"].form, match["O"].form) == ("sold", "bike")

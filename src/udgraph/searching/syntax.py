@@ -43,8 +43,8 @@ _GRAMMAR = r"""
 request: item*
 item: (PATTERN | WITH | WITHOUT) "{" clauses "}"
     | GLOBAL "{" properties "}"
-clauses: clause? (";" clause?)*
-properties: test? (";" test?)*
+clauses: clause? ((";" | _NEXT_LINE) clause?)*
+properties: test? ((";" | _NEXT_LINE) test?)*
 
 clause: NAME structure ("|" structure)*       -> node
       | [NAME ":"] end arrow end              -> edge
@@ -98,7 +98,9 @@ NUMBER: /-?[0-9]+(\.[0-9]*)?(?!\w)/
 STRING: /"(?:[^"\\]|\\.)*"/s
 OCAML.3: /re"(?:[^"\\]|\\.)*"/s
 PERL: /\/(?:[^\/\\\n]|\\.)*\/i?/
-%ignore /\s+|%[^\n]*/
+// Only where a clause may end, and where the next line cannot be its continuation.
+_NEXT_LINE.4: /\n(?=[^\S\n]*[\w*!])/
+%ignore /[^\S\n]+|\n|%[^\n]*/
 """
 
 _SHAPES = ("tree", "forest", "cyclic", "projective")
@@ -117,6 +119,7 @@ _KEY_FORMS = "Write a key such as V.lemma, e.label, S#V#O, meta.sent_id, file or
 _HABITS = {
     r"!=": "Write <> for a value that differs.",
     r"\[[a-z]+\]\s*[=<,\]]": "Write a layered feature with two underscores: Number__psor",
+    r":\w+\s*[;,|}\]]": 'Put a value with a colon in quotes: e.label = "nsubj:pass"',
     r"#(?!BEGIN)|//": "A comment starts with %.",
     r"#BEGIN": _NO_LEXICONS,
 }
