@@ -146,7 +146,7 @@ def test_the_command(run, tmp_path):
     page = (tmp_path / "page.html").read_text()
     assert "<mark>to</mark>" in page
     assert "<img>" not in page
-    (finding,) = json.loads(run("check", "in.conllu", "--json").stdout)["findings"]
+    (finding,) = json.loads(run("check", ".", "--json").stdout)["findings"]
     expected = {"path": "in.conllu", "sent_id": "s1", "line": 5, "word": 3, "kind": "misfit"}
     assert finding.items() >= (expected | {"found": "2:mark", "suggested": "4:mark"}).items()
     (tmp_path / "d.jsonl").write_text(json.dumps(finding | {"decision": "dismiss"}))

@@ -40,7 +40,7 @@ _SUBJECTLESS = ("xcomp", "acl", "advcl", "ccomp", "parataxis")
 _EVIDENCE = {
     MISSING: " The treebank has such an edge in {rest:,} of {cases:,} similar cases.",
     "extra-edge": " It gives {rest:,} of the {cases:,} similar edges in the treebank.",
-    "edge-label": " Among {cases:,} similar edges, the treebank differs from it so {alike}.",
+    "edge-label": " Among {cases:,} similar edges, the same difference occurs {alike}.",
 }
 _ENHANCEMENTS = {
     "governors": "a shared governor",

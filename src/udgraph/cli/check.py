@@ -46,13 +46,17 @@ def check(
     ] = None,
     skip_invalid: SkipInvalid = False,
 ) -> None:
-    """Rank the likely annotation errors in a treebank, review them, and correct them."""
+    """Rank the likely annotation errors in a treebank, review them, and correct them.
+
+    A folder stands for its CoNLL-U files.
+    """
     from udgraph.checking import checker
     from udgraph.checking.decisions import read_decisions
+    from udgraph.conllu.treebanks import find_files
     from udgraph.models.choice import profile_meant
     from udgraph.report.pages.findings import findings_page, findings_table
 
-    paths = inputs(files)
+    paths = inputs([str(file) for path in files or () for file in find_files(path)])
     if decisions == STANDARD_STREAM or (apply and decisions is None):
         raise BadParameter("name the file of decisions.", param_hint="--decisions")
     if apply and (report or as_json):
@@ -69,7 +73,7 @@ def check(
         destination(report, Format.HTML, inputs=[*paths, *filter(None, [decisions])])
     if model is not None:
         note_model(model)
-    trees = unless_empty(read_trees(files, skip_invalid), report or STANDARD_STREAM)
+    trees = unless_empty(read_trees(paths, skip_invalid), report or STANDARD_STREAM)
     findings = checker.check(trees, profile, model=model, decisions=decisions)
     shown = findings[: top or _SHOWN]
     if report is not None:
