@@ -16,6 +16,7 @@ from tests.notation import CONTROL, GAPPING, REPORTED, conllu, tree
 from udgraph import UdgraphError
 from udgraph.conllu.writer import render, write_output
 from udgraph.outputs import Format, check_folder, check_output, format_for, unless_empty
+from udgraph.report.tables.frames import write_frames
 
 GOOD = conllu(tree(CONTROL))
 ROWS = GOOD.split("\n", 2)[2]
@@ -68,6 +69,8 @@ def shell(tmp_path):
         ("udgraph enhance -o bank.conllu < bank.conllu", "--replace"),
         ("ln -s bank.conllu link; udgraph enhance link -o ./bank.conllu", "--keep"),
         ("grep -v ^# bank.conllu | udgraph enhance -o bank.conllu", "--add"),
+        ("udgraph enhance <(cat bank.conllu) -o bank.conllu", "would discard"),
+        ("cat bank.conllu | udgraph enhance /dev/stdin -o bank.conllu", "would discard"),
         ("udgraph parse bank.conllu --input conllu -o bank.conllu", "would discard"),
         ("udgraph parse bank.conllu --input conllu | udgraph enhance -o bank.conllu", "LEMMA"),
         ("udgraph parse bank.conllu -o bank.conllu", "is an input too"),
@@ -350,3 +353,13 @@ def test_a_terminal_hears_once_of_a_non_commercial_licence(command, notices):
 
 def test_a_log_hears_of_no_licence(run):
     assert run("enhance", "-l", "bg").stderr == ""
+
+
+@pytest.mark.parametrize("content", [Format.CSV, Format.PARQUET, Format.XLSX])
+def test_a_table_with_only_a_header_may_be_replaced_by_another(tmp_path, content):
+    path = tmp_path / f"facts.{content.name.lower()}"
+    write_frames([], check_output(path, content))
+    assert list(unless_empty([], path)) == []
+    write_frames(udgraph.iter_frames([tree(CONTROL)]), check_output(path, content))
+    with pytest.raises(UdgraphError, match="nothing to write"):
+        list(unless_empty([], path))

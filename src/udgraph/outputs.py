@@ -60,8 +60,10 @@ _FOREIGN_EXTENSIONS = frozenset(
 )
 """They name a format that no command writes. An unknown one, as in `run.2`, names nothing."""
 _BINARY = (Format.PARQUET, Format.XLSX)
+_TABLES = (Format.CSV, Format.TSV, Format.JSON, *_BINARY)
 
 _OPENING_BYTES = 1_000_000
+_PROPERTIES, _FIRST_SHEET = "docProps/core.xml", "xl/worksheets/sheet1.xml"
 # Loose on purpose: a treebank that our reader would refuse is still someone's work.
 _CONLLU = re.compile(
     r'\W*#\s*(global\.columns|sent_id|text)\s*=|\W*\d+([-.]\d+)?"?([\s,;]+[^\s,;]+){7}'
@@ -102,6 +104,8 @@ class Destination:
     """Whether the run is in place."""
     follows_pipe: bool = False
     """Whether the input comes through a pipe, whose source the command cannot see."""
+    may_be_input: bool = False
+    """Whether the output is an input, or a pipe such as `<(…)` may hide that it is."""
 
 
 def format_for(path: StrPath, formats: Sequence[Format]) -> Format:
@@ -158,6 +162,8 @@ def check_output(
         raise UdgraphError(f"{path}: cannot be written: its folder does not exist. Make it first.")
     refuse_read_only(path)
     follows_pipe = STANDARD_STREAM in inputs and is_pipe(sys.stdin)
+    # A pipe with a name cannot be looked into without using it up.
+    has_named_pipe = in_place and any(Path(name).is_fifo() for name in inputs)
     is_input = is_among(path, inputs)
     if is_input and not in_place:
         raise _would_be_lost(path, "this is an input too")
@@ -167,7 +173,7 @@ def check_output(
         if not in_place:
             raise _would_be_lost(path, "this is what comes through the pipe")
     remove_scratch(Path(path))
-    return Destination(os.fspath(path), content, is_input, follows_pipe)
+    return Destination(os.fspath(path), content, is_input, follows_pipe, is_input or has_named_pipe)
 
 
 def unless_empty(items: Iterable[_Item], path: StrPath) -> Iterator[_Item]:
@@ -218,6 +224,11 @@ def is_among(output: StrPath, inputs: Iterable[StrPath]) -> bool:
     """Whether the output is one of the input files, under any name or through a redirection."""
     target = _file_identity(output, sys.stdout)
     return target is not None and target in (_file_identity(path, sys.stdin) for path in inputs)
+
+
+def is_our_table(path: StrPath) -> bool:
+    """Whether udgraph wrote this file, as a table of frames, matches, counts or scores."""
+    return format_named(path) in _TABLES and _has_signature(_opening(path) or "")
 
 
 def is_pipe(stream: TextIO) -> bool:
@@ -291,9 +302,15 @@ def _holds_conllu(path: StrPath) -> bool:
 
 def _has_content(path: StrPath) -> bool:
     """The header of a table is not content."""
-    opening = _opening(path)
-    if opening and format_named(path) in (Format.CSV, Format.TSV):
+    opening, content = _opening(path), format_named(path)
+    if opening and content in (Format.CSV, Format.TSV):
         opening = opening.partition("\n")[2]
+    elif opening and content is Format.PARQUET:
+        from pyarrow import parquet
+
+        return bool(parquet.read_metadata(path).num_rows)
+    elif content is Format.XLSX and is_our_table(path):
+        return "<row " in (_workbook_part(path, _FIRST_SHEET) or "").partition("</row>")[2]
     return opening is None or bool(opening.strip())
 
 
@@ -310,18 +327,18 @@ def _opening(path: StrPath) -> str | None:
 
             return ",".join(parquet.read_schema(path).names) + "\n"
         if format_named(path) is Format.XLSX:
-            return _workbook_properties(path)
+            return _workbook_part(path, _PROPERTIES)
         with open_input(path) as stream:
             return stream.read(_OPENING_BYTES).decode(errors="replace")
     except (InputError, ImportError, OSError, ValueError):
         return None
 
 
-def _workbook_properties(path: StrPath) -> str | None:
+def _workbook_part(path: StrPath, name: str) -> str | None:
     import zipfile
 
     with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
-        return archive.open("docProps/core.xml").read(_OPENING_BYTES).decode(errors="replace")
+        return archive.open(name).read(_OPENING_BYTES).decode(errors="replace")
     return None
 
 

@@ -54,7 +54,7 @@ def render(sentence: Sentence) -> Rendered:
 
 def write_output(sentences: Iterable[Rendered], output: Destination, replace: bool = False) -> None:
     """Write a command's result. Only with `replace` may a run in place change annotation."""
-    if not replace and (output.is_input or output.follows_pipe) and os.path.isfile(output.path):
+    if not replace and (output.may_be_input or output.follows_pipe) and os.path.isfile(output.path):
         sentences = _keeping_annotation(sentences, output)
     write_rendered(unless_empty(sentences, output.path), output.path)
 
@@ -128,19 +128,19 @@ def _keeping_annotation(sentences: Iterable[Rendered], output: Destination) -> I
     unless they have the plain numbers that `parse` gives to the sentences of a text.
     """
     # A DEPS column that only repeats the trees, all through the file, is no annotation.
-    has_graphs = output.is_input and any(map(_is_enhanced, _sound_sentences(output.path)))
+    has_graphs = output.may_be_input and any(map(_is_enhanced, _sound_sentences(output.path)))
     stored = _sound_sentences(output.path)
     old = next(stored, None)
     remaining = iter(sentences)
     for rendered in remaining:
         yield rendered
-        if old is None or (not output.is_input and (old.sent_id or "").isdecimal()):
+        if old is None or (not output.may_be_input and (old.sent_id or "").isdecimal()):
             break
         new = parse_block(Block(rendered.rows.rstrip("\n").split("\n"), "", 0, rendered.columns))
         if [word.form for word in new.words] == [word.form for word in old.words]:
             _refuse_changes(old, new, with_graph=has_graphs)
             old = next(stored, None)
-        elif not output.is_input:
+        elif not output.may_be_input:
             break
     yield from remaining
 
