@@ -8,8 +8,11 @@ import pytest
 
 import udgraph
 from tests.documents import documents_of, drawn, pdf, records_of, workbook
+from tests.notation import CONTROL, tree
 from udgraph.corpus.read import html
+from udgraph.outputs import Format, check_output
 from udgraph.parse.text.passages import Input
+from udgraph.report.tables.frames import write_frames
 
 
 @pytest.fixture
@@ -137,3 +140,12 @@ def test_the_public_functions(saved, tmp_path):
         udgraph.extract_text(page, encoding="hex")
     with pytest.raises(udgraph.WrongTypeError):
         udgraph.read_documents(3)
+
+
+def test_a_table_of_frames_is_no_document_of_its_folder(tmp_path):
+    (tmp_path / "notes.csv").write_text("id,text\nn1,It rained.\n")
+    frames = udgraph.iter_frames([tree(CONTROL)])
+    write_frames(frames, check_output(tmp_path / "facts.csv", Format.CSV))
+    with pytest.warns(udgraph.UdgraphWarning, match="facts.csv: this is left out"):
+        assert records_of(tmp_path) == ([("n1", "It rained.")], [])
+    assert records_of(tmp_path / "facts.csv")[0][0] == ("facts-1", "Ann")

@@ -32,6 +32,7 @@ PAGES = {
     "blog": """<div class="post category-social">{}</div><div class="comment-nav">
         Older comments, and other things that come to more than the post itself does,
         as is often so where a post is short and its surroundings go on and on and on.</div>""",
+    "writer": """<div title="header"><p>Report</div>{}<div title="footer"><p>Bye.</div>""",
     "old": """<table><td><b>Menu</b><ul><li><a href="a">Home</a><li><a href="b">News</a></ul>
         <td></table></body><form>{}</form><p><a href="a">Back</a> | <a href="b">Next</a>""",
 }

@@ -1,3 +1,5 @@
+import base64
+import zlib
 from pathlib import Path
 
 import pytest
@@ -106,3 +108,39 @@ def test_a_pdf_that_cannot_be_read_says_why(saved, monkeypatch, content, kind, m
     monkeypatch.setattr(pdf_lines, "MOST_PAGES", 2)
     with pytest.raises(kind, match=f"t.pdf: .*{message}"):
         paragraphs_of(saved("t.pdf", content))
+
+
+def packed(operators, dictionary="/Filter /FlateDecode", encode=zlib.compress):
+    """A PDF of one page. PDFium finds its objects though they have moved."""
+    content = encode(operators.encode())
+    stream = f"<</Length {len(content)} {dictionary}>>\nstream\n".encode() + content
+    return pdf("X").replace(b"<</Length 1>>\nstream\nX", stream)
+
+
+@pytest.mark.parametrize(
+    ("filters", "encode"),
+    [
+        ("/FlateDecode", zlib.compress),
+        ("[/FlateDecode /FlateDecode]", lambda data: zlib.compress(zlib.compress(data))),
+        (
+            "[/ASCII85Decode /FlateDecode]",
+            lambda data: base64.a85encode(zlib.compress(data)) + b"~>",
+        ),
+    ],
+)
+def test_a_page_that_unpacks_past_the_limit_is_refused(saved, monkeypatch, filters, encode):
+    monkeypatch.setattr(pdf_lines, "LARGEST_STREAM", 10_000)
+    small, vast = (
+        packed(drawn("It rose.") + "0 0 m 9 9 l S " * count, f"/Filter {filters}", encode)
+        for count in (500, 1000)
+    )
+    assert paragraphs_of(saved("t.pdf", small)) == ["It rose."]
+    with pytest.raises(LimitError, match=r"t\.pdf: apart from pictures, a page"):
+        paragraphs_of(saved("t.pdf", vast))
+
+
+def test_a_picture_may_unpack_to_more(saved, monkeypatch):
+    monkeypatch.setattr(pdf_lines, "LARGEST_STREAM", 10_000)
+    picture = b"9 0 obj <</Subtype/Image /Filter/FlateDecode>> stream\n%b\nendstream endobj"
+    content = pdf(drawn("It rose.")) + b"\n" + picture % zlib.compress(bytes(20_000))
+    assert paragraphs_of(saved("t.pdf", content)) == ["It rose."]

@@ -11,6 +11,7 @@ from udgraph.corpus.read.formats import JSON, TEXT, InputFormat, format_of, read
 from udgraph.corpus.read.source import InputFile, ReadOptions, encoding_named
 from udgraph.errors import InputError, UdgraphError, expect, quote, warn
 from udgraph.files import PATH_TYPES, STANDARD_STREAM, StrPath, files_within, plain_name
+from udgraph.outputs import is_our_table
 from udgraph.parse.text.passages import Document
 
 _PART_RECORDS = 100
@@ -194,6 +195,11 @@ def _within(folder: Path, output: Path | None) -> list[Path]:
         if not _NO_INPUT.search(file.relative_to(folder).as_posix())
         and not (assets and assets.intersection(file.parents))
     ]
+    for table in [*filter(is_our_table, files)]:
+        warn(
+            f"{table}: this is left out, since udgraph wrote it. To parse it, name it as an input."
+        )
+        files.remove(table)
     if not files:
         warn(f"{folder}: this folder has no files to parse. Check the path.")
     return files

@@ -174,6 +174,8 @@ def _is_landmark(element: Any, in_content: bool) -> bool:
     if element.tag in _AROUND_CONTENT and not in_content:
         # A header that was never closed holds the rest of the page.
         return element.find(".//article") is None or element.tag == "aside"
+    if element.tag == "div" and element.get("title") in ("header", "footer"):  # By LibreOffice.
+        return True
     return element.tag in _NAVIGATION or element.get("role") in _NAVIGATION_ROLES
 
 

@@ -4,15 +4,17 @@ A PDF holds only characters and their places on a page. PDFium gives them in the
 they were drawn, which is the reading order in nearly all files, those with columns included.
 """
 
+import base64
 import cmath
 import ctypes
 import math
 import re
 import sys
 import unicodedata
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from threading import Lock
@@ -22,13 +24,13 @@ import pypdfium2
 import regex
 from pypdfium2 import raw as pdfium
 
-from udgraph.corpus.read.source import LONGEST_DOCUMENT, TOO_LONG, InputFile
-from udgraph.corpus.read.spans import (
-    space_between,
-)
+from udgraph.corpus.read.source import LARGEST_FILE, LONGEST_DOCUMENT, TOO_LONG, InputFile
+from udgraph.corpus.read.spans import space_between
 from udgraph.errors import LimitError, warn
 
 MOST_PAGES = 10_000
+LARGEST_STREAM = 50_000_000
+"""In bytes, unpacked. PDFium takes up to twenty times as much memory for a page's drawings."""
 OCR_REMEDY = "Add a text layer with an OCR program, such as ocrmypdf."
 SMALLER = 0.93
 """A font is smaller than another if the ratio of their sizes is below this."""
@@ -37,6 +39,9 @@ ITEM_LABEL = re.compile(r"\(?(\d{1,3}(\.\d+)*|[a-z]|[ivx]+)[.)]|[-–*]|\[\d+\]"
 _PDFIUM = Lock()
 """PDFium may be called by only one thread at a time."""
 _LONGEST_FONT_NAME = 128
+_STREAM = re.compile(rb">>\s*stream\r?\n")
+_FILTER = re.compile(rb"/(Flate|ASCII85)Decode")
+_NEVER_UNPACKED = re.compile(rb"/Subtype\s*/Image\b|/Type\s*/EmbeddedFile\b")
 
 # These distances are in ems, which is to say in multiples of the font size.
 _CELL_GAP = 1.15
@@ -95,6 +100,7 @@ class TextLine:
 def read_pages(source: InputFile) -> tuple[list[list[TextLine]], list[float]]:
     """The lines and the height of each page."""
     data = source.data()
+    _refuse_vast_streams(data, source)
     pages: list[list[TextLine]] = []
     heights, scanned, size = [], [], 0
     try:
@@ -121,6 +127,37 @@ def read_pages(source: InputFile) -> tuple[list[list[TextLine]], list[float]]:
             f"({len(scanned)}, of which the first is page {scanned[0]}). {OCR_REMEDY}"
         )
     return pages, heights
+
+
+def _refuse_vast_streams(data: bytes, source: InputFile) -> None:
+    """PDFium unpacks a page whole, and has no limit that a caller could set."""
+    total = end = 0
+    while stream := _STREAM.search(data, end):
+        dictionary = data[end : stream.start()].rpartition(b"obj")[2]
+        if (end := data.find(b"endstream", stream.end())) < 0:
+            end = len(data)
+        if not _NEVER_UNPACKED.search(dictionary):
+            size = _unpacked_size(data[stream.end() : end], _FILTER.findall(dictionary))
+            total += size
+            if size > LARGEST_STREAM or total > LARGEST_FILE:
+                raise source.error(
+                    f"apart from pictures, a page of a PDF may unpack to {LARGEST_STREAM // 10**6} "
+                    f"MB, and all of it to {LARGEST_FILE // 10**6} MB. Save its text as .txt.",
+                    kind=LimitError,
+                )
+
+
+def _unpacked_size(content: bytes, filters: list[bytes]) -> int:
+    """It counts no further than the limit. What is encrypted or damaged counts as it is stored."""
+    with suppress(ValueError, zlib.error):
+        for name in filters:
+            if len(content) > LARGEST_STREAM:
+                break
+            if name == b"Flate":
+                content = zlib.decompressobj().decompress(content, LARGEST_STREAM + 1)
+            else:
+                content = base64.a85decode(content.strip(), adobe=True)
+    return len(content)
 
 
 def _words(text_page: Any, page: int) -> list[TextLine]:
