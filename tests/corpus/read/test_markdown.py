@@ -95,4 +95,5 @@ def test_prose_below_a_broken_rule_is_no_table(saved):
 
 def test_pandocs_attributes_and_dashes_are_no_words(saved):
     text = '![](a.png){width="2in"\nheight="1in"}It [rose]{.underline}---twice.'
-    assert paragraphs_of(saved("t.md", text)) == ["It rose—twice."]
+    text += "\n\n$$\nx^2\n$$\n\nH~2~O came 3^rd^."
+    assert paragraphs_of(saved("t.md", text)) == ["It rose—twice.", "H2O came 3rd."]

@@ -19,6 +19,7 @@ from udgraph.parse.text.passages import Document
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+) *\n(?=\S).*?\n(?:\1|\.\.\.) *$", re.S | re.M)
 _DIRECTIVES = re.compile(
     r"^ *(?::::.*|\{%.*%\}|\{\{.*\}\}|\{:.*\}) *$"  # Lines for Pandoc, Jekyll, Hugo and mdBook.
+    r"|^ *\$\$(?:[^$\n]|\n(?! *\n))++\$\$ *$"  # A displayed formula.
     r"|(?<=^> )\[![A-Z]+\] *$"  # GitHub's "[!NOTE]".
     r"| \{[#.][\w .#=-]+\} *$",  # A heading's attributes.
     re.MULTILINE,
@@ -27,6 +28,7 @@ _DIRECTIVES = re.compile(
 # Pandoc's dialect, in which it writes the Word files and web pages that it converts.
 _ATTRIBUTES = re.compile(r'(?<=[)`])\{(?:[#.]|\w+=")[^{}]*\}')
 _STYLED = re.compile(r"\[([^\[\]]*)\]\{[#.][^{}]*\}")
+_RAISED_OR_LOWERED = re.compile(r"(?<=\w)([~^])(\w{1,3})\1")
 _DASH = re.compile(r"(?<=[^\s|:<!-])---(?=[^\s|:>-])")
 _ROW = r"(?! *-{3,}[ -]*$) *+\S.*\n"
 _ALIGNED_TABLE = re.compile(
@@ -47,7 +49,7 @@ def read(source: InputFile) -> Iterator[Document]:
     text = _FRONT_MATTER.sub("", source.text(LONGEST_DOCUMENT)) + "\n"
     text = _GRID_TABLE.sub(_grid_cells, _ALIGNED_TABLE.sub(_aligned_cells, text))
     text = _STYLED.sub(r"\1", _ATTRIBUTES.sub("", _DIRECTIVES.sub("", text)))
-    text = _DASH.sub("—", text)
+    text = _DASH.sub("—", _RAISED_OR_LOWERED.sub(r"\2", text))
     yield source.document(fragment_spans(renderer.render(text), source))
 
 
