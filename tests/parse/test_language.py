@@ -40,6 +40,7 @@ def parser():
         ("Angela Merkel met François Hollande at Schloss Meseberg on Tuesday.", "en"),
         ("http://example.org/der/die/das/und/nicht/eine 12345 67890", "en"),
         ("Giovanni Battista Piranesi", "en"),
+        ("Rio de Janeiro", "en"),
         ("*** 42 :-)", "en"),
         ("α = 2π", "en"),
     ],
@@ -51,6 +52,7 @@ def test_a_text_alone(tell, text, language):
 def test_a_short_paragraph_takes_the_language_of_those_around_it(tell):
     paragraphs = ["Hotel Adlon", GERMAN, "2024", GERMAN, ENGLISH, "Hotel Adlon", ENGLISH]
     assert tell(paragraphs) == ["de"] * 4 + ["en"] * 3
+    assert tell([GERMAN, GERMAN, ENGLISH, "Keine Schule am Montag"]) == ["de", "de", "en", "de"]
 
 
 @pytest.mark.parametrize("gap", ["\n\n", "\n", " \r\n  "])

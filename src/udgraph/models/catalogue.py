@@ -46,10 +46,15 @@ def locate(model: StrPath) -> Path:
 
 
 def installed_models() -> dict[str, Path]:
+    return bundled("parser") | _registered_models(ENTRY_POINTS)
+
+
+@cache
+def _registered_models(group: str) -> dict[str, Path]:
+    """Listing the entry points reads every installed package's metadata, so it is done once."""
     from importlib.metadata import entry_points
 
-    points = entry_points(group=ENTRY_POINTS)
-    return bundled("parser") | {p.name: Path(import_module(p.module).__path__[0]) for p in points}
+    return {p.name: Path(import_module(p.module).__path__[0]) for p in entry_points(group=group)}
 
 
 @cache

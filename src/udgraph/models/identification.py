@@ -35,6 +35,7 @@ _STRANGE, _VERY_STRANGE = 0.22, 0.51
 _MOSTLY = 0.9
 _LONGEST_NAME = 4
 """In words. From here on, a run of unknown capitalised words may be a foreign heading."""
+_NAME_PARTICLES = frozenset(["al", "bin", "da", "de", "del", "der", "di", "la", "van", "von"])
 _SHORT_WORD = 4
 """In letters. A rare word that is no longer is often a common one in another language."""
 
@@ -81,13 +82,15 @@ class LanguageIdentifier:
         limit = _VERY_STRANGE if english.mean() > _MOSTLY else _STRANGE
         if expected == DEFAULT_LANGUAGE and strangeness.max() < limit:
             return [expected] * len(samples)
-        scorer = self._scorer
+        scorer, lengths = self._scorer, np.array(list(map(len, samples)))
         scores = np.array(list(map(scorer.scores, samples)))
-        if english.any() and DEFAULT_LANGUAGE in scorer.languages:
-            # Names and jargon look like many languages, so they must not count against English.
+        if (
+            lengths[english].sum() > lengths[~english].sum()
+            and DEFAULT_LANGUAGE in scorer.languages
+        ):
+            # Names and jargon look like many languages, which must not count in English text.
             scores[english, scorer.languages.index(DEFAULT_LANGUAGE)] = 0
-        lengths = np.array(list(map(len, samples)))
-        # Nor does a name or a word or two that English has say much against another language.
+        # A name, or a word or two that English has, says little about any language.
         scores[english] *= (lengths[english, None] / _FEWEST_LETTERS).clip(max=1) ** 2
         prior = self._prior.copy()
         prior[scorer.languages.index(expected)] = 0
@@ -162,9 +165,11 @@ def _strangeness(sample: str) -> float:
         if 2 * len(_LATIN.findall(letters)) < len(letters):
             return 1
     unknown = [word for word in distinct if word.lower() not in vocabulary]
-    if common := sum(map(str.islower, distinct)):
-        return sum(map(str.islower, unknown)) / (common + 1) if len(unknown) > 1 else 0
-    return len(unknown) / len(distinct) - _STRANGE if len(unknown) >= _LONGEST_NAME else 0
+    common = {word for word in distinct if word.islower()}
+    if common - _NAME_PARTICLES:
+        return sum(map(str.islower, unknown)) / (len(common) + 1) if len(unknown) > 1 else 0
+    names = len(set(unknown) - common)
+    return names / len(distinct) - _STRANGE if names >= _LONGEST_NAME else 0
 
 
 @cache
