@@ -48,7 +48,7 @@ def add_dictionaries(model, work):
 
 
 def dictionary_file(lists, release, work):
-    package, path = work / f"simplemma-{release}", work / f"simplemma-{release}-{lists}.json.gz"
+    package, path = work / f"simplemma-{release}", work / f"simplemma-{release}-{lists}.json.xz"
     if "+" in release and not path.exists():
         parts = (dictionary_file(lists, part, work) for part in release.split("+"))
         pairs = (Dictionary(**json.loads(read_packed(part))).pairs() for part in parts)

@@ -286,7 +286,7 @@ def test_a_study_replaces_only_the_files_of_a_study(tmp_path):
 def test_a_read_only_file_is_refused_before_any_work(run, gold, command):
     gold = gold.rename(gold.with_suffix(""))
     gold.chmod(0o444)
-    assert "read-only" in run(*command.split(), "missing", "-o", gold, status=1).stderr
+    assert "read-only" in run(*command.split(), "-o", gold, stdin="\0", status=1).stderr
     with pytest.raises(UdgraphError, match="read-only"):
         udgraph.write([], gold)
     assert gold.read_text() == GOOD

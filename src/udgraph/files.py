@@ -125,8 +125,9 @@ def file_digest(path: Path) -> str:
 
 
 def read_packed(path: Path) -> str:
-    """The whole text of one of a model's `.gz` files."""
-    return gzip.decompress(path.read_bytes()).decode()
+    """The whole text of one of a model's `.gz` or `.xz` files."""
+    decompress = lzma.decompress if path.suffix == ".xz" else gzip.decompress
+    return decompress(path.read_bytes()).decode()
 
 
 @contextmanager

@@ -28,7 +28,7 @@ SCALES = "encoder.npz"
 TABLES = "tables.json.gz"
 TOKENIZER = "tokenizer.json.gz"
 LEXICON = "lexicon-{}.json.gz"
-DICTIONARY = "dictionary-{}.json.gz"
+DICTIONARY = "dictionary-{}.json.xz"
 
 
 @dataclass

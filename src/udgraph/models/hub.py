@@ -24,7 +24,7 @@ PIECES = {"xlm-roberta": "sentencepiece.bpe.model", "roberta": "tokenizer.json"}
 """The file of word pieces, for each type of encoder that can be frozen and shared."""
 WEIGHTS = "model.safetensors"
 
-_MODEL_FILES = ["*.json", "*.gz", "*.onnx", "*.npy", "*.npz"]
+_MODEL_FILES = ["*.json", "*.gz", "*.xz", "*.onnx", "*.npy", "*.npz"]
 _ETAG = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 """Git's name for a small file, or the SHA-256 of a large one."""
 _WITHOUT_NETWORK = (
