@@ -36,12 +36,13 @@ def places(name):
 
 
 def draw_english():
-    """300 sentences for development, and 100 fresh ones."""
+    """400 sentences for development, and 100 fresh ones."""
     names = sorted(file.name.removesuffix(".txt.xz") for file in TEXTS.glob("*.txt.xz"))
     found = [place for name in names for place in places(name)]
     development = random.Random(15).sample(found, 200)
-    development += random.Random(26).sample([p for p in found if p not in development], 100)
-    return development, random.Random(27).sample([p for p in found if p not in development], 100)
+    for seed in (26, 27):
+        development += random.Random(seed).sample([p for p in found if p not in development], 100)
+    return development, random.Random(28).sample([p for p in found if p not in development], 100)
 
 
 @cache

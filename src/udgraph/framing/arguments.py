@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from udgraph.conllu import Edge, NodeId, Word, universal
 from udgraph.conllu.nodes import feature_map
-from udgraph.framing.roles import COMPLEMENT, role_of
+from udgraph.framing.roles import COMPLEMENT, is_animate, role_of
 from udgraph.framing.syntax import (
     COMPLEMENTS,
     SUBJECTS,
@@ -91,10 +91,12 @@ def _is_no_argument(syntax: Syntax, edge: Edge) -> bool:
     if word is None:
         return False
     is_stranded = word is _stranded_adposition(syntax, edge.head) if word.upos == "ADP" else False
-    if syntax.is_mislabelled_marker(word):
+    if syntax.is_mislabelled_marker(word) or syntax.is_partner(word):
         return True
     is_misplaced = is_measure(syntax, word) or is_time_of_verb(syntax, word)
-    return is_stranded or is_misplaced or _is_second_gap(syntax, edge)
+    return (
+        is_stranded or is_misplaced or _is_second_gap(syntax, edge) or _is_passed_gap(syntax, edge)
+    )
 
 
 def _is_second_gap(syntax: Syntax, edge: Edge) -> bool:
@@ -105,6 +107,15 @@ def _is_second_gap(syntax: Syntax, edge: Edge) -> bool:
     has_part = Edge(above, edge.dependent, "obj") in syntax.graph.incoming(edge.dependent)
     is_in_clause = syntax.is_within(above, edge.dependent) if above[0] else False
     return has_part and is_in_clause and not _stranded_adposition(syntax, edge.head)
+
+
+def _is_passed_gap(syntax: Syntax, edge: Edge) -> bool:
+    """In "the type that they wanted to use", the type is used and not wanted."""
+    if edge.label != "obj" or not syntax.is_within(edge.head, edge.dependent):
+        return False
+    verbs = [word for word in syntax.children(edge.head, "xcomp") if word.upos == "VERB"]
+    below = (other for verb in verbs for other in syntax.graph.outgoing(node_of(verb)))
+    return any(e.dependent == edge.dependent and universal(e.label) not in SUBJECTS for e in below)
 
 
 def _markers(syntax: Syntax, edge: Edge) -> list[Word]:
@@ -197,7 +208,7 @@ def _without_wrong_controller(
     syntax: Syntax, node: NodeId, slots: list[Slot], known: KnownArguments
 ) -> list[Slot]:
     """In "Sie befahl ihm zu gehen", a graph that takes "ihm" for an oblique lets "Sie" go."""
-    clause = syntax.words[syntax.first_conjunct(node)[0] - 1]
+    clause = syntax.words[syntax.first_conjunct(syntax.first_conjunct(node))[0] - 1]
     above = known.get((clause.head, 0), [])
     if universal(clause.deprel) != "xcomp" or not above:
         return slots
@@ -317,7 +328,16 @@ def _modified_noun(syntax: Syntax, node: NodeId, slots: list[Slot], passive: boo
         is_prenominal = node < noun and not marker and _is_uninflected(syntax, node)
         if is_prenominal and slots and syntax.nodes[noun] not in syntax.vocabulary.circumstances:
             return subject
-        if is_participle or is_relative or (passive and syntax.nodes[noun].upos != "VERB"):
+        # "a man to fix the roof" lacks only a subject, unlike "a man to love".
+        is_doer = (
+            is_infinitive and "obj" in relations and is_animate(syntax, syntax.words[noun[0] - 1])
+        )
+        if (
+            is_participle
+            or is_relative
+            or is_doer
+            or (passive and syntax.nodes[noun].upos != "VERB")
+        ):
             return subject
     takes_object = syntax.nodes[node].upos == "VERB" and not passive
     if not takes_object or relations & {"obj", "ccomp"} or _passes_gap_on(syntax, node):
@@ -371,6 +391,10 @@ def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Sl
         return datives or objects or _addressees(syntax, governor, above) or subjects
     lists = syntax.vocabulary
     is_report = relation == "ccomp" and (governor in lists.claiming or governor in lists.denying)
+    if syntax.is_verbal_object(word) and (
+        syntax.is_nonfinite(node) or _is_uninflected(syntax, node)
+    ):
+        return [slot for slot in objects if slot.relation == "iobj"] or subjects
     if (word.head, 0) in syntax.within_modals or (is_report and _is_infinitive(syntax, node)):
         return [] if objects and is_report else subjects  # "negó haber pagado"
     if relation in ("advcl", "parataxis") and word.upos == "VERB" and _is_uninflected(syntax, node):
@@ -380,9 +404,18 @@ def _controllers(syntax: Syntax, node: NodeId, known: KnownArguments) -> list[Sl
         return []
     if syntax.governs(governor, node, syntax.vocabulary.object_control) and word.id > governor.id:
         return objects or subjects
+    # In "Work is necessary to win", the subject does not act.
+    is_state = governor.upos != "VERB" and _is_infinitive(syntax, node)
+    if is_state:
+        subjects = [slot for slot in subjects if _may_act(syntax, slot)]
     if syntax.children(node_of(governor), "expl"):
         return []
     return [slot for slot in subjects if slot.relation == "nsubj"]
+
+
+def _may_act(syntax: Syntax, slot: Slot) -> bool:
+    word = syntax.word(slot.node)
+    return word is None or word.upos != "NOUN" or is_animate(syntax, word)
 
 
 def _addressees(syntax: Syntax, verb: Word, slots: list[Slot]) -> list[Slot]:

@@ -16,6 +16,7 @@ from udgraph.framing.syntax import (
     feature,
     lemma,
     node_of,
+    phrase,
 )
 from udgraph.framing.vocabulary import plain
 
@@ -36,6 +37,7 @@ class Clauses:
         )
         return (
             is_excluded
+            or phrase(syntax.markers(node, "cc")) in vocabulary.denying_markers  # "rather than go"
             or self._is_negative_predicate(syntax.nodes[node])
             or any(map(self._negates, self._inflections(node)))
             or (bool(syntax.children(node, "cop")) and self._is_negative_noun(node))
@@ -96,7 +98,8 @@ class Clauses:
             if is_particle:
                 is_negative = self._negates(word)
             else:
-                is_listed = word.upos != "PROPN" and word in self._vocabulary.negative_words
+                is_name = word.upos == "PROPN" and (word.id > 1 or syntax.all_children[word.id])
+                is_listed = not is_name and word in self._vocabulary.negative_words
                 is_noun = word.upos == "NOUN" and bool(syntax.children(node, "det"))
                 is_negative = feature(word, "PronType") == "Neg" or (is_listed and not is_noun)
             if is_negative and not self._is_harmless(word):
@@ -163,6 +166,8 @@ class Clauses:
         conditionals, marker = self._vocabulary.conditionals, syntax.marker_phrase(node)
         if marker in self._vocabulary.open_markers:
             return False  # "as if"
+        if syntax.nodes[node] in self._vocabulary.attributions:
+            return False  # Korean says "if one follows" for "according to".
         if marker and (marker in conditionals or marker.partition(" ")[0] in conditionals):
             return True
         particles = (*syntax.function_words(first), *syntax.children(first, "case"))
@@ -215,7 +220,10 @@ class Clauses:
         for clause in clauses:
             clauses += [word for word in self._joined(clause) if word.id in ids]
         asking = [word for word in clauses if self._looks_asked(word) and not self._is_tag(word)]
-        first = min((word.id for word in asking), default=0)
+        # Of sentences that run on, with no sign of asking, the mark ends only the last.
+        loose = (w for w in clauses if w.deprel == "parataxis" and not self._is_tag(w))
+        last = max((w.id for w in loose if syntax.children(node_of(w), *SUBJECTS)), default=0)
+        first = min((word.id for word in asking), default=last)
         return [node_of(word) for word in clauses if word.id >= first]
 
     def _joined(self, clause: Word) -> Iterator[Word]:

@@ -9,14 +9,14 @@ of Karttunen's implicatives and of the Kiparskys' factives.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from udgraph.conllu import NodeId, universal
+from udgraph.conllu import NodeId, Word, universal
 from udgraph.framing.arguments import outer_subjects
 from udgraph.framing.clauses import Clauses
 from udgraph.framing.quotations import Quotations
 from udgraph.framing.records import AFFIRMED, DENIED, OPEN
 from udgraph.framing.roles import SUBJECT
 from udgraph.framing.syntax import COMPLEMENTS, Slot, Syntax, SyntaxNode, feature, node_of, phrase
-from udgraph.framing.vocabulary import WordSet
+from udgraph.framing.vocabulary import plain
 
 _OPPOSITE = {AFFIRMED: DENIED, DENIED: AFFIRMED, OPEN: OPEN}
 _UNREAL_MOODS = frozenset({"Imp", "Cnd", "Pot", "Nec", "Opt", "Des", "Prp", "Irr", "Qot"})
@@ -35,6 +35,7 @@ _REPORTS = {
     "claiming": (AFFIRMED, OPEN),
 }
 """The same, for verbs whose subject becomes the source."""
+_CLASSES = (*_REPORTS, *_IMPLICATIONS, "factives")
 
 
 class Predicate(NamedTuple):
@@ -112,7 +113,7 @@ class Claims:
         modals = predicate.modal.split()
         is_uncertain = (
             not _UNREAL_MOODS.isdisjoint(predicate.mood.split(","))
-            or (predicate.mood == "Sub" and not (context.is_settled or is_future or modals))
+            or (self._is_subjunctive(node) and not (context.is_settled or is_future or modals))
             or any(word in self._vocabulary.hedges for word in words)
             or any(modal not in self._vocabulary.denying_modals for modal in modals)
             or self._is_alternative(node)
@@ -124,6 +125,14 @@ class Claims:
         if is_uncertain or ((modals or is_future) and factuality == AFFIRMED):
             factuality = OPEN
         return context._replace(factuality=factuality)
+
+    def _is_subjunctive(self, node: NodeId) -> bool:
+        """A tagger may give the "habe" of "ich habe" the mood and the person of "er habe"."""
+        syntax = self._syntax
+        if self._predicates[node].mood != "Sub":
+            return False
+        words = syntax.nodes[node], *syntax.auxiliaries(node), *syntax.children(node, "nsubj")
+        return len({feature(word, "Person") for word in words} - {""}) < 2
 
     def _is_future(self, node: NodeId, words: Sequence[SyntaxNode]) -> bool:
         """By its tense or a particle, or by a time as in "We fly tomorrow"."""
@@ -160,9 +169,17 @@ class Claims:
         return is_verbal and not self._predicates[node].negated
 
     def _attribution(self, node: NodeId) -> list[Slot]:
-        """The bank, in "According to the bank, it paid"."""
+        """The bank, in "According to the bank, it paid" and "In the bank's view, it paid"."""
         roles = self._predicates[node].roles if node in self._predicates else []
-        listed = self._vocabulary.attributions
+        syntax, listed = self._syntax, self._vocabulary.attributions
+        for word in syntax.children(node, "obl", "parataxis", "advcl"):
+            if phrase([*syntax.markers(node_of(word), "case"), word]) in listed:
+                owners = syntax.children(node_of(word), "nmod", "obl", "det")
+                return [
+                    Slot("nmod", node_of(owner))
+                    for owner in owners
+                    if owner.upos != "DET" or feature(owner, "Poss")
+                ]
         return [slot for _, slot in roles if slot.markers and phrase(slot.markers) in listed]
 
     def _inherited(self, node: NodeId) -> Claim:
@@ -190,7 +207,7 @@ class Claims:
             return self._of_modifier(node, above, outer)
         if relation == "advcl":
             return self._of_adverbial(node, above, outer)
-        if relation in COMPLEMENTS:
+        if relation in COMPLEMENTS or syntax.is_verbal_object(word):
             return self._of_complement(node, above, outer)
         if relation == "parataxis":
             return Claim(source=outer.source, is_quoted=outer.is_quoted)
@@ -223,24 +240,45 @@ class Claims:
         return Claim(factuality, outer.source, False, hypothetical, outer.is_quoted)
 
     def _of_modifier(self, node: NodeId, noun: NodeId, outer: Claim) -> Claim:
-        syntax, word, marker = self._syntax, self._syntax.nodes[node], self._marker(node)
+        syntax, lists, word = self._syntax, self._vocabulary, self._syntax.nodes[node]
         if noun in self._clauses.questions and noun not in self._predicates:
             return outer  # Indonesian asks "Apa yang terjadi?", or "What that happened?"
-        is_relative = word.deprel.endswith(":relcl")
-        if not is_relative and (marker or feature(word, "VerbForm") == "Inf"):
-            # "the fact that she paid", but "the claim that she paid" and "a plan to pay".
-            is_fact = self._lists(noun, node, self._vocabulary.factives)
-            return self._following(outer, False)._replace(factuality=AFFIRMED if is_fact else OPEN)
-        words = syntax.nodes[noun], *syntax.children(noun, "det", "nmod")
-        if any(w in self._vocabulary.indefinites or feature(w, "PronType") == "Neg" for w in words):
+        head, is_relative = syntax.words[noun[0] - 1], word.deprel.endswith(":relcl")
+        is_hearsay = head in lists.hearsay and self._may_be_content(node)
+        if head.head and universal(head.deprel) in ("obj", "nsubj"):
+            # To deny "reports that she paid" is to deny that she paid.
+            is_denied = is_hearsay and syntax.words[head.head - 1] in lists.denying
+            if is_denied or (head in lists.nominalisers and not is_relative):
+                return self._of_complement(node, (head.head, 0), outer)
+        is_marked = self._marker(node) or feature(word, "VerbForm") == "Inf"
+        if is_hearsay or (is_marked and not is_relative):
+            # "the fact that she paid" and "her failure to pay", but "a plan to pay".
+            is_fact = not syntax.is_nonfinite(node) and head in lists.factives
+            name = "factives" if is_fact else self._marked_class(noun, node)
+            factuality = {"factives": AFFIRMED, "failing": DENIED}.get(name, OPEN)
+            return self._following(outer, False)._replace(factuality=factuality)
+        words = head, *syntax.children(noun, "det", "nmod")
+        if any(w in lists.indefinites or feature(w, "PronType") == "Neg" for w in words):
             return self._following(outer, True)._replace(factuality=OPEN)
-        is_definite = syntax.nodes[noun].upos == "PROPN" or any(
-            feature(w, "Definite") == "Def" or feature(w, "PronType") == "Dem" or feature(w, "Poss")
-            for w in words
-        )
-        # "I want a car that runs" has no car in mind, unlike "I want a car, which I saw".
-        is_known = is_definite or (self._is_past(node) and not outer.hypothetical)
+        is_definite = head.upos == "PROPN" or any(map(_is_definite, words))
+        # "I want a car that runs" has no car in mind, unlike "I want a car that I saw".
+        is_episode = self._is_past(node) or bool(is_relative and self._is_progressive(node))
+        is_known = is_definite or (is_episode and not outer.hypothetical)
         return self._following(outer, not (is_known or self._follows_comma(node)))
+
+    def _may_be_content(self, node: NodeId) -> bool:
+        """A parser may take "the claim that she paid" for one like "the claim that she made"."""
+        syntax, word = self._syntax, self._syntax.nodes[node]
+        if syntax.is_nonfinite(node) or (
+            word.deprel.endswith(":relcl") and self._list_with([word], ("claiming", "causatives"))
+        ):
+            return False
+        openers = syntax.children(node, "mark", "obj")[:1]
+        return any(opener in self._vocabulary.complementisers for opener in openers)
+
+    def _is_progressive(self, node: NodeId) -> bool:
+        is_participle = feature(self._syntax.nodes[node], "VerbForm") in ("Part", "Ger")
+        return is_participle and bool(self._syntax.children(node, "aux"))
 
     def _is_past(self, node: NodeId) -> bool:
         syntax = self._syntax
@@ -256,13 +294,15 @@ class Claims:
         syntax, vocabulary, marker = self._syntax, self._vocabulary, self._marker(node)
         if self._clauses.is_condition(node):
             return Claim(OPEN, outer.source, False, True, outer.is_quoted)
-        governor = syntax.nodes[above]
-        is_governed = marker in vocabulary.complementisers or any(
-            syntax.governs(governor, node, getattr(vocabulary, name))
-            for name in (*_IMPLICATIONS, *_REPORTS, "factives", "object_control")
-        )
-        if is_governed:
+        if self._is_governed(node, above):
             return self._of_complement(node, above, outer)
+        if syntax.nodes[node].deprel == "advcl:relcl":
+            return self._following(outer, False)
+        if syntax.relation(above) == "xcomp":
+            # In "He tried to smile, waving" and "tried to help by paying", he did wave and pay.
+            top = syntax.words[above[0] - 1].head, 0
+            if self._marked_class(top, node) if marker else self._follows_comma(node):
+                outer = self._nearest(top)
         if marker in vocabulary.denying_markers:
             return self._following(outer, True)._replace(is_settled=True)
         is_purpose = feature(syntax.nodes[node], "VerbForm") == "Inf" and syntax.is_nonfinite(node)
@@ -281,6 +321,17 @@ class Claims:
         is_past = self._is_past(node)
         return self._following(outer, outer.hypothetical or not is_past)
 
+    def _is_governed(self, node: NodeId, above: NodeId) -> bool:
+        """Whether what the tree calls an adverbial clause is a complement: "denied having paid"."""
+        syntax, lists = self._syntax, self._vocabulary
+        if marker := syntax.marker_phrase(node):
+            is_controlled = syntax.governs(syntax.nodes[above], node, lists.object_control)
+            is_listed = marker in lists.complementisers or bool(self._marked_class(above, node))
+            return is_controlled or is_listed
+        is_bare = syntax.is_nonfinite(node) and not syntax.children(above, "obj", "ccomp", "xcomp")
+        follows = above < node and not self._follows_comma(node)
+        return is_bare and follows and bool(self._class(above, node))
+
     def _marker(self, node: NodeId) -> str:
         """A clause's subordinator, or else an adverb that opens it, such as "when"."""
         syntax = self._syntax
@@ -291,23 +342,18 @@ class Claims:
         return phrase(adverbs) if adverbs and adverbs[0] in listed else ""
 
     def _of_complement(self, node: NodeId, governor: NodeId, outer: Claim) -> Claim:
-        vocabulary, syntax = self._vocabulary, self._syntax
-        is_control = syntax.relation(node) != "ccomp"
+        syntax = self._syntax
+        # An auxiliary, as in "Est-ce qu'il a payé ?", asks nothing of itself.
+        is_asked = syntax.relation(node) != "ccomp" or syntax.nodes[governor].upos == "AUX"
         claim = outer._replace(
-            factuality=OPEN,
-            question=outer.question and is_control,
-            is_settled=True,
+            factuality=OPEN, question=outer.question and is_asked, is_settled=True
         )
-        if self._marker(node) in vocabulary.whether:
+        if self._marker(node) in self._vocabulary.whether:
             return claim
-        # An entry with a marker comes first: "forget to" fails, though "forget" is factive.
-        names = (*_REPORTS, *_IMPLICATIONS, "factives")
-        word = syntax.nodes[governor]
-        name = next((n for n in names if syntax.governs(word, node, getattr(vocabulary, n))), None)
-        name = name or next(
-            (n for n in self._fitting(node) if word in getattr(vocabulary, n)), None
-        )
-        if name == "factives":
+        name = self._class(governor, node)
+        # "Tell me why he left" takes for granted that he left.
+        is_granted = name in ("claiming", "causatives") and self._has_wh_word(node, governor)
+        if name == "factives" or (is_granted and outer.factuality != AFFIRMED):
             return claim._replace(
                 factuality=OPEN if outer.hypothetical else AFFIRMED, question=False
             )
@@ -320,6 +366,45 @@ class Claims:
             return self._following(outer, True)
         return claim
 
+    def _has_wh_word(self, node: NodeId, governor: NodeId) -> bool:
+        syntax = self._syntax
+        words = syntax.words[governor[0] : min(node[0], governor[0] + 3)]
+        asking = (word for word in words if feature(word, "PronType") == "Int")
+        is_opened = any(syntax.is_within(node_of(word), node) for word in asking)
+        return is_opened and not syntax.is_nonfinite(node)
+
+    def _class(self, governor: NodeId, node: NodeId) -> str:
+        """The name of the list that says what a governor implies about this clause, if any does.
+
+        The longest entry decides: "forget to" fails and "give up" is factive, whatever "forget" and
+        "give" are.
+        """
+        syntax, names = self._syntax, self._fitting(node)
+        verb, parts = plain(syntax.nodes[governor].lemma), syntax.children(governor, "compound")
+        phrases = [
+            pattern.format(verb=verb, part=plain(part.form))
+            for part in parts
+            for pattern in ("{verb} {part}", "{part} {verb}", "{part}{verb}")
+        ]
+        return (
+            self._marked_class(governor, node)
+            or self._list_with(phrases, names)
+            or self._list_with([syntax.nodes[governor]], names)
+        )
+
+    def _marked_class(self, governor: NodeId, node: NodeId) -> str:
+        """By the clause's marker with the governor, or with its adverb, as in "too tired to"."""
+        syntax, word = self._syntax, self._syntax.nodes[governor]
+        if not (marker := syntax.marker_phrase(node)):
+            return ""
+        verbs = [f"{plain(name)} {marker}" for name in (word.lemma, word.form)]
+        adverbs = [f"{plain(w.form)} {marker}" for w in syntax.children(governor, "advmod")]
+        return self._list_with(verbs, _CLASSES) or self._list_with(adverbs, ["preventing"])
+
+    def _list_with(self, items: Sequence[SyntaxNode | str], names: Sequence[str]) -> str:
+        lists = self._vocabulary
+        return next((name for name in names for item in items if item in getattr(lists, name)), "")
+
     def _fitting(self, node: NodeId) -> Sequence[str]:
         """The lists that may hold for a complement: "say" claims nothing by "say to go"."""
         syntax = self._syntax
@@ -327,21 +412,19 @@ class Claims:
         if "Inf" in forms and syntax.is_nonfinite(node):
             is_perfect = "Part" in forms
             return (*_REPORTS, *_IMPLICATIONS) if is_perfect else tuple(_IMPLICATIONS)
-        if syntax.relation(node) == "xcomp":
-            return (*_IMPLICATIONS, *_REPORTS, "factives")
-        return ("factives", *_REPORTS, *_IMPLICATIONS)
-
-    def _lists(self, governor: NodeId, node: NodeId, listed: WordSet) -> bool:
-        word = self._syntax.nodes[governor]
-        is_finite = not self._syntax.is_nonfinite(node)
-        return self._syntax.governs(word, node, listed) or (is_finite and word in listed)
+        if syntax.relation(node) not in ("xcomp", "advcl") or "Fin" in forms:
+            return ("factives", *_REPORTS, *_IMPLICATIONS)
+        # "She considered resigning" states no belief, unlike "She considered it broken".
+        is_gerund = forms[0] == "Ger" or feature(syntax.nodes[node], "Tense") == "Pres"
+        reports = ("denying", "claiming") if is_gerund else _REPORTS
+        return (*_IMPLICATIONS, *reports, "factives")
 
     def _reported(self, verb: NodeId, node: NodeId) -> Claim:
         """For a quotation, or a clause that its reporting verb interrupts."""
         word, outer = self._syntax.nodes[verb], self[verb]
         quotation = self._quotations.stretch_of(node[0])
         is_quoted = quotation is not None and verb[0] not in quotation
-        name = next((n for n in _REPORTS if word in getattr(self._vocabulary, n)), None)
+        name = self._list_with([word], tuple(_REPORTS))
         if is_quoted or name:
             implications = _REPORTS["claiming" if is_quoted or not name else name]
             return self._attributed(verb, outer, implications, is_quoted)._replace(is_settled=False)
@@ -350,9 +433,17 @@ class Claims:
         return outer._replace(factuality=OPEN)
 
     def _is_avowal(self, verb: NodeId, speaker: Slot, claim: Claim) -> bool:
-        """Whoever writes "I must admit that" or "I would say that" does say it."""
+        """Whoever writes "I must admit that" or "I want to say that" does say it."""
         predicate, word = self._predicates[verb], self._syntax.nodes[speaker.node]
-        is_polite = bool(predicate.modal) and not (predicate.negated or predicate.conditions)
+        said = self._syntax.words[verb[0] - 1]
+        is_meant = said.deprel == "xcomp" and said in self._vocabulary.claiming
+        is_meant = is_meant and DENIED not in (
+            claim.factuality,
+            self._nearest((said.head, 0)).factuality,
+        )
+        is_polite = (is_meant or bool(predicate.modal)) and not (
+            predicate.negated or predicate.conditions
+        )
         is_main = not (claim.question or claim.hypothetical)
         return is_polite and is_main and feature(word, "Person") == "1"
 
@@ -362,6 +453,10 @@ class Claims:
         """The claim of a speaker. Without one, as in "It is said that", nobody vouches for it."""
         roles = self._predicates[verb].roles if verb in self._predicates else []
         source = [s for role, s in roles if role == SUBJECT and s.relation not in COMPLEMENTS]
+        if not source and self._attribution(
+            verb
+        ):  # 据警方说, or "according to the police's saying"
+            return outer._replace(is_settled=True)
         if source and self._is_avowal(verb, source[0], outer):
             outer = outer._replace(factuality=AFFIRMED)
         factuality = _implied(outer, implications) if source else OPEN
@@ -374,6 +469,14 @@ class Claims:
         else:
             self.verbs.update(dict.fromkeys((slot.node for slot in source), verb))
         return Claim(factuality, source, False, outer.hypothetical, is_quoted, True)
+
+
+def _is_definite(word: Word) -> bool:
+    """The "what" of "what she wants" counts, since it stands for "that which"."""
+    is_pointing = feature(word, "PronType") == "Dem" or (
+        word.upos == "PRON" and feature(word, "PronType") in ("Rel", "Int")
+    )
+    return is_pointing or feature(word, "Definite") == "Def" or bool(feature(word, "Poss"))
 
 
 def _implied(outer: Claim, implications: tuple[str, str]) -> str:

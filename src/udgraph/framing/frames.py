@@ -217,6 +217,7 @@ class _SentenceReader:
         if syntax.relation(node) not in _MAIN or syntax.nodes[node].upos in ("INTJ", "X", "PUNCT"):
             return False
         is_inflected = bool(syntax.children(node, "aux")) or syntax.nodes[node].upos == "AUX"
+        is_inflected = is_inflected or bool(syntax.light_verbs(node))
         return is_inflected or self._clauses.is_negated(node, [])
 
     def _frame(self, node: NodeId, claim: Claim) -> Frame:

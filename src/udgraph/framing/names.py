@@ -24,7 +24,7 @@ def name_words(syntax: Syntax, head: Word) -> list[Word]:
     words.sort(key=lambda word: word.id)
     # An office is no part of a name, but "Mrs" tells two people apart.
     while len(words) > 1 and is_title(syntax, words[0]) and words[0].id < head.id:
-        if words[0] in syntax.vocabulary.honorifics:
+        if any(word in syntax.vocabulary.honorifics for word in (words[0], head)):
             break
         del words[0]
     return words
@@ -38,6 +38,10 @@ def is_name(syntax: Syntax, word: Word) -> bool:
         return not word.form.islower() and word.form[0].isalpha() and not feature(word, "Foreign")
     if word.upos != "NOUN" or not word.form[0].isupper() or word.form.isupper():
         return False
+    if word in syntax.vocabulary.institutions:  # "Банк России" may open a sentence.
+        modifiers = syntax.children(node_of(word), "nmod")
+        if any(other.upos == "PROPN" and other.id <= word.id + 2 for other in modifiers):
+            return True
     if syntax.vocabulary.capitalises_nouns:
         adjectives = syntax.children(node_of(word), "amod")  # "die Deutsche Bank"
         return any(_is_capitalised(syntax, adjective) for adjective in adjectives)
@@ -90,10 +94,12 @@ def _is_part(syntax: Syntax, word: Word, head: Word) -> bool:
         )
     if relation == "nummod":
         return word.id == above.id + 1
+    if syntax.is_partner(word):
+        return True
     if relation == "conj":  # "Department of Health and Human Services"
         return above is not head and universal(above.deprel) != "flat" and is_name(syntax, word)
     if word.deprel == "nmod:desc":
-        return word in syntax.vocabulary.honorifics
+        return word in syntax.vocabulary.honorifics or word.id > above.id  # "Jr.", "Inc."
     # "Eva Novak of Reuters" names the person without her employer.
     return is_linked_name(syntax, word) and not _is_person(syntax, above)
 

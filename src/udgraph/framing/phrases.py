@@ -165,7 +165,10 @@ def _is_of_clause(syntax: Syntax, part: Word, head: Word) -> bool:
         if head.id in (min(ids) - 1, max(ids) + 1):
             return False
         openers = (*syntax.children(node_of(head), "det", "case"), head)
-        return not min(word.id for word in openers) < part.id < head.id
+        # "less self-reliant" has a part of the word between the adverb and the head.
+        prefixes = (w for w in syntax.all_children[head.id] if w.id == max(ids) + 1 == head.id - 2)
+        is_prefixed = any(syntax.words[word.id].form == "-" for word in prefixes)
+        return not (is_prefixed or min(word.id for word in openers) < part.id < head.id)
     is_relative = part.deprel.endswith(":relcl") and head.upos == "ADV"  # "is why she left"
     return relation in _OF_THE_CLAUSE and not (is_relative or is_measure(syntax, part))
 

@@ -24,24 +24,29 @@ _MOST_NAMES = 5000
 """How many names of a document are remembered. This keeps memory flat on an endless one."""
 _MOST_RIVALS = 30
 _DESCRIPTIONS = ("nmod:desc", "appos")
-_INSTITUTION = -3
-"""The personhood of a name such as "Bank of England"."""
+_PERSON, _INSTITUTION = 3, -3
+"""The personhood of names such as "Mrs Novak" and "Bank of England"."""
 _GENDERS = ("Masc", "Fem")
 
 # These were tuned with `benchmarks.frames_referents train`.
 _WEIGHTS = {"nsubj": 1.0, "obj": 0.4, "iobj": 0.4, "root": 0.4, "vocative": 0.0}
 _OTHER_WEIGHT = 0.25
 _PRONOUN_WEIGHT = 1.0
+_SUBORDINATE = 0.5
+"""The share of its weight that counts for a subject outside the main clause."""
+_MAIN = ("root", "conj", "parataxis")
 _FADING, _MOST_RECENCY = 0.35, 1.3
 _SLOW_FADING, _MOST_PROMINENCE, _PROMINENCE = 0.95, 2, 0.15
-_UNKNOWN = 0.35
-"""The share of its salience that counts for a name which nothing shows to be a person's."""
+_UNKNOWN = 0.5
+"""The share of its salience that counts for what may be no person, or for a noun of no gender."""
 _LEAST_SALIENCE, _ENOUGH_SALIENCE = 0.02, 0.15
 """What it takes to stay a rival, and to be chosen."""
 _LEAD = 1.5
 """How many times as salient as any rival a person must be."""
 _CLEAR_LEAD = 3
 """The same, among people who share a name."""
+_TIE_BREAK = 0.1
+"""What the leader gains from a pronoun that gets no referent, so that a tie does not last."""
 
 _Key = tuple[str, ...]
 
@@ -87,10 +92,12 @@ def mentions_of(syntax: Syntax, speller: Speller, dropped: Sequence[Word]) -> li
 
 
 def _personal_name(syntax: Syntax, head: Word) -> list[Word]:
-    """A name, unless it is an office alone, as "the Secretary" is."""
+    """A name, unless it is an office alone, as "the Secretary" is, or a day or a month."""
     words = name_words(syntax, head)
     is_office = words == [head] and is_title(syntax, head) and syntax.children(node_of(head), "det")
-    return [] if is_office else words
+    lists = syntax.vocabulary
+    is_no_name = words == [head] and (head in lists.times or head in lists.negative_words)
+    return [] if is_office or (is_no_name and plain(head.form) not in given_names()) else words
 
 
 def _is_referring_noun(syntax: Syntax, word: Word) -> bool:
@@ -161,14 +168,17 @@ def _name(syntax: Syntax, head: Word, words: list[Word], text: str) -> Mention:
     )
     is_plain = all(word.upos != "NOUN" and word.deprel != "compound" for word in words)
     given = given_names().get(key[0], "") if is_plain and personhood >= 0 else ""
-    genders = *(_gender(syntax, word) for word in titles), given, _gender(syntax, words[0])
+    # A first name says more than a title's grammatical gender, and a lone surname says less.
+    inflected = (words[0], *titles) if len(words) > 1 else (*titles, words[0])
+    listed = [_listed_gender(syntax, word) for word in titles]
+    genders = *listed, given, *(_gender(syntax, word) for word in inflected)
     return Mention(
         head.id,
         _weight(syntax, head),
         next(filter(None, genders), ""),
         name=text,
         key=key,
-        personhood=3 if given or (titles and personhood >= 0) else personhood,
+        personhood=_PERSON if given or (titles and personhood >= 0) else personhood,
         is_nominative=feature(words[0], "Case") in ("", "Nom"),
     )
 
@@ -194,19 +204,28 @@ def _personhood(syntax: Syntax, head: Word, words: list[Word]) -> int:
 
 
 def _gender(syntax: Syntax, word: Word) -> str:
+    gender = _listed_gender(syntax, word) or feature(word, "Gender")
+    return gender if gender in _GENDERS else ""
+
+
+def _listed_gender(syntax: Syntax, word: Word) -> str:
     lists, form = syntax.vocabulary, plain(word.form)
     for item in (form, word):  # The lemma of "ella" is "él", so the form comes first.
         if item in lists.feminine:
             return "Fem"
         if item in lists.masculine:
             return "Masc"
-    return gender if (gender := feature(word, "Gender")) in _GENDERS else ""
+    return ""
 
 
 def _weight(syntax: Syntax, word: Word) -> float:
     first = syntax.nodes[syntax.first_conjunct(node_of(word))]
     is_joined = first is not word or bool(syntax.children(node_of(word), "conj"))
-    return _OTHER_WEIGHT if is_joined else _WEIGHTS.get(universal(word.deprel), _OTHER_WEIGHT)
+    if is_joined:
+        return _OTHER_WEIGHT
+    relation = universal(word.deprel)
+    is_subordinate = relation == "nsubj" and syntax.relation((word.head, 0)) not in _MAIN
+    return _WEIGHTS.get(relation, _OTHER_WEIGHT) * (_SUBORDINATE if is_subordinate else 1)
 
 
 @dataclass(eq=False)
@@ -224,7 +243,8 @@ class _Entity:
 
     @property
     def salience(self) -> float:
-        share = 1 if self.personhood > (1 if self.name else 0) else _UNKNOWN
+        is_known = self.personhood > 1 if self.name else self.personhood > 0 and self.gender
+        share = 1 if is_known else _UNKNOWN
         return share * (self.recency + _PROMINENCE * min(self.prominence, _MOST_PROMINENCE))
 
 
@@ -261,7 +281,9 @@ class Referents:
             speaker = None if mention.is_quoted else entities.get(mention.antecedent)
             if mention.gender == "Neut":
                 entity = (
-                    speaker if speaker and not speaker.gender and speaker.personhood < 3 else None
+                    speaker
+                    if speaker and not speaker.gender and speaker.personhood < _PERSON
+                    else None
                 )
             elif speaker and speaker.personhood > 0 and _agrees(speaker, mention):
                 entity = speaker
@@ -304,7 +326,7 @@ class Referents:
                 entity = _Entity(name, mention.key, mention.gender, 0, mention.is_nominative)
                 self._named[place], entity.bearers = entity, fitting
                 if not fitting:
-                    for word in set(mention.key):
+                    for word in {*mention.key, *_initials(entity)}:
                         self._by_word[word].append(entity)
         return self._named[place]
 
@@ -315,6 +337,7 @@ class Referents:
             return _Entity(gender=pronoun.gender, personhood=1)  # It is someone without a name.
         entity = rivals[0]
         if rivals[1:] and entity.salience < _LEAD * rivals[1].salience:
+            entity.recency += _TIE_BREAK
             return None
         entity.gender, entity.personhood = entity.gender or pronoun.gender, entity.personhood + 1
         return entity
@@ -331,15 +354,22 @@ def _likeliest_bearer(entity: _Entity) -> _Entity:
     return rivals[0] if is_clear else entity
 
 
+def _initials(entity: _Entity) -> _Key:
+    """Those of a long name that is no person's, such as "ECB"."""
+    letters = [word[0].lower() for word in entity.name.split() if word[0].isupper()]
+    return ("".join(letters),) if len(letters) > 2 and entity.personhood <= 0 else ()
+
+
 def _agrees(entity: _Entity, mention: Mention) -> bool:
     return not entity.gender or not mention.gender or entity.gender == mention.gender
 
 
 def _contains(entity: _Entity, mention: Mention) -> bool:
     """Whether a name may be short for the entity's. "England" is not for "Bank of England"."""
-    if not _agrees(entity, mention):
+    # Only a title or a given name tells people apart. A tagger guesses the gender of a surname.
+    if mention.personhood == _PERSON and not _agrees(entity, mention):
         return False
-    if entity.key == mention.key:
+    if mention.key in (entity.key, _initials(entity)):
         return True
     words = iter(entity.key)
     is_person = entity.personhood > 0 and mention.personhood >= 0

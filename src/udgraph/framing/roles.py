@@ -35,7 +35,7 @@ def role_of(label: str) -> str:
 
 def is_passive(syntax: Syntax, node: NodeId) -> bool:
     word, lender, vocabulary = syntax.nodes[node], syntax.lender(node), syntax.vocabulary
-    if word in vocabulary.deponents:
+    if word in vocabulary.deponents or _continues_active(syntax, node):
         return False
     if _has_passive_label(syntax, node):
         return True
@@ -44,7 +44,7 @@ def is_passive(syntax: Syntax, node: NodeId) -> bool:
         or any(marker in vocabulary.passives for marker in _agent_markers(syntax, node))
     ):
         return True
-    if voice := feature(word, "Voice"):
+    if voice := "".join(feature(part, "Voice") for part in (word, *syntax.light_verbs(node))):
         is_middle = word in vocabulary.middles and bool(syntax.children(lender, "nsubj", "obj"))
         return "Pass" in voice and not is_middle and not _is_mistagged_past(syntax, node)
     is_past_participle = (feature(word, "VerbForm"), feature(word, "Tense")) == ("Part", "Past")
@@ -56,6 +56,17 @@ def is_passive(syntax: Syntax, node: NodeId) -> bool:
         and not auxiliaries
         and not syntax.children(lender, *SUBJECTS)
     )
+
+
+def _continues_active(syntax: Syntax, node: NodeId) -> bool:
+    """In "was taken ill, had surgery and recovered", no auxiliary reaches the last verb."""
+    word, first = syntax.nodes[node], syntax.first_conjunct(node)
+    if first == node or word.xpos not in syntax.vocabulary.ambiguous_participles:
+        return False
+    verbs = syntax.nodes[first], *(w for w in syntax.children(first, "conj") if w.id < node[0])
+    is_after_finite = verbs[-1].upos == "VERB" and feature(verbs[-1], "VerbForm") == "Fin"
+    has_agent = any(w.deprel == "obl:agent" for w in syntax.children(node, "obl"))
+    return is_after_finite and not (has_agent or syntax.children(node, "aux", *SUBJECTS))
 
 
 def _has_passive_label(syntax: Syntax, node: NodeId) -> bool:

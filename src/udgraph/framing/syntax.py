@@ -9,7 +9,7 @@ from typing import NamedTuple
 from udgraph.conllu import EmptyNode, Graph, NodeId, Sentence, Word, universal
 from udgraph.conllu.nodes import feature_map
 from udgraph.conllu.tree import children_of
-from udgraph.framing.vocabulary import GAP, Vocabulary, WordSet, is_spelled, plain
+from udgraph.framing.vocabulary import GAP, Vocabulary, WordSet, given_names, is_spelled, plain
 
 SUBJECTS = ("nsubj", "csubj")
 COMPLEMENTS = ("ccomp", "xcomp", "csubj")
@@ -49,8 +49,7 @@ class Syntax:
         self._by_relation: dict[NodeId, dict[str, list[Word]]] = {}
         for word in self.words:
             relations = self._by_relation.setdefault((word.head, 0), {})
-            relation = "mark" if self.is_mislabelled_marker(word) else universal(word.deprel)
-            relations.setdefault(relation, []).append(word)
+            relations.setdefault(self._relation_of(word), []).append(word)
         self._function_words: dict[NodeId, list[SyntaxNode]] = {}
         self._dependents: dict[tuple[NodeId, tuple[str, ...]], list[SyntaxNode]] = {}
         self.pairs = {edge[:2] for edge in self.graph.edges}
@@ -65,6 +64,19 @@ class Syntax:
         for word in reversed(self.top_down):
             self._sizes[word.head] += self._sizes[word.id]
 
+    def _relation_of(self, word: Word) -> str:
+        if self.is_mislabelled_marker(word):
+            return "mark"
+        return "dep" if self.is_partner(word) else universal(word.deprel)
+
+    def is_partner(self, word: Word) -> bool:
+        """The tree makes a conjunct of the "Gamble" of "Procter & Gamble", which is one name."""
+        if word.upos != "PROPN" or word.deprel != "conj" or word.id != word.head + 2:
+            return False
+        first, link = self.words[word.head - 1 : word.id - 1]
+        are_people = all(plain(name.form) in given_names() for name in (first, word))
+        return link.form == "&" and first.upos == "PROPN" and not are_people
+
     @cached_property
     def citation(self) -> int:
         """The ID from which the sentence is a source in brackets, such as "(Berman, 2009)."."""
@@ -76,6 +88,11 @@ class Syntax:
         """A parser may take the "that" of "knew that she had paid" for what she paid."""
         is_object = word.upos == "SCONJ" and word.deprel == "obj"
         return is_object and universal(self.words[word.head - 1].deprel) in COMPLEMENTS
+
+    def is_verbal_object(self, word: Word) -> bool:
+        """Hindi, Turkish and Chinese trees may label a complement clause `obj`."""
+        is_noun = self.children(node_of(word), "det", "amod", "nummod")
+        return word.upos == "VERB" and universal(word.deprel) == "obj" and not is_noun
 
     def subtree(self, word: Word) -> list[Word]:
         rank = self._ranks[word.id]
@@ -148,6 +165,11 @@ class Syntax:
         return [*self.children(node, "aux", "cop")] or self.dependents(
             self.lender(node), "aux", "cop"
         )
+
+    def light_verbs(self, node: NodeId) -> list[Word]:
+        """As in Turkish "satın alındı", whose first word is the head and whose second inflects."""
+        parts = self.children(node, "compound")
+        return [word for word in parts if word.id > node[0] and feature(word, "Tense")]
 
     def is_nonfinite(self, node: NodeId) -> bool:
         forms = {feature(word, "VerbForm") for word in (self.nodes[node], *self.auxiliaries(node))}

@@ -139,6 +139,8 @@ class Vocabulary:
     failing: WordSet = _EMPTY
     preventing: WordSet = _EMPTY
     non_implicatives: WordSet = _EMPTY
+    nominalisers: WordSet = _EMPTY
+    hearsay: WordSet = _EMPTY
     attributions: WordSet = _EMPTY
     reporting: WordSet = _EMPTY
 
