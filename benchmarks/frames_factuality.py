@@ -42,12 +42,12 @@ def report(name, sentences, found, events, parts, errors):
             frame, happened = frames.get(places[int(event["word"])]), event["happened"] == "yes"
             is_affirmed = bool(frame) and frame.factuality == "affirmed"
             counts[part].update(events=1, yes=happened, ours=is_affirmed)
-            counts[part].update(right=happened and is_affirmed)
+            counts[part].update(right=happened and is_affirmed, framed=happened and bool(frame))
             if errors == part and happened != is_affirmed:
                 print(frame and frame.factuality, f"[{event['form']}]", sentence.text)
     for part, count in (*counts.items(), ("all", sum(counts.values(), Counter()))):
         if errors in (None, part):
-            scores = (100 * count["right"] / count[total] for total in ("ours", "yes"))
+            scores = (100 * count["right"] / count[total] for total in ("ours", "yes", "framed"))
             yield name, part, count["events"], *scores
 
 
@@ -64,4 +64,5 @@ if __name__ == "__main__":
     rows = list(report("gold trees", gold, from_trees(gold), events, parts, options.errors))
     for model in options.models:
         rows += report(model, gold, from_text(gold, model), events, parts, options.errors)
-    print_table(["From", "Part", "Events", "Precision", "Recall"], rows)
+    header = "From", "Part", "Events", "Precision", "Recall", "Recall of those with a frame"
+    print_table(header, rows)

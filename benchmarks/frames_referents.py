@@ -1,6 +1,6 @@
 """How often "he" or "she", as a subject, gets the right referent, by the `Entity` marks of GUM.
 
-The rules were developed on documents of the `train` files, and the `dev` files were held out.
+The rules were developed on the `train` files. The errors of the `dev` files were read once.
 """
 
 import argparse

@@ -54,6 +54,30 @@ CLAIMS = {
     "We fly tomorrow.": "fly open",
     "It is said that he paid.": "pay open",
     "She told him to pay.": "pay open",
+    "The company denied having paid bribes.": "pay denied The company",
+    "The minister denied reports that she had resigned.": "resign denied The minister",
+    "We heard rumours that he had left.": "leave open",
+    "The bank's claim that it had paid was false.": "pay open",
+    "The report that he wrote was long.": "write affirmed",
+    "In her opinion, he lied.": "lie affirmed her",
+    "Lopez apparently stole the money.": "steal open",
+    "She considered resigning.": "resign open",
+    "He died before he finished the book.": "finish open",
+    "She was too late to catch the train.": "catch denied",
+    "He was only too happy to help.": "help open",
+    "Her failure to pay surprised us.": "pay denied",
+    "They talked her out of resigning.": "resign denied",
+    "He paid rather than go to court.": "go denied",
+    "He gave up trying to fix it.": "try affirmed",
+    "He tried to win by cheating.": "cheat affirmed",
+    "Tell me why he left.": "leave affirmed",
+    "She asked why he had left.": "leave open",
+    "Please note that the office has moved.": "move affirmed",
+    "I would recommend this hotel.": "recommend affirmed",
+    "She would recommend this hotel.": "recommend open",
+    "I would have recommended this hotel.": "recommend open",
+    "I want to say that the staff helped us.": "help affirmed I",
+    "I don't want to say that the staff helped us.": "help open",
 }
 
 
@@ -86,6 +110,41 @@ def test_a_quotation_of_several_sentences_keeps_its_speaker(parser):
     frames = udgraph.frames(parser(text))
     assert [frame.source for frame in frames] == [*["Eva Novak"] * 3, "", ""]
     assert frames[0].arguments[0].referent == "Eva Novak"
+
+
+@pytest.mark.parametrize(
+    ("language", "words", "claim"),
+    [
+        ("hi", "बेचना=बेच/VERB/2:obj/VerbForm=Inf चाहती=चाह/VERB/0:root", "बेच open"),
+        (
+            "hi",
+            """जाने=जा/VERB/4:obj/VerbForm=Inf से/ADP/1:mark इनकार/NOUN/4:compound
+            किया=कर/VERB/0:root""",
+            "जा denied",
+        ),
+        ("zh", "他/PRON/2:nsubj 拒绝/VERB/0:root 付钱/VERB/2:obj", "付钱 denied"),
+        ("ja", "支払う/VERB/2:acl こと/NOUN/4:obj を/ADP/2:case 拒否/VERB/0:root", "支払う denied"),
+        (
+            "ru",
+            """По/ADP/2:case словам/NOUN/5:parataxis полиции/NOUN/2:nmod вор/NOUN/5:nsubj
+            убежал/VERB/0:root""",
+            "убежал affirmed полиции",
+        ),
+        (
+            "de",
+            "Ich/PRON/2:nsubj/Person=1 habe=haben/VERB/0:root/Mood=Sub|Person=3 Geld/NOUN/2:obj",
+            "haben affirmed",
+        ),
+        (
+            "fr",
+            """Est/AUX/0:root ce/PRON/1:nsubj que/SCONJ/5:mark Luc/PROPN/5:nsubj
+            paie=payer/VERB/1:ccomp ?/PUNCT/1:punct""",
+            "payer open?",
+        ),
+    ],
+)
+def test_claims_as_other_treebanks_draw_them(language, words, claim):
+    assert claim in claims(udgraph.frames(tree(words), language))
 
 
 def spanish(person):

@@ -239,3 +239,16 @@ def test_any_tree_with_telling_words_has_frames(sentence, data):
     for argument in (a for frame in frames for a in (*frame.arguments, *frame.conditions)):
         assert argument.frame in {None, *(frame.id for frame in frames)}
         assert 1 <= argument.span[0] <= argument.span[1] <= len(sentence.words)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("She was diagnosed with cancer and underwent surgery and recovered.", "recover: subject="),
+        ("The children were less self-reliant than Ann.", "attribute=less self-reliant"),
+        ("This is the type they wanted to use.", "want: subject=they complement="),
+    ],
+)
+def test_what_a_parsed_sentence_leaves_unclear(text, expected):
+    (sentence,) = udgraph.load("en", language="en")(text)
+    assert expected in " ".join(summaries(sentence, "en"))

@@ -22,6 +22,8 @@ def parser():
         ("Eva Novak, the minister,", "Eva Novak", "Eva Novak"),
         ("President Barack Obama", "President Barack Obama", "Barack Obama"),
         ("Eva Novak from Prague", "Eva Novak", "Eva Novak"),
+        ("Procter & Gamble", "Procter & Gamble", "Procter & Gamble"),
+        ("Martin Luther King Jr.", "Martin Luther King Jr.", "Martin Luther King Jr."),
         ("The clerk of the court", "The clerk", ""),
         (
             "The Department of Health and Human Services",
@@ -52,6 +54,8 @@ def test_the_head_gives_lemma_and_upos(parser):
         ("Eva Novak met Peter Novak. Novak resigned.", ""),
         ("Eva Novak arrived. The woman next door waved. She resigned.", ""),
         ("The Bank of England met. Later the Bank resigned.", "Bank of England"),
+        ("The European Central Bank met. Later the ECB resigned.", "European Central Bank"),
+        ("Martin Luther King Jr. spoke. Later King resigned.", "Martin Luther King Jr."),
         ("Acme Corp. met. Later Acme resigned.", "Acme Corp."),
         ("The Bank of England met. She resigned.", ""),
         ("The Bank of England met. England resigned.", "England"),
@@ -74,6 +78,18 @@ def test_other_languages_go_by_their_features():
         tree(f"Она/PRON/2:nsubj/{she}|Person=3|PronType=Prs ушла/VERB/0:root"),
     ]
     assert udgraph.frames(document, "ru")[-1].arguments[0].referent == "Зоя"
+
+
+def test_a_first_name_outweighs_the_gender_of_a_title():
+    she = "Gender=Fem|Number=Sing"
+    document = [
+        tree(
+            f"""Министр/NOUN/4:nsubj/Gender=Masc Ева/PROPN/1:appos/{she}
+            Новак/PROPN/2:flat/Gender=Masc ушла/VERB/0:root"""
+        ),
+        tree(f"Она/PRON/2:nsubj/{she}|Person=3|PronType=Prs устала/VERB/0:root"),
+    ]
+    assert udgraph.frames(document, "ru")[-1].arguments[0].referent == "Ева Новак"
 
 
 def story():

@@ -113,9 +113,18 @@ def _is_passed_gap(syntax: Syntax, edge: Edge) -> bool:
     """In "the type that they wanted to use", the type is used and not wanted."""
     if edge.label != "obj" or not syntax.is_within(edge.head, edge.dependent):
         return False
-    verbs = [word for word in syntax.children(edge.head, "xcomp") if word.upos == "VERB"]
-    below = (other for verb in verbs for other in syntax.graph.outgoing(node_of(verb)))
-    return any(e.dependent == edge.dependent and universal(e.label) not in SUBJECTS for e in below)
+    verb, lists = syntax.nodes[edge.head], syntax.vocabulary
+    if verb in lists.addressing or verb in lists.causatives:
+        return False  # "the man that they asked to leave"
+    below = [node_of(word) for word in syntax.children(edge.head, "xcomp") if word.upos == "VERB"]
+    return any(
+        not syntax.children(node, "obj", "ccomp")
+        and all(
+            other.dependent != edge.dependent or universal(other.label) not in SUBJECTS
+            for other in syntax.graph.outgoing(node)
+        )
+        for node in below
+    )
 
 
 def _markers(syntax: Syntax, edge: Edge) -> list[Word]:

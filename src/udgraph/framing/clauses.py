@@ -98,7 +98,8 @@ class Clauses:
             if is_particle:
                 is_negative = self._negates(word)
             else:
-                is_name = word.upos == "PROPN" and (word.id > 1 or syntax.all_children[word.id])
+                # A tagger may take a "Nadie" that opens the sentence for a name.
+                is_name = word.upos == "PROPN" and (word.id != 1 or syntax.children(node, "flat"))
                 is_listed = not is_name and word in self._vocabulary.negative_words
                 is_noun = word.upos == "NOUN" and bool(syntax.children(node, "det"))
                 is_negative = feature(word, "PronType") == "Neg" or (is_listed and not is_noun)

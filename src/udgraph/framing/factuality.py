@@ -108,6 +108,9 @@ class Claims:
 
     def _claim(self, node: NodeId) -> Claim:
         syntax, context, predicate = self._syntax, self._context(node), self._predicates[node]
+        is_asserted = not (context.question or context.hypothetical or context.factuality == DENIED)
+        if is_asserted and self._is_avowal(node):
+            return context._replace(factuality=AFFIRMED)
         words = [syntax.nodes[node], *syntax.function_words(node), *syntax.auxiliaries(node)]
         is_future = self._is_future(node, words)
         modals = predicate.modal.split()
@@ -125,6 +128,20 @@ class Claims:
         if is_uncertain or ((modals or is_future) and factuality == AFFIRMED):
             factuality = OPEN
         return context._replace(factuality=factuality)
+
+    def _is_avowal(self, node: NodeId) -> bool:
+        """Whoever writes "I must admit that" or "I would recommend it" does so by writing it."""
+        syntax, predicate = self._syntax, self._predicates[node]
+        lead, word = predicate.modal, syntax.word(node)
+        if word and word.deprel == "xcomp" and syntax.children(node, "ccomp"):
+            is_meant = self._nearest((word.head, 0)).factuality == AFFIRMED
+            lead = syntax.marker_phrase(node) if is_meant else ""  # "I want to say that"
+        if not lead or predicate.negated or predicate.conditions:
+            return False
+        entry = f"{lead} {plain(syntax.nodes[node].lemma)}"
+        subjects = (syntax.nodes[slot.node] for role, slot in predicate.roles if role == SUBJECT)
+        is_mine = any(feature(word, "Person") == "1" for word in subjects)
+        return is_mine and entry in self._vocabulary.avowals and len(syntax.auxiliaries(node)) < 2
 
     def _is_subjunctive(self, node: NodeId) -> bool:
         """A tagger may give the "habe" of "ich habe" the mood and the person of "er habe"."""
@@ -250,6 +267,8 @@ class Claims:
             is_denied = is_hearsay and syntax.words[head.head - 1] in lists.denying
             if is_denied or (head in lists.nominalisers and not is_relative):
                 return self._of_complement(node, (head.head, 0), outer)
+        if self._marker(node) in lists.factive_markers:  # "the years since he left"
+            return self._of_adverbial(node, noun, outer)
         is_marked = self._marker(node) or feature(word, "VerbForm") == "Inf"
         if is_hearsay or (is_marked and not is_relative):
             # "the fact that she paid" and "her failure to pay", but "a plan to pay".
@@ -261,9 +280,12 @@ class Claims:
         if any(w in lists.indefinites or feature(w, "PronType") == "Neg" for w in words):
             return self._following(outer, True)._replace(factuality=OPEN)
         is_definite = head.upos == "PROPN" or any(map(_is_definite, words))
-        # "I want a car that runs" has no car in mind, unlike "I want a car that I saw".
-        is_episode = self._is_past(node) or bool(is_relative and self._is_progressive(node))
-        is_known = is_definite or (is_episode and not outer.hypothetical)
+        # "I want a car that runs" has no car in mind, unlike "I want a car that Ann sells".
+        has_subject = any(
+            "Rel" not in feature(w, "PronType") for w in syntax.children(node, "nsubj")
+        )
+        is_specific = self._is_past(node) or (is_relative and has_subject)
+        is_known = is_definite or (is_specific and not outer.hypothetical)
         return self._following(outer, not (is_known or self._follows_comma(node)))
 
     def _may_be_content(self, node: NodeId) -> bool:
@@ -275,10 +297,6 @@ class Claims:
             return False
         openers = syntax.children(node, "mark", "obj")[:1]
         return any(opener in self._vocabulary.complementisers for opener in openers)
-
-    def _is_progressive(self, node: NodeId) -> bool:
-        is_participle = feature(self._syntax.nodes[node], "VerbForm") in ("Part", "Ger")
-        return is_participle and bool(self._syntax.children(node, "aux"))
 
     def _is_past(self, node: NodeId) -> bool:
         syntax = self._syntax
@@ -432,21 +450,6 @@ class Claims:
             return self._following(outer, False)
         return outer._replace(factuality=OPEN)
 
-    def _is_avowal(self, verb: NodeId, speaker: Slot, claim: Claim) -> bool:
-        """Whoever writes "I must admit that" or "I want to say that" does say it."""
-        predicate, word = self._predicates[verb], self._syntax.nodes[speaker.node]
-        said = self._syntax.words[verb[0] - 1]
-        is_meant = said.deprel == "xcomp" and said in self._vocabulary.claiming
-        is_meant = is_meant and DENIED not in (
-            claim.factuality,
-            self._nearest((said.head, 0)).factuality,
-        )
-        is_polite = (is_meant or bool(predicate.modal)) and not (
-            predicate.negated or predicate.conditions
-        )
-        is_main = not (claim.question or claim.hypothetical)
-        return is_polite and is_main and feature(word, "Person") == "1"
-
     def _attributed(
         self, verb: NodeId, outer: Claim, implications: tuple[str, str], is_quoted: bool
     ) -> Claim:
@@ -457,8 +460,6 @@ class Claims:
             verb
         ):  # 据警方说, or "according to the police's saying"
             return outer._replace(is_settled=True)
-        if source and self._is_avowal(verb, source[0], outer):
-            outer = outer._replace(factuality=AFFIRMED)
         factuality = _implied(outer, implications) if source else OPEN
         if (
             outer.factuality == OPEN

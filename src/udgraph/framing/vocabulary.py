@@ -114,6 +114,7 @@ class Vocabulary:
     contractions: WordSet = _EMPTY
     hedges: WordSet = _EMPTY
     unrealised: WordSet = _EMPTY
+    avowals: WordSet = _EMPTY
     conditionals: WordSet = _EMPTY
     concessives: WordSet = _EMPTY
     conditional_forms: WordSet = _EMPTY
