@@ -125,6 +125,12 @@ def test_a_quotation_of_several_sentences_keeps_its_speaker(parser):
         ("zh", "他/PRON/2:nsubj 拒绝/VERB/0:root 付钱/VERB/2:obj", "付钱 denied"),
         ("ja", "支払う/VERB/2:acl こと/NOUN/4:obj を/ADP/2:case 拒否/VERB/0:root", "支払う denied"),
         (
+            "ja",
+            """行き=行く/VERB/0:root ませ=ます/AUX/1:aux ん=ぬ/AUX/1:aux でし=だ/AUX/1:aux
+            た/AUX/1:aux""",
+            "行く denied",
+        ),
+        (
             "ru",
             """По/ADP/2:case словам/NOUN/5:parataxis полиции/NOUN/2:nmod вор/NOUN/5:nsubj
             убежал/VERB/0:root""",
