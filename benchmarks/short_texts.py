@@ -1,4 +1,4 @@
-"""One-sentence texts against one long text, in CPU time: `short_texts.py [MODEL]`."""
+"""One-sentence texts against one long text, in CPU time: python -m benchmarks.short_texts"""
 
 import csv
 import os
@@ -9,8 +9,16 @@ import time
 import udgraph
 from support.corpora import COMMAND, print_table, sentences_of
 from support.processes import run, saved
+from udgraph.models.choice import Chooser
+from udgraph.models.identification import LanguageIdentifier
 
 COUNT = 1000
+
+
+def english_texts():
+    """Those of `en_ewt` dev, but for the few that are taken for foreign when they stand alone."""
+    languages = LanguageIdentifier(Chooser()).languages
+    return [s.text for s in sentences_of("en_ewt", "dev") if languages([s.text]) == ["en"]]
 
 
 def seconds(work):
@@ -39,7 +47,7 @@ def by_command(model, texts):
 
 if __name__ == "__main__":
     chosen = sys.argv[1] if sys.argv[1:] else "en"
-    sample = [sentence.text for sentence in sentences_of("en_ewt", "dev")[:COUNT]]
+    sample = english_texts()[:COUNT]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         rows = [*in_python(chosen, sample), *by_command(chosen, sample)]

@@ -19,6 +19,7 @@ from unittest import mock
 
 import udgraph
 from benchmarks import service
+from benchmarks.short_texts import english_texts
 from support.corpora import (
     COMMAND,
     DATA,
@@ -117,7 +118,7 @@ def frames(corpus):
 
 
 def pipe(corpus):
-    texts = saved("texts.txt", "\n".join(s.text for s in sentences_of("en_ewt", "dev")))
+    texts = saved("texts.txt", "\n".join(english_texts()))
     ours, peer = (run([sys.executable, "-c", PIPE, way], texts).cpu for way in ("apart", "joined"))
     yield (
         "One-sentence texts through `pipe`, against one long text",
@@ -199,6 +200,7 @@ def main(names, commit):
             if other:
                 with mock.patch.dict(os.environ, PYTHONPATH=other):
                     found = [(*a, *b[1:]) for a, b in zip(found, part(corpus), strict=True)]
+            print(found, file=sys.stderr)
             rows += found
     print_table(
         ["What", "Ratio", "Measured", *([f"At {commit}", "Measured"] if commit else [])], rows
