@@ -113,7 +113,8 @@ class Syntax:
 
     def children(self, node: NodeId, *relations: str) -> list[Word]:
         """Dependents in the tree, which leaves out those that a conjunct shares."""
-        if not (by_relation := self._by_relation.get(node)):
+        by_relation = self._by_relation.get(node)
+        if not by_relation or by_relation.keys().isdisjoint(relations):
             return []
         found = [word for name in relations if name in by_relation for word in by_relation[name]]
         return sorted(found, key=attrgetter("id")) if len(found) > 1 else found

@@ -33,6 +33,8 @@ _FULL_VOTE = 200
 _STRANGE, _VERY_STRANGE = 0.22, 0.51
 """The shares of unknown words from which a paragraph may be foreign: alone, and amid English."""
 _MOSTLY = 0.9
+_PLAIN_LETTERS = 60
+"""Amid English, a paragraph of so many letters whose words are English needs no scoring."""
 _LONGEST_NAME = 4
 """In words. From here on, a run of unknown capitalised words may be a foreign heading."""
 _NAME_PARTICLES = frozenset(["al", "bin", "da", "de", "del", "der", "di", "la", "van", "von"])
@@ -83,13 +85,14 @@ class LanguageIdentifier:
         if expected == DEFAULT_LANGUAGE and strangeness.max() < limit:
             return [expected] * len(samples)
         scorer, lengths = self._scorer, np.array(list(map(len, samples)))
-        scores = np.array(list(map(scorer.scores, samples)))
-        if (
-            lengths[english].sum() > lengths[~english].sum()
-            and DEFAULT_LANGUAGE in scorer.languages
-        ):
+        scores = np.full((len(samples), len(scorer.languages)), -2 * _SURE)
+        is_mostly_english = lengths[english].sum() > lengths[~english].sum()
+        trusted = english & (is_mostly_english and DEFAULT_LANGUAGE in scorer.languages)
+        for row in np.flatnonzero(~trusted | (lengths < _PLAIN_LETTERS)):
+            scores[row] = scorer.scores(samples[row])
+        if trusted.any():
             # Names and jargon look like many languages, which must not count in English text.
-            scores[english, scorer.languages.index(DEFAULT_LANGUAGE)] = 0
+            scores[trusted, scorer.languages.index(DEFAULT_LANGUAGE)] = 0
         # A name, or a word or two that English has, says little about any language.
         scores[english] *= (lengths[english, None] / _FEWEST_LETTERS).clip(max=1) ** 2
         prior = self._prior.copy()

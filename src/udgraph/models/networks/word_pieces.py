@@ -24,7 +24,7 @@ _TYPOGRAPHY = str.maketrans("‘’ʼ“”„‐‑", "'''\"\"\"--")
 
 def fold_typography(text: str) -> str:
     """Text of the same length with plain quotation marks, as most treebanks have them."""
-    return text.translate(_TYPOGRAPHY)
+    return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 def plain_form(form: str) -> str:

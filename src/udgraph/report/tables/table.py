@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from html import escape
 
 from rich.cells import cell_len
@@ -95,6 +96,7 @@ def _spreadsheet_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
 
 
+@lru_cache(maxsize=2000)  # Most cells of a long table repeat one nearby.
 def _not_formula(text: str) -> str:
     text = visible(text)
     is_formula = text.lstrip().startswith(_FORMULA_OPENINGS) and not _NUMBERS.fullmatch(text)
