@@ -62,7 +62,7 @@ class Format1Model:
     def graph_labels(self, language: str) -> list[str]:
         return []
 
-    def mend(self, text: str, _language: str) -> Dehyphenated:
+    def dehyphenate(self, text: str, _language: str) -> Dehyphenated:
         """This format knows no line breaks."""
         return Dehyphenated(text.replace("\n", " "), {})
 

@@ -19,7 +19,7 @@ from udgraph.parse.convention import Convention
 from udgraph.parse.lexicon import Lexicon, Lexicons, without_stress
 from udgraph.parse.segment.segmenter import Segmenter, Token
 from udgraph.parse.tag.annotator import Annotator, VectorReader, WordInputs
-from udgraph.parse.text.line_breaks import Dehyphenated, mend
+from udgraph.parse.text.line_breaks import Dehyphenated, dehyphenate
 from udgraph.parse.tree.decoding import Listener, StartOdds
 from udgraph.parse.word_list import Dictionary
 
@@ -48,8 +48,8 @@ class Format2Model:
         every = [label for lexicon in lexicons.values() for label in lexicon.graph_labels]
         return every if lexicons[treebank].graph_labels else []
 
-    def mend(self, text: str, treebank: str) -> Dehyphenated:
-        return mend(text, self._convention(treebank).lemmatiser.kinds)
+    def dehyphenate(self, text: str, treebank: str) -> Dehyphenated:
+        return dehyphenate(text, self._convention(treebank).lemmatiser.kinds)
 
     def tokenize(self, texts: Sequence[Dehyphenated], treebank: str) -> list[list[Token]]:
         convention, frozen = self._convention(treebank), self._frozen

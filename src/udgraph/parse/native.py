@@ -37,7 +37,7 @@ class Model(Protocol):
     def graph_labels(self, convention: str, /) -> list[str]:
         """The enhanced labels of its training data, if that has enough to trust the list."""
 
-    def mend(self, text: str, convention: str, /) -> Dehyphenated:
+    def dehyphenate(self, text: str, convention: str, /) -> Dehyphenated:
         """A text as the segmenter reads it. It must be tidy, and have a visible character."""
 
     def tokenize(self, texts: Sequence[Dehyphenated], convention: str, /) -> list[list[Token]]: ...
@@ -93,8 +93,8 @@ class NativeBackend:
         self._model.annotate([sentence.words for sentence in sentences], self._convention)
 
     def tokens(self, texts: Sequence[str]) -> list[list[Token]]:
-        mended = [self._model.mend(tidy(text), self._convention) for text in texts]
-        return self._model.tokenize(mended, self._convention) if mended else []
+        joined = [self._model.dehyphenate(tidy(text), self._convention) for text in texts]
+        return self._model.tokenize(joined, self._convention) if joined else []
 
 
 def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:

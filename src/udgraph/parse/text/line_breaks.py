@@ -55,7 +55,7 @@ def tidy(text: str) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
 
 
-def mend(text: str, kinds: WordClasses) -> Dehyphenated:
+def dehyphenate(text: str, kinds: WordClasses) -> Dehyphenated:
     """`text` is tidy. "inter-\\nnal" becomes "internal", and "well-\\nknown" "well-known"."""
     if SOFT_HYPHEN not in text and "\n" not in text:
         return Dehyphenated(text, {})
