@@ -81,7 +81,7 @@ def test_a_document_that_no_model_knows_is_refused_with_the_remedy(monkeypatch, 
     with pytest.raises(udgraph.ModelError, match=r"text 2: .*Welsh.*train parser"):
         list(parser.pipe([ENGLISH, WELSH]))
     monkeypatch.setattr(choice, "installed_models", lambda: bundled("parser"))
-    with pytest.raises(udgraph.ModelError, match=r"German.*pip install ./packages/udgraph-large\."):
+    with pytest.raises(udgraph.ModelError, match=r"German.*pip install ./packages/udgraph-large$"):
         udgraph.load()(f"{ENGLISH}\n\n{GERMAN} {GERMAN}")
 
 

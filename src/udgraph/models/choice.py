@@ -100,16 +100,17 @@ class Chooser:
         """Why a text in this language cannot be parsed, and what to do about it."""
         packaged = [name for name, languages in packages().items() if language in languages]
         if self.named and _best(_installed(), Variety(language)):
-            remedy = "Leave out -m to use an installed model that does."
+            remedy = "Otherwise leave out -m, since an installed model knows it."
         elif packaged:
-            remedy = f"{install_advice(packaged[:1])}{' and leave out -m' * bool(self.named)}."
+            step = "leave out -m, and install one" if self.named else "install one"
+            remedy = f"Otherwise {step} that knows it. {install_advice(packaged[:1])}"
         else:
-            remedy = "Give -m a model that does, such as one from `udgraph train parser`."
+            remedy = "Otherwise give -m a model that knows it, as from `udgraph train parser`."
         names = ", ".join(model.name for model in self.named)
         cause = f"the model {names} does not know" if names else "no installed model knows"
         return (
-            f"this text is in {english_name(language)}, which {cause}. {remedy} "
-            "If it is in another language, name that with -l."
+            f"this text is in {english_name(language)}, which {cause}. "
+            f"If it is in another language, name that with -l. {remedy}"
         )
 
     @cached_property
