@@ -61,7 +61,7 @@ def inputs(files: list[str] | None) -> list[str]:
     return files or [STANDARD_STREAM]
 
 
-def list_skipped(error: UdgraphError | str) -> None:
+def list_skipped(error: UdgraphError) -> None:
     say(f"skipped {error}")
 
 

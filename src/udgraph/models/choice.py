@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,9 +60,7 @@ class Choice(NamedTuple):
             self.treebank if self.treebank in profile_names() else self.language
         )
         is_free = self.manifest is not None and not self.manifest.non_commercial
-        if is_free and Manifest.read(profile_folder(name), "profile").non_commercial:
-            return UNIVERSAL
-        return name
+        return UNIVERSAL if is_free and _is_non_commercial(name) else name
 
     def is_ready(self) -> bool:
         """Whether the model can be opened with no download."""
@@ -92,7 +90,7 @@ class Chooser:
 
     def for_language(self, language: str) -> Choice | None:
         """The choice for a language that was told from the text, or None if no model knows it."""
-        if language in ("", self.default.language):
+        if language == self.default.language:
             return self.default
         return _best(self._candidates, Variety(language))
 
@@ -191,6 +189,12 @@ def profile_meant(name: str) -> str:
         return name
     variety = understand(name, dict.fromkeys(sorted(language_codes())))
     return (variety.treebank or variety.language) if variety else name
+
+
+@cache
+def _is_non_commercial(bundled_profile: str) -> bool:
+    """Remembered, since the pipeline asks for its profile with every batch."""
+    return Manifest.read(profile_folder(bundled_profile), "profile").non_commercial
 
 
 def _best(models: Sequence[Choice], variety: Variety) -> Choice | None:

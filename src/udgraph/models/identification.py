@@ -122,7 +122,7 @@ class LanguageIdentifier:
 
     @cached_property
     def _scorer(self) -> "_Py3langid | _ModelScorer":
-        return _py3langid() if self._is_general else _ModelScorer(self._default)
+        return _py3langid() if self._is_general else self._model_scorer
 
     def warn_of_another(self, texts: Sequence[str], place: str) -> None:
         """Warn, once, of a text that is plainly in another language than the one that was named."""

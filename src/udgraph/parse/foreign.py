@@ -5,10 +5,8 @@ from unicodedata import category
 
 from udgraph.conllu import Sentence, Word
 from udgraph.conllu.graph import basic_edges, store_edges
-from udgraph.parse.text.passages import Passage
+from udgraph.parse.text.passages import LONGEST_RUNNING_SENTENCE, Passage
 
-_LONGEST_SENTENCE = 250
-"""In tokens, as for any running text."""
 _FINAL_MARKS = frozenset(".!?…。！？؟۔।։።။។")
 
 
@@ -52,7 +50,7 @@ def _split_sentences(text: str) -> list[list[str]]:
     for chunk in text.split():
         latest = sentences[-1]
         has_ended = not _FINAL_MARKS.isdisjoint(_closing_marks(latest)) and not chunk[0].islower()
-        if has_ended or len(latest) >= _LONGEST_SENTENCE:
+        if has_ended or len(latest) >= LONGEST_RUNNING_SENTENCE:
             sentences.append([])
         sentences[-1] += _tokens(chunk)
     return sentences

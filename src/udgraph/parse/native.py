@@ -15,7 +15,7 @@ from udgraph.parse.model import Format2Model
 from udgraph.parse.segment.segmenter import SURE_END, Token
 from udgraph.parse.text.line_breaks import Dehyphenated, tidy
 from udgraph.parse.text.offsets import cut_passage
-from udgraph.parse.text.passages import Passage
+from udgraph.parse.text.passages import LONGEST_RUNNING_SENTENCE, Passage
 from udgraph.parse.tree.decoding import Listener, StartOdds
 
 # The segmenter sees only characters. From these log-odds up to SURE_END it is in doubt whether a
@@ -24,8 +24,6 @@ _SURE_NO_END = -5.0
 
 _LONGEST_IN_DOUBT = 80
 """In tokens: the network has not learned to find sentences in a longer stretch."""
-_LONGEST_SENTENCE = 250
-"""In tokens: running text with no end in sight is cut at the likeliest place."""
 
 
 class Model(Protocol):
@@ -98,12 +96,17 @@ class NativeBackend:
 
 
 def stretches_of(tokens: list[Token]) -> Iterator[list[Token]]:
-    """Cut where a sentence surely ends. Each stretch is parsed alone."""
+    """Cut where a sentence surely ends. Each stretch is parsed alone.
+
+    One that is still too long is cut at the likeliest place.
+    """
     for sure in _split(tokens, SURE_END):
         for part in _split(sure, 0) if len(sure) > _LONGEST_IN_DOUBT else [sure]:
             start = 0
-            while len(part) - start > _LONGEST_SENTENCE:
-                places = range(start + _LONGEST_SENTENCE // 5, start + _LONGEST_SENTENCE)
+            while len(part) - start > LONGEST_RUNNING_SENTENCE:
+                places = range(
+                    start + LONGEST_RUNNING_SENTENCE // 5, start + LONGEST_RUNNING_SENTENCE
+                )
                 end = max(places, key=lambda place: part[place].end_odds) + 1
                 yield part[start:end]
                 start = end

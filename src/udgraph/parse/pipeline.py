@@ -177,6 +177,7 @@ class Pipeline:
 
     def choice(self, language: str) -> Choice | None:
         """The model for a passage's language, or None if there is none and the text is foreign."""
+        language = language or self.chooser.default.language
         if language not in self._choices:
             if choice := self.chooser.for_language(language):
                 self._on_choice(choice)
@@ -187,7 +188,7 @@ class Pipeline:
     def choose(
         self, passages: Iterable[Passage | UdgraphError], place: str
     ) -> Iterator[Passage | UdgraphError]:
-        """One document's passages, each with its language. This opens no network."""
+        """One document's passages, each with its language. This loads no model."""
         return self._teller.tell(passages, place, lambda language: bool(self.choice(language)))
 
     @cached_property

@@ -19,11 +19,6 @@ Runner = Callable[[Inputs], Sequence[Array]]
 _MARGINS_IN_A_WINDOW = 6
 
 
-def window_stride(size: int) -> int:
-    """The distance between the starts of two `windows` of this size."""
-    return size - 2 * (size // _MARGINS_IN_A_WINDOW)
-
-
 def windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
     """Overlapping stretches of at most `size` to read, each with the part of it to keep."""
     margin = size // _MARGINS_IN_A_WINDOW

@@ -14,7 +14,6 @@ from udgraph.models.networks.runtime import (
     Runner,
     batches_by_size,
     padded_stack,
-    window_stride,
     windows,
 )
 from udgraph.models.networks.word_pieces import fold_typography
@@ -22,8 +21,6 @@ from udgraph.models.networks.word_pieces import fold_typography
 CHARACTER_FEATURES = 6
 
 _WINDOW = 360
-WINDOW_STRIDE = window_stride(_WINDOW)
-"""The number of characters from the start of one of the segmenter's windows to the next."""
 _BATCH = 8000
 _RUNS = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
 _CHUNKS = re.compile(r"[^ ]+| ")

@@ -19,6 +19,8 @@ LONGEST_PASSAGE = 40_000
 """In characters. A longer paragraph is cut where a sentence surely ends."""
 LONGEST_LINE = 100_000
 """In characters, where a line is one sentence."""
+LONGEST_RUNNING_SENTENCE = 250
+"""In tokens. Running text with no end in sight is cut."""
 LONGEST_SPACE = 100_000
 BATCH_CHARACTERS = 30_000
 UNNUMBERED = "# sent_id = ?"
