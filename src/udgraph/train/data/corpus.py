@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -42,6 +42,7 @@ TrainingStretch = list[Sentence]
 """Sentences that are read as one, so that the network learns to find the breaks between them."""
 SentenceRun = list[TrainingStretch]
 
+_PlacedRun = tuple[int, list[Sentence]]
 _Item = TypeVar("_Item")
 
 _BLOCK_WORDS = 600
@@ -211,14 +212,37 @@ def choose_blocks(
     """
     chosen: dict[str, list[SentenceRun]] = {}
     for treebank, quota in corpus.quotas(most_words, repeats=1).items():
-        runs = list(batched(corpus.sentences(treebank), lambda s: len(s.words), _BLOCK_WORDS))
-        chosen[treebank] = []
-        for place in random.Random(treebank).sample(range(len(runs)), len(runs)):
-            if quota > 0:
-                generator = random.Random(f"{treebank} {place} {draw}")
-                chosen[treebank].append(list(_stretches(runs[place], generator)))
-                quota -= sum(len(sentence.words) for sentence in runs[place])
+        chosen[treebank] = [
+            list(_stretches(run, random.Random(f"{run[0].text} {draw}")))
+            for _, run in _up_to(quota, _shuffled_runs(corpus, treebank))
+        ]
     return chosen
+
+
+def rehearsal(corpus: Corpus, learned: Collection[str], words: int) -> Corpus:
+    """The corpus with only `words` of a language from the files named in `learned`.
+
+    The runs come from the end of `choose_blocks`' order, which an earlier run reached last.
+    """
+    old = Corpus([part for part in corpus.train if Path(part.path).name in learned], [])
+    new = [part for part in corpus.train if Path(part.path).name not in learned]
+    quotas, kept = old.quotas(words, repeats=1), []
+    for treebank, language in old.treebanks.items():
+        runs = sorted(_up_to(quotas[treebank], reversed(_shuffled_runs(old, treebank))))
+        kept.append(TrainingTreebank(treebank, language, "", [s for _, run in runs for s in run]))
+    return Corpus([*kept, *new], corpus.dev)
+
+
+def _shuffled_runs(corpus: Corpus, treebank: str) -> list[_PlacedRun]:
+    runs = list(batched(corpus.sentences(treebank), lambda s: len(s.words), _BLOCK_WORDS))
+    return random.Random(treebank).sample(list(enumerate(runs)), len(runs))
+
+
+def _up_to(words: float, runs: Iterable[_PlacedRun]) -> Iterator[_PlacedRun]:
+    for place, run in runs:
+        if words > 0:
+            yield place, run
+            words -= sum(len(sentence.words) for sentence in run)
 
 
 def take_turn(items: list[_Item], share: float, epoch: int, seed: str) -> list[_Item]:
