@@ -18,6 +18,9 @@ Range = tuple[int, int]
 NO_HEAD = -1
 """The head of a word that has not been parsed."""
 
+NUMERALS = {NO_HEAD: "_"} | {number: str(number) for number in range(1000)}
+"""How the usual IDs and heads are written. Looking one up is quicker than converting it."""
+
 
 class Dependency(NamedTuple):
     """An edge of the enhanced graph. Its `head` is None if it comes from the root."""

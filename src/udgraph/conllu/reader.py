@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from udgraph.conllu.blocks import COMMENT_OPENINGS, MAX_SENTENCE_LINES, Block, read_blocks
 from udgraph.conllu.graph import enhanced_edges
-from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, Word
+from udgraph.conllu.nodes import NUMERALS, EmptyNode, MultiwordToken, Word
 from udgraph.conllu.sentence import COLUMNS, Sentence, in_documents
 from udgraph.conllu.tree import check_tree
 from udgraph.errors import OnInvalid, accepted, attempts, error_at, expect, quote, wrong_type
@@ -14,7 +14,8 @@ from udgraph.files import PATH_TYPES, StrPath
 _COMPOUND_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")+)"')
 _CONLL_X_WIDTH = 8  # Without the optional PHEAD and PDEPREL.
-_HEADS = {"_": NO_HEAD} | {str(head): head for head in range(MAX_SENTENCE_LINES + 1)}
+_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
+_NUMBERS = {numeral: number for number, numeral in NUMERALS.items()}
 
 
 def read(path: StrPath, *, on_invalid: OnInvalid | None = None) -> Iterator[Sentence]:
@@ -50,8 +51,9 @@ def parse_block(block: Block) -> Sentence:
     if block.fault:
         raise block.fault
     lines = _undo_spreadsheet(block.lines)
-    sentence = Sentence([], columns=block.columns, source=block.source, line=block.line)
+    sentence = Sentence([], [], [], [], block.columns, block.source, block.line)
     words, columns, width = sentence.words, block.columns, len(COLUMNS)
+    due = 1
     for number, line in enumerate(lines, block.line):
         if not words and line[:1] == "#":
             sentence.comments.append(line)
@@ -62,17 +64,16 @@ def parse_block(block: Block) -> Sentence:
             if columns or len(cells) != width or not all(cells):
                 cells, extra = _standard_cells(line, columns, lines)
             node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
-            if _HEADS.get(node_id) == (due := len(words) + 1):
-                if deps.isdigit():
-                    deps, misc = "_", _projective_columns(head, deprel, deps, misc)
-                parent = _HEADS[head] if head in _HEADS else _unusual_head(head)
-                words.append(
-                    Word(due, form, lemma, upos, xpos, feats, parent, deprel, deps, misc, extra)
-                )
-            else:
+            if _NUMBERS.get(node_id) != due and node_id != str(due):
                 _add_other_node(sentence, cells, extra)
+                continue
+            if deps.isdigit():
+                deps, misc = "_", _projective_columns(head, deprel, deps, misc)
+            parent = _NUMBERS.get(head) or _head(head)
         except ValueError as fault:
             raise error_at(block.source, number, str(fault)) from None
+        words.append(Word(due, form, lemma, upos, xpos, feats, parent, deprel, deps, misc, extra))
+        due += 1
     _check_ranges(sentence)
     return sentence
 
@@ -90,9 +91,11 @@ def parse_graph(block: Block) -> Sentence:
     return sentence
 
 
-def _unusual_head(cell: str) -> int:
-    if cell.strip() in _HEADS:
-        return _HEADS[cell.strip()]
+def _head(cell: str) -> int:
+    if (numeral := cell.strip()) in _NUMBERS:
+        return _NUMBERS[numeral]
+    if _NUMBER.fullmatch(numeral) and int(numeral) <= MAX_SENTENCE_LINES:
+        return int(numeral)
     raise ValueError(f"the head {quote(cell)} is not a word's ID. Use the ID, or 0 for the root.")
 
 

@@ -34,6 +34,8 @@ class Sentence:
     """The one in which a parser took it to be. It is not written."""
 
     def __post_init__(self) -> None:
+        if self.words == []:  # A stream makes many of these, and adds their words later.
+            return
         expect(self.words, Sequence, "words", "a list of Words")
         for word in self.words:
             expect(word, Word, "each of words", "a Word")

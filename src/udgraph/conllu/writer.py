@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from udgraph.conllu.blocks import CUT_SHORT, Block, read_blocks
-from udgraph.conllu.nodes import NO_HEAD, EmptyNode, MultiwordToken, Word, format_id
+from udgraph.conllu.nodes import NO_HEAD, NUMERALS, EmptyNode, MultiwordToken, Word, format_id
 from udgraph.conllu.reader import parse_block, sentences_in
 from udgraph.conllu.sentence import COLUMNS, Sentence
 from udgraph.errors import UdgraphError, attempts, error_at, quote, wrong_type
@@ -87,9 +87,10 @@ def to_conllu(sentence: Sentence) -> str:
 
 
 def _rows(sentence: Sentence) -> str:
+    numeral = NUMERALS.get
     lines = [
-        f"{w.id}\t{w.form}\t{w.lemma}\t{w.upos}\t{w.xpos}\t{w.feats}\t"
-        f"{'_' if w.head == NO_HEAD else w.head}\t{w.deprel}\t{w.deps}\t{w.misc}"
+        f"{numeral(w.id, w.id)}\t{w.form}\t{w.lemma}\t{w.upos}\t{w.xpos}\t{w.feats}\t"
+        f"{numeral(w.head, w.head)}\t{w.deprel}\t{w.deps}\t{w.misc}"
         for w in sentence.words
     ]
     if sentence.multiword_tokens or sentence.empty_nodes or sentence.columns:
