@@ -68,7 +68,7 @@ def enhanced_edges(sentence: Sentence) -> list[Edge]:
         if node.deps == "_":
             continue
         for item in node.deps.split("|"):
-            head, label = _parse_dependency(item)
+            head, label = parse_dependency(item)
             if head is None or (head not in nodes and head != ROOT):
                 raise sentence.error(
                     f"DEPS of node {format_id(dependent)} has {quote(item)}. "
@@ -85,7 +85,7 @@ def readable_edges(sentence: Sentence) -> list[Edge]:
     return [
         Edge(head, dependent, label)
         for dependent, node in sentence.nodes()
-        for head, label in map(_parse_dependency, node.deps.split("|"))
+        for head, label in map(parse_dependency, node.deps.split("|"))
         if head is not None and head in heads
     ]
 
@@ -106,6 +106,7 @@ def deps_cell(incoming: list[tuple[NodeId, str]]) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _parse_dependency(item: str) -> tuple[NodeId | None, str]:
+def parse_dependency(item: str) -> tuple[NodeId | None, str]:
+    """The head and the label of one item of DEPS. A malformed one has no head."""
     match = _DEPENDENCY.fullmatch(item)
     return ((int(match[1]), int(match[2] or 0)), match[3]) if match else (None, "")

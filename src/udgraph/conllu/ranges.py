@@ -13,6 +13,9 @@ _RANGE = re.compile(r"([0-9]{1,18}):([0-9]{1,18})")
 
 def word_ranges(sentence: Sentence) -> list[Range | None]:
     """Each word's range: the parser's or, failing that, what its token's MISC says."""
+    tokens: list[Word | MultiwordToken] = [*sentence.words, *sentence.multiword_tokens]
+    if not any(hasattr(token, "_range") or _TOKEN_RANGE in token.misc for token in tokens):
+        return [None] * len(sentence.words)
     return [span for token, words in sentence.tokens() for span in token_ranges(token, words)]
 
 

@@ -76,9 +76,10 @@ class Sentence:
     def comment(self, key: str) -> str | None:
         """The value of the comment `# key = value`."""
         for line in self.comments:
-            name, _, value = line[1:].partition("=")
-            if name.strip() == key:
-                return value.strip()
+            if key in line:
+                name, _, value = line[1:].partition("=")
+                if name.strip() == key:
+                    return value.strip()
         return None
 
     def tokens(self) -> Iterator[tuple[Word | MultiwordToken, list[Word]]]:
