@@ -194,7 +194,7 @@ def test_the_label_cache_may_be_emptied_by_another_thread(examples, monkeypatch)
     def interrupted(keys):
         monkeypatch.setattr(shared, "_choose", choose)
         monkeypatch.setattr(enhancer, "_REMEMBERED_LABELS", 0)
-        shared.enhance_checked([])
+        shared.label([], with_case=True)
         return choose(keys)
 
     monkeypatch.setattr(shared, "_choose", interrupted)

@@ -179,6 +179,7 @@ class Corrector:
 
     def _graphs(self, trees: list[Sentence]) -> Iterator[set[Edge]]:
         for draft in self._enhancer.drafts(trees):
+            draft.spell_out(draft.nodes)
             edges = (Edge(link.head.id, link.dependent.id, link.label) for link in draft.links)
             yield {edge for edge in edges if not edge.head[1] and not edge.dependent[1]}
             draft.release()

@@ -214,6 +214,15 @@ class GraphChecker:
         sentence, settled = draft.sentence, set()
         self._occasions.update([word.deprel for word in sentence.words])
         # Most words only repeat their basic edge, in the treebank and by the enhancer.
+        draft.spell_out(
+            node
+            for node in draft.nodes
+            if node.is_implied
+            and (
+                node.deprel != node.word.deprel
+                or node.word.deps != f"{node.head.place}:{node.deprel}"
+            )
+        )
         notable = {
             link.dependent
             for link in draft.links

@@ -5,11 +5,10 @@ LightGBM fits them, and NumPy runs them: importing LightGBM takes longer than mo
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import chain, repeat
 from math import exp
-from operator import getitem, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +22,10 @@ The code 0 stands for any unknown name. A new format only appends columns, so an
 reads the first ones.
 """
 
+_MaskNumbers = Callable[[Iterable[Any]], Iterable[int]]
+"""For some values of one column, which mask each has."""
+
+_REMEMBERED_NUMBERS = 200
 _ROWS_AT_ONCE = 16
 """The masks of so many rows fit in the processor's cache."""
 
@@ -65,7 +68,7 @@ class _Forest:
     def __init__(self, text: str, vocabularies: Vocabularies) -> None:
         sections = text.partition("end of trees")[0].split("\nTree=")[1:]
         trees = [dict(line.split("=") for line in s.split("\n")[1:] if line) for s in sections]
-        leaves = [[float(value) for value in tree["leaf_value"].split()] for tree in trees]
+        leaves = [list(map(float, tree["leaf_value"].split())) for tree in trees]
         width = max(map(len, leaves))
         self._values = np.array([values + [0.0] * (width - len(values)) for values in leaves])
         self._first_leaves = np.arange(len(trees)) * width
@@ -74,13 +77,11 @@ class _Forest:
         for number, tree in enumerate(trees):
             for column, split in _splits(tree, number):
                 splits[column].append(split)
-        self._pick = itemgetter(*splits, 0)  # With one more, it gives a tuple even for one column.
-        self._mask_numbers: list[dict[Any, int]] = []
+        self._mask_numbers: dict[int, _MaskNumbers] = {}
         masks, count = [all_leaves[None]], 1
         for column, tests in splits.items():
-            goes_left, numbers = _outcomes(tests, vocabularies[column], count)
+            goes_left, self._mask_numbers[column] = _outcomes(tests, vocabularies[column], count)
             masks.append(_masks(tests, goes_left, all_leaves))
-            self._mask_numbers.append(numbers)
             count += len(goes_left)
         self._masks = np.concatenate(masks)
 
@@ -88,37 +89,20 @@ class _Forest:
         lookups = self._mask_numbers
         if not lookups:  # No tree has a split.
             return [float(self._values.sum())] * len(rows)
-        found = chain.from_iterable(map(getitem, lookups, self._pick(row)) for row in rows)
-        numbers = np.fromiter(found, np.intp, len(rows) * len(lookups)).reshape(len(rows), -1)
-        reached = np.concatenate(
-            [
-                np.bitwise_and.reduce(self._masks.take(numbers[start : start + _ROWS_AT_ONCE].T, 0))
-                for start in range(0, len(rows), _ROWS_AT_ONCE)
-            ]
-        )
+        columns = list(zip(*rows, strict=True))
+        found = chain.from_iterable([find(columns[column]) for column, find in lookups.items()])
+        numbers = np.fromiter(found, np.intp, len(lookups) * len(rows)).reshape(-1, len(rows))
+        parts = (numbers[:, at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE))
+        reached = np.concatenate([np.bitwise_and.reduce(self._masks.take(p, 0)) for p in parts])
         values = self._values.take(self._first_leaves + np.bitwise_count(reached - 1))
         # Unlike `sum`, this adds in LightGBM's order, whatever the size of the batch.
         return list(values.cumsum(axis=1)[:, -1].tolist())
 
 
-class _MaskNumbers(dict[Any, int]):
-    """Which mask each value of a column has. Whole numbers are few, so they are remembered."""
-
-    def __init__(self, known: dict[str, int], find: Callable[[Any], int]) -> None:
-        super().__init__(known)
-        self._find = find
-
-    def __missing__(self, value: Any) -> int:
-        number = self._find(value)
-        if isinstance(value, int):
-            self[value] = number
-        return number
-
-
 def _splits(tree: dict[str, str], number: int) -> Iterator[tuple[int, _Split]]:
     """Each split of a tree, with the column that it tests."""
     columns, kinds, lefts, rights, bounds, words = (
-        [int(item) for item in tree.get(key, "").split()]
+        list(map(int, tree.get(key, "").split()))
         for key in (
             *("split_feature", "decision_type", "left_child", "right_child"),
             *("cat_boundaries", "cat_threshold"),
@@ -144,15 +128,18 @@ def _outcomes(
         thresholds = [split.threshold for split in splits]
         steps = sorted(set(thresholds))
         goes_left = np.less_equal.outer([*steps, np.inf], thresholds)
-        # The trees were fitted on numbers of single precision.
-        return goes_left, _MaskNumbers(
-            {}, lambda x: first + bisect_left(steps, float(np.single(x)))
-        )
+
+        @lru_cache(maxsize=_REMEMBERED_NUMBERS)
+        def find(value: float) -> int:
+            # The trees were fitted on numbers of single precision.
+            return first + bisect_left(steps, float(np.single(value)))
+
+        return goes_left, partial(map, find)
     size = len(vocabulary) // 8 + 1
     packed = b"".join(split.names.to_bytes(size, "little") for split in splits)
     bits = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, size), 1, bitorder="little")
     known = {name: first + code for name, code in vocabulary.items()}
-    return bits.T.astype(bool), _MaskNumbers(known, lambda _: first)
+    return bits.T.astype(bool), lambda names: map(known.get, names, repeat(first))
 
 
 def _masks(

@@ -1,13 +1,12 @@
 """A graph in the making: nodes that know their place in the tree, and the edges so far."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from udgraph.conllu import ROOT, EmptyNode, NodeId, Sentence, Word, universal
 from udgraph.conllu.graph import deps_cell
-from udgraph.conllu.nodes import attribute, feature_map, format_id, with_attribute
+from udgraph.conllu.nodes import NUMERALS, attribute, feature_map, format_id, with_attribute
 
 TREE = "tree"
 """The rule of an edge that is copied from the basic tree."""
@@ -25,26 +24,32 @@ _NO_ROLES: dict[str, list["Node"]] = {}
 class Node:
     """A word or an empty node in the tree, once its gaps are restored."""
 
-    # Few nodes have any of these, so the class holds the defaults.
-    roles: dict[str, list["Node"]] = _NO_ROLES
-    """The dependents, by their relation without subtypes."""
-    antecedent: "Node | None" = None
-    """For a relativiser, the word that it refers to."""
-    has_relativiser = False
-    controller = ""
-    """For an `xcomp`, whether a `subject` or an `object` has become its subject."""
-    original: "Node | None" = None
-    """For an empty node, the predicate that it copies."""
-    copies: tuple["Node", ...] = ()
-    replaced: tuple["Node", ...] = ()
-    """For an empty node, the phrases of the full clause that its remnants stand in for."""
+    __slots__ = (
+        *("id", "word", "place", "head", "deprel", "relation", "roles", "is_implied"),
+        *("antecedent", "has_relativiser", "controller", "original", "copies", "replaced"),
+        "_marked_conjuncts",
+    )
 
     def __init__(self, node_id: NodeId, word: Word | EmptyNode) -> None:
         self.id = node_id
         self.word = word
+        self.place = node_id[0]
         self.head = self
         self.deprel = self.relation = ""
-        self.place = node_id[0]
+        self.roles = _NO_ROLES
+        """The dependents, by their relation without subtypes."""
+        self.is_implied = False
+        """Whether the graph repeats its basic edge, though the draft has no link for that."""
+        self.antecedent: Node | None = None
+        """For a relativiser, the word that it refers to."""
+        self.has_relativiser = False
+        self.controller = ""
+        """For an `xcomp`, whether a `subject` or an `object` has become its subject."""
+        self.original: Node | None = None
+        """For an empty node, the predicate that it copies."""
+        self.copies: tuple[Node, ...] = ()
+        self.replaced: tuple[Node, ...] = ()
+        """For an empty node, the phrases of the full clause that its remnants stand in for."""
 
     @property
     def feats(self) -> dict[str, str]:
@@ -59,10 +64,12 @@ class Node:
         nodes = [child for group in self.roles.values() for child in group]
         return sorted(nodes, key=lambda node: node.id)
 
-    @cached_property
+    @property
     def marked_conjuncts(self) -> list["Node"]:
         """The conjuncts that have a conjunction. Ask only once the gaps are restored."""
-        return [node for node in self.roles.get("conj", ()) if "cc" in node.roles]
+        if not hasattr(self, "_marked_conjuncts"):
+            self._marked_conjuncts = [n for n in self.roles.get("conj", ()) if "cc" in n.roles]
+        return self._marked_conjuncts
 
     @property
     def has_subject(self) -> bool:
@@ -155,6 +162,7 @@ class Draft:
     relations: set[str]
     """Those of the nodes, without subtypes, and `gap` once one is restored."""
     links: list[Link] = field(default_factory=list)
+    """The edges, but for those of the nodes that are `is_implied`."""
     rejected: list[Link] = field(default_factory=list)
     holders: dict[tuple[Node, str], set[Node]] | None = None
     """By clause and function, who has it. It is filled when first needed."""
@@ -166,10 +174,17 @@ class Draft:
         nodes = [Node(ROOT, _ROOT_WORD), *[Node((word.id, 0), word) for word in sentence.words]]
         for word in sentence.words:
             deprel = word.deprel
-            if not word.head or deprel[:4] == "root":  # Parsers misplace this label.
-                deprel = "dep" if word.head else "root"
+            if not word.head or ("root" in deprel and universal(deprel) == "root"):
+                deprel = "dep" if word.head else "root"  # Parsers misplace this label.
             nodes[word.id].attach(nodes[word.head], deprel)
         return cls(sentence, nodes, {node.relation for node in nodes})
+
+    def spell_out(self, nodes: Iterable[Node]) -> None:
+        """Make a link for the basic edge of each of these nodes, where that was implied."""
+        for node in nodes:
+            if node.is_implied:
+                node.is_implied = False
+                self.links.append(Link(node.head, node, node.deprel, label=node.deprel))
 
     def number_empty_nodes(self, before: Sequence[Node] = ()) -> None:
         """Those added `before` come first at each place, and so mostly keep their ids."""
@@ -184,18 +199,22 @@ class Draft:
     def store(self, explain: bool, keeps_notes: bool = False) -> None:
         """Write the graph into its sentence. `keeps_notes` spares what MISC says of old edges."""
         sentence, nodes = self.sentence, self.nodes
-        empty_nodes = [
-            n.word for n in nodes[len(sentence.words) + 1 :] if isinstance(n.word, EmptyNode)
-        ]
-        sentence.empty_nodes = sorted(empty_nodes, key=lambda node: node.id)
+        if sentence.empty_nodes or len(nodes) > len(sentence.words) + 1:
+            empty_nodes = [node.word for node in nodes if isinstance(node.word, EmptyNode)]
+            sentence.empty_nodes = sorted(empty_nodes, key=lambda node: node.id)
         incoming: dict[Node, list[Link]] = {}
         for link in self.links:
             incoming.setdefault(link.dependent, []).append(link)
         records = _explanations(self.links) if explain else {}
-        for node, links in incoming.items():
-            word, first = node.word, links[0]
-            if len(links) == 1 and not first.head.id[1]:  # As for most words.
-                word.deps = f"{first.head.place}:{first.label}"
+        numeral = NUMERALS.get
+        for node in nodes:
+            word = node.word
+            if node.is_implied:
+                word.deps = f"{numeral(node.head.place) or node.head.place}:{node.deprel}"
+            elif (links := incoming.get(node)) is None:
+                continue
+            elif len(links) == 1 and not links[0].head.id[1]:
+                word.deps = f"{links[0].head.place}:{links[0].label}"
             else:
                 word.deps = deps_cell([(link.head.id, link.label) for link in links])
             if explain or EXPLANATION in word.misc:

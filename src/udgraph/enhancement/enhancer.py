@@ -1,6 +1,6 @@
 """Gives sentences their enhanced graphs: rules propose edges, which are judged and labelled."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import SupportsFloat
@@ -14,8 +14,8 @@ from udgraph.enhancement.draft import TREE, Draft, Link
 from udgraph.enhancement.existing.adding import added_to
 from udgraph.enhancement.existing.graph import keep_other_nodes, reserve_places
 from udgraph.enhancement.existing.misfits import misfits
-from udgraph.enhancement.features import edge_features, label_context, label_features
-from udgraph.enhancement.guidelines import repeated_arguments, verdict
+from udgraph.enhancement.features import edge_features, label_rows, label_setting
+from udgraph.enhancement.guidelines import HELD, repeated_arguments, verdict
 from udgraph.enhancement.labels.registry import Registry, read_registry
 from udgraph.enhancement.labels.templates import Labeller, LabelQuery, label_query
 from udgraph.enhancement.profile import Profile, load_profile
@@ -28,12 +28,13 @@ from udgraph.files import PATH_TYPES, StrPath
 from udgraph.models.catalogue import UNIVERSAL, profile_language
 from udgraph.parallel import batched
 
-BATCH_WORDS = 8000
+BATCH_WORDS = 1200
+"""Enough to keep the classifiers busy, and few enough for the drafts to stay in the cache."""
 
 _REMEMBERED_LABELS = 15_000
 _MARKED = tuple(MARKED - {"conj"})
 
-_LabelKey = tuple[FeatureRow, LabelQuery]
+_LabelKey = tuple[LabelQuery, FeatureRow]
 
 
 def enhance(
@@ -131,6 +132,8 @@ class Enhancer:
         self._labels = None if options.rules_only else profile.labels
         self._threshold = profile.threshold if options.threshold is None else options.threshold
         self._labeller = Labeller(conventions)
+        self._needed = self._labeller.extended | MARKED | HELD
+        """The relations of the tree's edges that the judge and the labels read or change."""
         self._chosen: dict[_LabelKey, str] = {}
         self._engine = RuleEngine(
             conventions, profile.matcher, self._enhancements, set(conventions.kinds)
@@ -143,14 +146,17 @@ class Enhancer:
         sentences = list(sentences)
         for sentence in sentences:
             check_tree(sentence)
-        for batch in _batches(sentences):
-            self.enhance_checked(batch, summary)
+        self.enhance_checked(sentences, summary)
         return sentences
 
     def enhance_checked(
         self, sentences: Sequence[Sentence], summary: EnhanceSummary | None = None
     ) -> None:
-        """Enhance one batch of trees in place, and add what was done to the summary."""
+        """Enhance trees in place, and add what was done to the summary."""
+        for batch in _batches(sentences):
+            self._enhance_batch(batch, summary)
+
+    def _enhance_batch(self, sentences: list[Sentence], summary: EnhanceSummary | None) -> None:
         options, is_adding = self._options, self._options.add is not None
         if options.keep:
             if summary:
@@ -174,15 +180,17 @@ class Enhancer:
     def drafts(self, sentences: Sequence[Sentence]) -> list[Draft]:
         """The graphs of checked trees, which are left as they are."""
         drafts = [Draft.of(sentence) for sentence in sentences]
-        self.apply_rules(drafts, self.judge)
+        self.apply_rules(drafts, self.judge, self._needed)
         self.label(drafts, "case" in self._enhancements)
         return drafts
 
-    def apply_rules(self, drafts: list[Draft], judge: Judge) -> None:
+    def apply_rules(
+        self, drafts: list[Draft], judge: Judge, needed: Set[str] | None = None
+    ) -> None:
         for draft in drafts:
             if draft.sentence.empty_nodes:
                 reserve_places(draft)
-        self._engine.apply(drafts, judge)
+        self._engine.apply(drafts, judge, needed)
 
     def judge(self, candidates: list[tuple[Draft, Link]]) -> list[bool]:
         """Whether each candidate edge is right: by the guidelines, or else by the classifier."""
@@ -214,38 +222,35 @@ class Enhancer:
             for draft in drafts:
                 marked = (link for link in draft.links if link.deprel.startswith(_MARKED))
                 draft.links += [other for link in marked for other in other_markers(link)]
-        undecided: dict[_LabelKey, list[Link]] = {}
-        for link in chain.from_iterable(draft.links for draft in drafts):
-            if link.rule == TREE and universal(link.deprel) not in extended:
-                link.label = link.deprel
-                continue
-            query = label_query(link, with_case)
-            choices = self._labeller.choices(query)
-            link.label = choices[0].label
-            if len(choices) > 1 and self._labels:
-                key = label_context(link, query, self._conventions.name), query
-                undecided.setdefault(key, []).append(link)
         if len(self._chosen) > _REMEMBERED_LABELS:
             self._chosen = {}  # Not cleared: another thread may be reading the old one.
-        chosen = self._chosen
-        chosen.update(self._choose([key for key in undecided if key not in chosen]))
-        for key, alike in undecided.items():
-            label = chosen[key]
+        chosen, choices_for = self._chosen, self._labeller.choices
+        undecided: dict[_LabelKey, list[Link]] = {}
+        for link in chain.from_iterable([draft.links for draft in drafts]):
+            if link.rule == TREE and universal(link.deprel) not in extended:
+                link.label = link.deprel
+            elif len(choices := choices_for(query := label_query(link, with_case))) == 1 or (
+                not self._labels
+            ):
+                link.label = choices[0].label
+            elif label := chosen.get(key := (query, label_setting(link, query))):
+                link.label = label
+            else:
+                undecided.setdefault(key, []).append(link)
+        for (key, alike), label in zip(undecided.items(), self._choose(undecided), strict=True):
+            chosen[key] = label
             for link in alike:
                 link.label = label
 
-    def _choose(self, keys: list[_LabelKey]) -> dict[_LabelKey, str]:
-        rivals = [self._labeller.choices(query) for _, query in keys]
+    def _choose(self, keys: Collection[_LabelKey]) -> list[str]:
+        rivals = [self._labeller.choices(query) for query, _ in keys]
         rows = [
-            label_features(context, choice, rank)
-            for (context, _), choices in zip(keys, rivals, strict=True)
-            for rank, choice in enumerate(choices)
+            row
+            for (query, setting), choices in zip(keys, rivals, strict=True)
+            for row in label_rows(self._conventions.name, query, setting, choices)
         ]
         scores = iter(self._labels.predict(rows) if self._labels else ())
-        return {
-            key: max(choices, key=lambda _: next(scores)).label
-            for key, choices in zip(keys, rivals, strict=True)
-        }
+        return [max(choices, key=lambda _: next(scores)).label for choices in rivals]
 
 
 def enhancement_names(names: str | Collection[str] | None, argument: str) -> frozenset[str] | None:

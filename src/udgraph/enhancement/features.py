@@ -3,13 +3,18 @@
 Saved profiles depend on the order of these columns: new ones go last, in a new profile format.
 """
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from udgraph.conllu import universal
+from udgraph.conllu.nodes import feature_map
 from udgraph.enhancement.classifier import FeatureRow
 from udgraph.enhancement.draft import Link, Node
 from udgraph.enhancement.labels.templates import LabelChoice, LabelQuery
 
 _AGREEMENT = ("Number", "Person", "Case", "Gender")
 _PARALLEL = ("VerbForm", "Tense", "Mood", "Number", "Person", "Case")
+_OF_ANY_TREE_EDGE = ("", "", "", "", "", False, False, False, False, 1.0)
 
 
 def edge_features(link: Link, treebank: str) -> FeatureRow:
@@ -20,8 +25,8 @@ def edge_features(link: Link, treebank: str) -> FeatureRow:
     relation = universal(link.deprel)
     roles, via_roles = head.roles, via.roles
     feats, dependent_feats, via_feats = head.feats, dependent.feats, via.feats
-    finite = roles["aux"][0].feats if "aux" in roles else feats
-    first_child = min([group[0].place for group in roles.values()], default=head.place)
+    finite = roles["aux"][0] if "aux" in roles else head
+    first_child = min([group[0].place for group in roles.values()]) if roles else head.place
     return (
         # Heinecke's seven features
         link.rule,
@@ -64,26 +69,30 @@ def edge_features(link: Link, treebank: str) -> FeatureRow:
         head.word.upos == via.word.upos,
         dependent.word.upos == via.word.upos,
         head.word.xpos == via.word.xpos,
-        *[_agree(finite, dependent_feats, name) for name in _AGREEMENT],
-        *[_agree(feats, via_feats, name) for name in _PARALLEL],
+        *_agree(finite.word.feats, dependent.word.feats, _AGREEMENT),
+        *_agree(head.word.feats, via.word.feats, _PARALLEL),
         # Since format 2: their part in a gap
         *(bool(head.id[1]), bool(dependent.id[1]), dependent in head.replaced),
         sum(node.id < dependent.id for node in head.replaced) if head.replaced else -1,
     )
 
 
-def label_context(link: Link, query: LabelQuery, treebank: str) -> FeatureRow:
-    """The part of a label's features that all its rivals share."""
+def label_setting(link: Link, query: LabelQuery) -> FeatureRow:
+    """All that the features of an edge's labels take from the edge, besides its query."""
     dependent, head = link.dependent, link.head
+    roles = dependent.roles
     common = (
-        *(treebank, link.rule, query.family, query.deprel, query.source_deprel),
-        *(query.markers[-1] if query.markers else "", *(query.cases or ("",) * 4)),
-        *(len(set(query.markers)), dependent.word.upos, "cc" in dependent.roles),
-        *("mark" in dependent.roles, "case" in dependent.roles, head.is_passive),
-        *(head.word.upos, dependent.id < head.id),
+        link.rule,
+        dependent.word.upos,
+        "cc" in roles,
+        "mark" in roles,
+        "case" in roles,
+        head.is_passive,
+        head.word.upos,
+        dependent.id < head.id,
     )
-    if query.family == "tree":  # These are many, and rows that repeat are scored once.
-        return (*common, "", "", "", "", "", False, False, False, False, 1.0)
+    if query.family == "tree":  # These are many, and settings that repeat are scored once.
+        return common + _OF_ANY_TREE_EDGE
     via = link.source.head if link.source else head
     return (
         *(*common, head.feats.get("VerbForm", ""), head.deprel, via.lemma),
@@ -93,22 +102,35 @@ def label_context(link: Link, query: LabelQuery, treebank: str) -> FeatureRow:
     )
 
 
-def label_features(context: FeatureRow, choice: LabelChoice, rank: int) -> FeatureRow:
-    return (*context, choice.relations, choice.markers, choice.cases, rank)
+def label_rows(
+    treebank: str, query: LabelQuery, setting: FeatureRow, choices: Sequence[LabelChoice]
+) -> list[FeatureRow]:
+    """The features of each of the labels that an edge may take."""
+    shared = (
+        *(treebank, setting[0], query.family, query.deprel, query.source_deprel),
+        *(query.markers[-1] if query.markers else "", *(query.cases or ("",) * 4)),
+        *(len(set(query.markers)), *setting[1:]),
+    )
+    return [(*shared, c.relations, c.markers, c.cases, rank) for rank, c in enumerate(choices)]
 
 
-def _agree(first: dict[str, str], second: dict[str, str], name: str) -> int:
-    return first[name] == second[name] if name in first and name in second else -1
+@lru_cache(maxsize=2000)
+def _agree(first: str, second: str, names: tuple[str, ...]) -> list[int]:
+    """Whether two FEATS cells agree in each feature; -1 where one lacks it."""
+    a, b = feature_map(first), feature_map(second)
+    return [a[name] == b[name] if name in a and name in b else -1 for name in names]
 
 
 def _left_of(node: Node) -> int:
     """How many kinds of dependent stand before a node, besides conjunctions and commas."""
-    return sum(
-        group[0].id < node.id for role, group in node.roles.items() if role not in ("cc", "punct")
-    )
+    count = 0
+    for role, group in node.roles.items():
+        count += group[0].id < node.id and role not in ("cc", "punct")
+    return count
 
 
 def _between(link: Link, via: Node) -> int:
     """Whether a conjunct that has a subject stands before the candidate's head."""
-    conjuncts = via.roles.get("conj", ())[:8]
-    return any(node.has_subject and node.id < link.head.id for node in conjuncts)
+    return "conj" in via.roles and any(
+        node.has_subject and node.id < link.head.id for node in via.roles["conj"][:8]
+    )

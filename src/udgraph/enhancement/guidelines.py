@@ -15,6 +15,9 @@ _NEW_CLAUSES = frozenset({"ccomp", "advcl", "csubj", "parataxis", "conj"})
 _NOT_ARGUMENTS = frozenset({"mark", "cc", "case", "fixed", "flat", "aux", "cop", "punct"})
 _SLOTS = {"nsubj": "nsubj", "csubj": "nsubj", "obj": "obj", "iobj": "iobj"}
 
+HELD = frozenset(_SLOTS)
+"""The relations of the edges that `repeated_arguments` looks for in a draft."""
+
 
 def verdict(link: Link, conventions: Conventions) -> bool | None:
     """Whether a candidate is right, or None if that is for the filter to say."""

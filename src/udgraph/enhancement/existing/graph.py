@@ -86,6 +86,7 @@ def keep_other_nodes(draft: Draft) -> int:
     """Add the empty nodes that are not gaps to a grown draft, with their edges, and count them."""
     if not draft.sentence.empty_nodes:
         return 0
+    draft.spell_out(draft.nodes)
     graph = ExistingGraph(draft.sentence)
     gaps = graph.gaps()
     kept = {w.id: Node(w.id, w) for w in draft.sentence.empty_nodes if w.id not in gaps}

@@ -33,8 +33,8 @@ RULES: dict[str, dict[str, Rule]] = {
 """By enhancement, and by the name on their edges. Labels, `ref` and gaps are separate steps."""
 
 TRIGGERS: dict[Rule, Set[str]] = {
-    relative.antecedents: relative.CLAUSES,
-    relative.predicate_antecedents: relative.CLAUSES,
+    relative.antecedents: {relative.REF},
+    relative.predicate_antecedents: {relative.REF},
     relative.bare_relatives: {"acl"},
     control.controlled_subjects: {"xcomp"},
     control.implied_subjects: {"advcl", "ccomp", "acl"},

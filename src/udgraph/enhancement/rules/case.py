@@ -32,7 +32,7 @@ def label_parts(link: Link, relation: str) -> tuple[Markers, Cases]:
     bearer = link.bearer or link.dependent
     if link.rule == "bare-relative":
         return _spell([bearer] * (bearer.word.upos == "ADP"), []), ()
-    first = bearer.first_conjunct
+    first = bearer.first_conjunct if bearer.relation == "conj" else bearer
     words = [link.marker] if link.marker else _marker_words(bearer)
     inherited = _marker_words(first) if first is not bearer else words
     adverb = _opening_adverb(bearer, words) if relation == "advcl" else None
@@ -138,18 +138,16 @@ def _clean(text: str) -> str:
 
 
 def _cases(bearer: Node, first: Node, markers: list[Node]) -> Cases:
-    roles = bearer.roles
-    modifiers = [*roles.get("nummod", ()), *roles.get("det", ()), *roles.get("amod", ())]
-    case, inherited = _case(bearer.word.feats), _case(first.word.feats)
-    cases = case, _first_case(markers[::-1]), _first_case(modifiers), inherited
-    return cases if any(cases) else ()
-
-
-def _first_case(nodes: list[Node]) -> str:
-    for node in nodes:
-        if case := _case(node.word.feats):
-            return case
-    return ""
+    case = _case(bearer.word.feats)
+    inherited = case if first is bearer else _case(first.word.feats)
+    of_marker = of_modifier = ""
+    for marker in markers:  # The last one that has a case.
+        of_marker = _case(marker.word.feats) or of_marker
+    for role in ("nummod", "det", "amod"):  # The first one that has.
+        for modifier in bearer.roles.get(role, ()):
+            of_modifier = of_modifier or _case(modifier.word.feats)
+    has_any = case or of_marker or of_modifier or inherited
+    return (case, of_marker, of_modifier, inherited) if has_any else ()
 
 
 @lru_cache(maxsize=10_000)

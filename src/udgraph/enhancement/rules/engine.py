@@ -1,26 +1,38 @@
 """Applies the rules in rounds, until no sentence gains an edge. Each round is judged at once."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
 from udgraph.enhancement.gaps.matcher import GapMatcher
 from udgraph.enhancement.rules import RULES, TRIGGERS, Rule
-from udgraph.enhancement.rules.coordination import fitting_relation
-from udgraph.enhancement.rules.gapping import restore_gaps
+from udgraph.enhancement.rules.coordination import fitting_relation, shared_governors
+from udgraph.enhancement.rules.gapping import GAP, restore_gaps
 from udgraph.enhancement.rules.relative import PREDICATE, REF, RELATIVE_CLAUSE, relativisers
 
 Judge = Callable[[list[tuple[Draft, Link]]], Sequence[bool]]
 
 _CANDIDATES_PER_WORD = 40
 """Coordinations that share with each other could call for an edge between any two words."""
+_ALL_TRIGGERS = frozenset(chain.from_iterable(TRIGGERS.values()))
+
+
+class _Plan(NamedTuple):
+    """For the sentences that have the same triggers."""
+
+    rules: list[Rule]
+    sources: frozenset[str]
+    """The relations of the edges from which those rules may derive a candidate that counts."""
 
 
 @dataclass(slots=True)
 class _Agenda:
     draft: Draft
-    rules: list[Rule] = field(default_factory=list)
+    rules: Sequence[Rule] = ()
     """Those that may find something in this sentence."""
     fresh: list[Link] = field(default_factory=list)
     """The edges that the rules have not yet seen."""
@@ -34,36 +46,51 @@ class RuleEngine:
     enhancements: Container[str]
     kinds: Collection[str] | None
     """The kinds of candidate to consider; all of them if None."""
+    _plans: dict[frozenset[str], _Plan] = field(default_factory=dict, init=False)
 
-    def apply(self, drafts: Sequence[Draft], judge: Judge) -> None:
+    def apply(self, drafts: Sequence[Draft], judge: Judge, needed: Set[str] | None = None) -> None:
+        """If the caller names the relations that are `needed` as links, other edges of the tree
+        get a link only where a rule could build on them. Most words then have none.
+        """
         agendas = [_Agenda(draft) for draft in drafts]
         gapped = [draft for draft in drafts if self._restores_gaps(draft)]
         unmarked = self.matcher.unmarked_gaps(gapped, self.conventions)
-        first = [(a, link) for a in agendas for link in self._start(a.draft, unmarked)]
+        first = [(a, link) for a in agendas for link in self._start(a.draft, unmarked, needed)]
         self._judge(first, judge)
-        rules = self._rules()
         for agenda in agendas:
             self._settle_relativisers(agenda)
-            agenda.rules = [rule for rule in rules if TRIGGERS[rule] & agenda.draft.relations]
+            agenda.rules = self._triggered(agenda.draft.relations).rules
         while agendas := [agenda for agenda in agendas if agenda.fresh and agenda.rules]:
             candidates = []
             for agenda in agendas:
                 fresh, agenda.fresh = agenda.fresh, []
-                proposed = (link for rule in agenda.rules for link in rule(fresh))
+                proposed = chain.from_iterable([rule(fresh) for rule in agenda.rules])
                 candidates += [(agenda, link) for link in self._untried(agenda, proposed)]
             self._judge(candidates, judge)
 
-    def _rules(self) -> list[Rule]:
+    def _triggered(self, relations: Set[str]) -> _Plan:
+        triggers = _ALL_TRIGGERS & relations
+        if triggers not in self._plans:
+            in_use = {name: rule for name, rule in self._rules.items() if TRIGGERS[rule] & triggers}
+            # A governor is shared only through the edge of a first conjunct, whatever its relation.
+            sharing = {name for name, rule in in_use.items() if rule is not shared_governors}
+            kinds = map(str.split, self.kinds or ())
+            sources = frozenset(relation for name, relation in kinds if name in sharing)
+            self._plans[triggers] = _Plan(list(dict.fromkeys(in_use.values())), sources)
+        return self._plans[triggers]
+
+    @cached_property
+    def _rules(self) -> dict[str, Rule]:
         chosen = (RULES[enhancement] for enhancement in RULES if enhancement in self.enhancements)
         named = {name: rule for rules in chosen for name, rule in rules.items()}
         in_use = named if self.kinds is None else {kind.split()[0] for kind in self.kinds}
-        return list(dict.fromkeys(rule for name, rule in named.items() if name in in_use))
+        return {name: rule for name, rule in named.items() if name in in_use}
 
     def _restores_gaps(self, draft: Draft) -> bool:
         is_wanted = "gapping" in self.enhancements and not draft.keeps_orphans
         return is_wanted and self.conventions.restores_gaps
 
-    def _start(self, draft: Draft, unmarked: set[Node]) -> Iterator[Link]:
+    def _start(self, draft: Draft, unmarked: set[Node], needed: Set[str] | None) -> Iterator[Link]:
         """Copy the tree, its gaps restored, and propose the edges that others build on."""
         if "case" in self.enhancements and (usual := self.conventions.usual_subtypes):
             for node in draft.nodes:
@@ -71,15 +98,37 @@ class RuleEngine:
         candidates = []
         if self._restores_gaps(draft):
             candidates = restore_gaps(draft, self.conventions, self.matcher, unmarked)
+        if "relative" in self.enhancements:
+            candidates += relativisers(draft, self.conventions)
+        if needed is None or self.kinds is None or GAP in draft.relations:
+            self._link_all(draft)
+        else:
+            self._link_some(draft, needed, {link.dependent for link in candidates})
+        return filter(self._is_possible, candidates)
+
+    def _link_all(self, draft: Draft) -> None:
         restored = {link.dependent: link for link in draft.links}
         draft.links = [Link(node.head, node, node.deprel) for node in draft.nodes[1:]]
         if restored:
             for link in draft.links:
                 if made := restored.get(link.dependent):
                     link.rule, link.probability = made.rule, made.probability
-        if "relative" in self.enhancements:
-            candidates += relativisers(draft, self.conventions)
-        return filter(self._is_possible, candidates)
+
+    def _link_some(self, draft: Draft, needed: Set[str], relativisers: Set[Node]) -> None:
+        sources = self._triggered(
+            draft.relations | {REF} if relativisers else draft.relations
+        ).sources
+        for node in draft.nodes[1:]:
+            relation = node.relation
+            if (
+                relation in needed
+                or relation in sources
+                or "conj" in node.roles
+                or node in relativisers
+            ):
+                draft.links.append(Link(node.head, node, node.deprel))
+            else:
+                node.is_implied = True
 
     def _settle_relativisers(self, agenda: _Agenda) -> None:
         draft = agenda.draft
@@ -87,6 +136,7 @@ class RuleEngine:
             if link.deprel == REF and link.source:
                 link.dependent.antecedent = link.head
                 link.source.dependent.has_relativiser = True
+                draft.relations.add(REF)
         found_any, agenda.fresh = bool(agenda.fresh), list(draft.links)
         if found_any and self.conventions.marks_relative_clauses:
             for link in draft.links:
@@ -134,6 +184,7 @@ class RuleEngine:
         for (agenda, link), accepted in zip(candidates, verdicts, strict=True):
             if accepted:
                 agenda.fresh.append(link)
+                agenda.draft.spell_out([link.dependent])
                 agenda.draft.links.append(link)
                 if link.rule == PREDICATE and link.source in agenda.draft.links:
                     agenda.draft.links.remove(link.source)

@@ -9,7 +9,7 @@ from udgraph.enhancement.classifier import Classifier
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import TREE
 from udgraph.enhancement.enhancer import EnhanceOptions, Enhancer
-from udgraph.enhancement.features import edge_features, label_context, label_features
+from udgraph.enhancement.features import edge_features, label_rows, label_setting
 from udgraph.enhancement.gaps.matcher import GapMatcher
 from udgraph.enhancement.labels.templates import Labeller, label_query
 from udgraph.enhancement.profile import Profile
@@ -67,9 +67,9 @@ def collect_examples(
             continue
         query = label_query(link)
         if len(choices := labeller.choices(query)) > 1:
-            context = label_context(link, query, name)
-            for rank, choice in enumerate(choices):
-                examples.labels.add(label_features(context, choice, rank), choice.label == label)
+            rows = label_rows(name, query, label_setting(link, query), choices)
+            for row, choice in zip(rows, choices, strict=True):
+                examples.labels.add(row, choice.label == label)
     return examples
 
 
