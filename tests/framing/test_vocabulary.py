@@ -3,8 +3,8 @@
 import json
 import re
 import shutil
-from dataclasses import fields
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
@@ -13,7 +13,7 @@ from support.corpora import REPOSITORY
 from tests.framing.summaries import summaries
 from tests.notation import tree
 from udgraph.framing import vocabulary
-from udgraph.framing.vocabulary import Vocabulary, VocabularyChooser
+from udgraph.framing.vocabulary import SETTINGS, ListName, VocabularyChooser
 from udgraph.models.catalogue import packaged_languages, profile_folder
 
 NEG, FIN, INF = "Polarity=Neg", "VerbForm=Fin", "VerbForm=Inf"
@@ -171,12 +171,12 @@ def test_questions(language, text):
 @pytest.mark.parametrize("language", sorted(packaged_languages()))
 def test_every_language_of_the_models_has_the_main_lists(language):
     lists = VocabularyChooser(language)(tree("a/X/0:root"))
-    assert all([lists.common, lists.negators, lists.conditionals, lists.modals, lists.claiming])
+    assert {"common", "negators", "conditionals", "modals", "claiming"} <= lists.filled
 
 
 def test_the_manual_explains_every_list():
     named = set(re.findall(r"`(\w+)`", (REPOSITORY / "docs/frames.md").read_text("utf-8")))
-    assert {field.name for field in fields(Vocabulary)} <= named
+    assert {*get_args(ListName), *SETTINGS} <= named
     assert len(list(Path(vocabulary.__file__).parent.glob("vocabularies/??.toml"))) == 42
 
 

@@ -34,7 +34,7 @@ def frames(
     """
     from udgraph.conllu.sentence import in_documents
     from udgraph.conllu.treebanks import find_files
-    from udgraph.framing.frames import iter_frames
+    from udgraph.framing.frames import frames_of_trees
     from udgraph.report.tables.frames import write_frames
 
     paths = inputs([str(file) for path in files or () for file in find_files(path)])
@@ -46,4 +46,4 @@ def frames(
         for path in paths
         for sentence in in_documents(read_trees([path], skip_invalid, with_graphs=True))
     )
-    write_frames(iter_frames(unless_empty(trees, out.path), profile), out)
+    write_frames(frames_of_trees(unless_empty(trees, out.path), profile), out)

@@ -2,259 +2,271 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from operator import attrgetter
 
-from udgraph.conllu import NodeId, Word, universal
-from udgraph.conllu.sentence import has_space_after
 from udgraph.framing.arguments import clause_markers
 from udgraph.framing.quotations import Quotations
 from udgraph.framing.syntax import (
+    BY_ID,
     COMPLEMENTS,
     SUBJECTS,
+    Node,
     Slot,
     Syntax,
-    SyntaxNode,
-    feature,
-    lemma,
-    node_of,
+    lists_of,
     phrase,
 )
-from udgraph.framing.vocabulary import plain
+from udgraph.framing.vocabulary import Lists
 
+_NEGATIVE: Lists = frozenset({"negators", "negative_predicates", "negative_words"})
+_IS_NEGATIVE = attrgetter("features.is_negative")
 _MODAL_MOODS = frozenset({"Cnd", "Pot", "Nec"})
 _QUESTION_MARKS = frozenset("?？؟")
 _BEFORE_QUESTION = frozenset(".!?:;(¿…。！？：；（؟")
 _JOINED = ("conj", "parataxis")
 
 
-class Clauses:
-    def __init__(self, syntax: Syntax, quotations: Quotations) -> None:
-        self._syntax, self._vocabulary, self._quotations = syntax, syntax.vocabulary, quotations
+class Negations:
+    """Which clauses of a sentence are negated."""
 
-    def is_negated(self, node: NodeId, slots: list[Slot]) -> bool:
-        syntax, vocabulary = self._syntax, self._vocabulary
-        is_excluded = syntax.relation(syntax.first_conjunct(node)) in ("advcl", "acl") and (
-            syntax.marker_phrase(node) in vocabulary.denying_markers
+    def __init__(self, syntax: Syntax) -> None:
+        self._syntax = syntax
+        self._denials = set[Node]().union(*syntax.find("denials"))
+        self._has_negative_word = (
+            bool(self._denials)
+            or not _NEGATIVE.isdisjoint(syntax.lists)
+            or any(map(_IS_NEGATIVE, syntax.nodes))
         )
-        return (
-            is_excluded
-            or phrase(syntax.markers(node, "cc")) in vocabulary.denying_markers  # "rather than go"
-            or self._is_negative_predicate(syntax.nodes[node])
-            or any(map(self._negates, self._inflections(node)))
-            or (bool(syntax.children(node, "cop")) and self._is_negative_noun(node))
+
+    def is_negated(self, node: Node, slots: list[Slot]) -> bool:
+        lists_with = self._syntax.vocabulary.lists_with
+        is_adjunct = node.first.relation in ("advcl", "acl")
+        if is_adjunct and "denying_markers" in lists_with(node.marker_phrase):
+            return True
+        if "cc" in node.below and "denying_markers" in lists_with(phrase(node.markers("cc"))):
+            return True  # "rather than go"
+        return self._has_negative_word and (
+            self._is_negative_predicate(node)
+            or any(map(self._negates, _inflections(node)))
+            or ("cop" in node.below and self._is_negative_noun(node))
             or self._has_negative_role(node, slots)
         )
 
-    def _inflections(self, node: NodeId) -> list[SyntaxNode]:
-        """A predicate's function words, with those of its modal and those that a conjunct lends."""
-        syntax, lender = self._syntax, self._syntax.lender(node)
-        words = list(syntax.function_words(node))
-        # "did not sing or dance" denies both; "is not rich but poor" only the first.
-        is_contrast = any(word in self._vocabulary.contrasts for word in words)
-        if lender != node and not node[1] and syntax.auxiliaries(node) and not is_contrast:
-            words += syntax.dependents(lender, "advmod", "aux", "cop")
-        modal = syntax.modal_verb(node)
-        for word in [modal] if modal else syntax.trailing_modals.get(node, []):
-            words += [word, *syntax.function_words(node_of(word))]
-        return words
+    def _is_negative_predicate(self, word: Node) -> bool:
+        is_negative = word.features.polarity == "Neg" and word.upos != "INTJ"
+        is_listed = "negative_predicates" in word.lists or "negators" in word.lists
+        return (is_negative or is_listed) and word not in self._harmless
 
-    def _is_negative_predicate(self, word: SyntaxNode) -> bool:
-        is_negative = feature(word, "Polarity") == "Neg" and word.upos != "INTJ"
-        is_negative = is_negative or word in self._vocabulary.negative_predicates
-        return (is_negative or word in self._vocabulary.negators) and not self._is_harmless(word)
-
-    def _negates(self, word: SyntaxNode) -> bool:
-        if word.upos == "ADV" and feature(word, "Degree") and feature(word, "Polarity"):
+    def _negates(self, word: Node) -> bool:
+        features = word.features
+        if word.upos == "ADV" and features.degree and features.polarity:
             return False  # Czech "nedávno", recently, has the prefix and denies nothing.
         if word.upos in ("VERB", "AUX", "ADJ") and self._is_negative_predicate(word):
-            return universal(word.deprel) != "advmod" or word in self._vocabulary.negators
+            return word.relation != "advmod" or "negators" in word.lists
         is_negative = (
-            (feature(word, "Polarity") == "Neg" and word.upos not in ("INTJ", "NOUN"))
-            or (word.upos == "ADV" and feature(word, "PronType") == "Neg")
-            or word in self._vocabulary.negators
-            or (universal(word.deprel) == "advmod" and node_of(word) in self._denials)
+            (features.polarity == "Neg" and word.upos not in ("INTJ", "NOUN"))
+            or (word.upos == "ADV" and features.pron_type == "Neg")
+            or "negators" in word.lists
+            or (word.relation == "advmod" and word in self._denials)
         )
-        return is_negative and not self._is_harmless(word)
+        return is_negative and word not in self._harmless
 
-    def _has_negative_role(self, node: NodeId, slots: list[Slot]) -> bool:
+    def _has_negative_role(self, node: Node, slots: list[Slot]) -> bool:
         """As in "No shop opened". The noun must be in this clause, and not be an antecedent."""
-        syntax, first = self._syntax, self._syntax.first_conjunct(node)
-        roles: dict[str, list[bool]] = {}
+        roles: dict[str, bool] = {}
         for slot in slots:
-            word = syntax.word(syntax.first_conjunct(slot.node))
-            if word is None or slot.is_dropped or (word.head, 0) not in (node, first):
+            word = slot.node.first
+            if word.decimal or slot.is_dropped or word.parent not in (node, node.first):
                 continue
-            if slot.relation not in COMPLEMENTS:
+            if slot.relation not in COMPLEMENTS and roles.get(slot.label, True):
                 # "for no reason" denies nothing, but "to nobody" does.
                 counts = slot.relation != "obl" or word.upos == "PRON" or ":agent" in slot.label
-                is_negative = counts and self._is_negative_noun(slot.node)
-                roles.setdefault(slot.label, []).append(is_negative)
-        return any(map(all, roles.values()))
+                roles[slot.label] = counts and self._is_negative_noun(slot.node)
+        return any(roles.values())
 
-    def _is_negative_noun(self, node: NodeId) -> bool:
-        syntax, head = self._syntax, self._syntax.nodes[node]
-        modifiers = syntax.children(node, "det", "cc", "advmod", "amod")
+    def _is_negative_noun(self, head: Node) -> bool:
+        modifiers = head.dependents("det", "cc", "advmod", "amod")
         for word in (head, *modifiers):
-            is_particle = word is not head and universal(word.deprel) in ("cc", "advmod")
-            if is_particle:
+            if word is not head and word.relation in ("cc", "advmod"):
                 is_negative = self._negates(word)
             else:
-                # A tagger may take a "Nadie" that opens the sentence for a name.
-                is_name = word.upos == "PROPN" and (word.id != 1 or syntax.children(node, "flat"))
-                is_listed = not is_name and word in self._vocabulary.negative_words
-                is_noun = word.upos == "NOUN" and bool(syntax.children(node, "det"))
-                is_negative = feature(word, "PronType") == "Neg" or (is_listed and not is_noun)
-            if is_negative and not self._is_harmless(word):
+                is_negative = word.features.pron_type == "Neg" or _is_negative_word(word, head)
+            if is_negative and word not in self._harmless:
                 return True
         # The "not" of "not everyone" and "not many people" may hang from the determiner.
-        below = (w for word in modifiers for w in syntax.children(node_of(word), "advmod"))
-        return any(node_of(word) in self._denials and self._negates(word) for word in below)
-
-    def _is_harmless(self, word: SyntaxNode) -> bool:
-        return node_of(word) in self._not_denials
+        below = (w for word in modifiers for w in word.dependents("advmod"))
+        return bool(self._denials) and any(w in self._denials and self._negates(w) for w in below)
 
     @cached_property
-    def _not_denials(self) -> set[NodeId]:
-        return {node_of(w) for ws in self._syntax.find(self._vocabulary.not_denials) for w in ws}
+    def _harmless(self) -> set[Node]:
+        return set[Node]().union(*self._syntax.find("not_denials"))
 
-    @cached_property
-    def _denials(self) -> set[NodeId]:
-        return {node_of(w) for ws in self._syntax.find(self._vocabulary.denials) for w in ws}
 
-    def modal(self, node: NodeId) -> str:
-        syntax = self._syntax
-        if words := syntax.trailing_modals.get(node):
-            return "".join(word.form + " " * has_space_after(word) for word in words).strip()
-        above, auxiliaries = syntax.modal_verb(node), syntax.auxiliaries(node)
-        is_perfect = len(auxiliaries) == 1 and feature(syntax.nodes[node], "Tense") == "Past"
-        lemmas = [self._modal_lemma(word, is_perfect) for word in auxiliaries]
-        particles = (word for word in syntax.function_words(node) if word not in auxiliaries)
-        lemmas += [lemma(w).lower() for w in particles if w in self._vocabulary.modals]
-        return " ".join(filter(None, [lemma(above).lower() if above else "", *lemmas]))
+def _is_negative_word(word: Node, head: Node) -> bool:
+    if "negative_words" not in word.lists:
+        return False
+    # A tagger may take a "Nadie" that opens the sentence for a name.
+    is_name = word.upos == "PROPN" and (word.key != (1, 0) or "flat" in head.below)
+    return not is_name and not (word.upos == "NOUN" and "det" in head.below)
 
-    def _modal_lemma(self, auxiliary: SyntaxNode, is_perfect: bool) -> str:
-        if full := self._vocabulary.contractions.phrases.get(plain(auxiliary.form)):
-            return "" if is_perfect else " ".join(full[0])  # "you'd say", unlike "you'd said"
-        is_modal = (
-            (auxiliary in self._vocabulary.modals and auxiliary.deprel not in ("aux:pass", "cop"))
-            or feature(auxiliary, "Mood") in _MODAL_MOODS
-            or feature(auxiliary, "VerbType") == "Mod"
-        )
-        return lemma(auxiliary).lower() if is_modal else ""
 
-    def mood(self, node: NodeId) -> str:
-        words = (*self._syntax.auxiliaries(node), self._syntax.nodes[node])
-        moods = [mood for word in words if (mood := feature(word, "Mood"))]
-        return next((mood for mood in moods if mood != "Ind"), moods[0] if moods else "")
+def _inflections(node: Node) -> list[Node]:
+    """A predicate's function words, with those of its modal and those that a conjunct lends."""
+    words, lender = list(node.function_words), node.lender
+    shares = lender is not node and not node.decimal and node.auxiliaries
+    # "did not sing or dance" denies both; "is not rich but poor" only the first.
+    if shares and "contrasts" not in lists_of(words):
+        words += lender.graph_dependents("advmod", "aux", "cop")
+    above = node.modal_verb
+    for word in [above] if above else node.syntax.trailing_modals.get(node, []):
+        words += [word, *word.function_words]
+    return words
 
-    def conditions(self, node: NodeId) -> list[Slot]:
-        """Those below it, and one before the first conjunct if the two share their subject."""
-        syntax, first = self._syntax, self._syntax.first_conjunct(node)
-        clauses = syntax.children(node, "advcl")
-        if first != node and not syntax.children(node, *SUBJECTS):
-            clauses += [word for word in syntax.children(first, "advcl") if word.id < first[0]]
-        if modal := syntax.modal_verb(node):
-            clauses += syntax.children(node_of(modal), "advcl")
-        return [
-            Slot(word.deprel, node_of(word), clause_markers(syntax, node_of(word)))
-            for word in sorted(clauses, key=lambda word: word.id)
-            if self.is_condition(node_of(word))
-        ]
 
-    def is_condition(self, node: NodeId) -> bool:
-        syntax, first = self._syntax, self._syntax.first_conjunct(node)
-        if syntax.relation(first) != "advcl" or node in syntax.trailing_modals:
-            return False
-        conditionals, marker = self._vocabulary.conditionals, syntax.marker_phrase(node)
-        if marker in self._vocabulary.open_markers:
-            return False  # "as if"
-        if syntax.nodes[node] in self._vocabulary.attributions:
-            return False  # Korean says "if one follows" for "according to".
-        if marker and (marker in conditionals or marker.partition(" ")[0] in conditionals):
-            return True
-        particles = (*syntax.function_words(first), *syntax.children(first, "case"))
-        if any(word in conditionals for word in particles):
-            return True
-        forms = self._vocabulary.conditional_forms
-        if forms and any(word in forms for word in (syntax.nodes[node], *particles)):
-            return True
-        opener = self._before_subject(first)
-        return (
-            not marker and opener is not None and plain(opener.form) in self._vocabulary.inverting
-        )
+def modal(node: Node) -> str:
+    if words := node.syntax.trailing_modals.get(node):
+        return "".join(word.form + " " * word.has_space_after for word in words).strip()
+    above = node.modal_verb
+    lemmas = [above.lemma.lower()] if above else []
+    for word in node.auxiliaries:
+        lemmas.append(_modal_lemma(word, node))
+    for word in node.function_words:
+        if "modals" in word.lists and word not in node.auxiliaries:
+            lemmas.append(word.lemma.lower())
+    return " ".join(filter(None, lemmas)) if lemmas else ""
 
-    def _before_subject(self, node: NodeId) -> Word | None:
-        """The auxiliary that stands before a clause's subject, if there is one."""
-        syntax = self._syntax
-        subjects = syntax.children(node, *SUBJECTS, "expl")
-        if not subjects:
-            return None
-        first = next(iter(syntax.children(node, "aux", "cop")), syntax.words[node[0] - 1])
-        is_verb = first.upos in ("VERB", "AUX")
-        return first if is_verb and first.id < subjects[0].id else None
 
-    @cached_property
-    def questions(self) -> set[NodeId]:
-        """The main clauses of the sentence's direct questions."""
-        syntax, listed = self._syntax, self._vocabulary.question_marks
-        found = set()
-        for word in syntax.words:
-            if word.form in listed.entries or not _QUESTION_MARKS.isdisjoint(word.form[-2:]):
-                found.update(self._asked_before(word))
-        if not found and "!" not in syntax.words[-1].form:
-            roots = syntax.all_children[0]
-            found.update(node_of(word) for word in roots if self._asks_unmarked(word))
-        return found
+def _modal_lemma(auxiliary: Node, node: Node) -> str:
+    if full := node.syntax.vocabulary.phrases("contractions").get(auxiliary.plain):
+        is_perfect = len(node.auxiliaries) == 1 and node.features.tense == "Past"
+        return "" if is_perfect else " ".join(full[0])  # "you'd say", unlike "you'd said"
+    is_modal = (
+        ("modals" in auxiliary.lists and auxiliary.deprel not in ("aux:pass", "cop"))
+        or auxiliary.features.mood in _MODAL_MOODS
+        or auxiliary.features.verb_type == "Mod"
+    )
+    return auxiliary.lemma.lower() if is_modal else ""
 
-    def _asked_before(self, mark: Word) -> list[NodeId]:
-        """The clauses that a question mark ends. Of several, it is those that look like one."""
-        syntax, quotation = self._syntax, self._quotations.stretch_of(mark.id)
-        start = mark.id
-        while start > (quotation.start if quotation else 1):
-            before = syntax.words[start - 2]
-            is_quoted = quotation is None and self._quotations.stretch_of(before.id) is not None
-            if _BEFORE_QUESTION.issuperset(before.form) and not is_quoted:
+
+def mood(node: Node) -> str:
+    """The first that is not the indicative, if there is one."""
+    found = ""
+    for word in (*node.auxiliaries, node):
+        if found in ("", "Ind"):
+            found = word.features.mood or found
+    return found
+
+
+def conditions(node: Node) -> list[Slot]:
+    """Those below it, and one before the first conjunct if the two share their subject."""
+    first, clauses = node.first, node.dependents("advcl")
+    if first is not node and not node.has(*SUBJECTS):
+        clauses += [word for word in first.dependents("advcl") if word.id < first.id]
+    if above := node.modal_verb:
+        clauses += above.dependents("advcl")
+    if not clauses:
+        return []
+    found = sorted(filter(is_condition, clauses), key=BY_ID)
+    return [Slot(word.deprel, word, clause_markers(word)) for word in found]
+
+
+def is_condition(node: Node) -> bool:
+    first, lists_with = node.first, node.syntax.vocabulary.lists_with
+    if first.relation != "advcl" or node in node.syntax.trailing_modals:
+        return False
+    marker = node.marker_phrase
+    marking = lists_with(marker)
+    if "open_markers" in marking:
+        return False  # "as if"
+    if "attributions" in node.lists:
+        return False  # Korean says "if one follows" for "according to".
+    if "conditionals" in marking or "conditionals" in lists_with(marker.partition(" ")[0]):
+        return True
+    particles = lists_of(first.function_words + first.dependents("case"))
+    if "conditionals" in particles or "conditional_forms" in particles | node.lists:
+        return True
+    opener = None if marker else _before_subject(first)
+    return opener is not None and "inverting" in lists_with(opener.plain)
+
+
+def _before_subject(node: Node) -> Node | None:
+    """The auxiliary that stands before a clause's subject, if there is one."""
+    subjects = node.dependents("nsubj", "csubj", "expl")
+    if not subjects:
+        return None
+    first = (node.dependents("aux", "cop") or [node])[0]
+    return first if first.id < subjects[0].id and first.upos in ("VERB", "AUX") else None
+
+
+def questions(syntax: Syntax, quotations: Quotations, negations: Negations) -> set[Node]:
+    """The main clauses of the sentence's direct questions."""
+    listed, found = syntax.vocabulary.entries["question_marks"], set()
+    for word in syntax.words:
+        form = word.form
+        if form in listed or (not form.isalpha() and not _QUESTION_MARKS.isdisjoint(form[-2:])):
+            found.update(_asked_before(word, quotations))
+    if not found and "!" not in syntax.words[-1].form and _asks_unmarked(syntax.root, negations):
+        found.add(syntax.root)
+    return found
+
+
+def _asked_before(mark: Node, quotations: Quotations) -> list[Node]:
+    """The clauses that a question mark ends. Of several, it is those that look like one."""
+    words, quotation = mark.syntax.words, quotations.stretch_of(mark.id)
+    start = mark.id
+    while start > (quotation.start if quotation else 1):
+        before = words[start - 2]
+        if _BEFORE_QUESTION.issuperset(before.form):
+            is_quoted = quotation is None and quotations.stretch_of(before.id) is not None
+            if not is_quoted:
                 break
-            start -= 1
-        ids = range(start, mark.id + 1)
-        clauses = [word for word in syntax.words[start - 1 : mark.id] if word.head not in ids]
-        clauses = [word for word in clauses if word.upos != "PUNCT"]
-        for clause in clauses:
-            clauses += [word for word in self._joined(clause) if word.id in ids]
-        asking = [word for word in clauses if self._looks_asked(word) and not self._is_tag(word)]
-        # Of sentences that run on, with no sign of asking, the mark ends only the last.
-        loose = (w for w in clauses if w.deprel == "parataxis" and not self._is_tag(w))
-        last = max((w.id for w in loose if syntax.children(node_of(w), *SUBJECTS)), default=0)
-        first = min((word.id for word in asking), default=last)
-        return [node_of(word) for word in clauses if word.id >= first]
+        start -= 1
+    ids = range(start, mark.id + 1)
+    clauses = [w for w in words[start - 1 : mark.id] if w.parent.id not in ids]
+    clauses = [word for word in clauses if word.upos != "PUNCT"]
+    for clause in clauses:
+        clauses += [word for word in _joined(clause) if word.id in ids]
+    asking = [word for word in clauses if _looks_asked(word) and not _is_tag(word)]
+    # Of sentences that run on, with no sign of asking, the mark ends only the last.
+    loose = (word for word in clauses if word.deprel == "parataxis" and not _is_tag(word))
+    last = max((word.id for word in loose if word.has(*SUBJECTS)), default=0)
+    first = min((word.id for word in asking), default=last)
+    return [word for word in clauses if word.id >= first]
 
-    def _joined(self, clause: Word) -> Iterator[Word]:
-        for word in self._syntax.children(node_of(clause), *_JOINED, "ccomp"):
-            if universal(word.deprel) in _JOINED or self._is_inverted(word):
-                yield word
 
-    def _is_inverted(self, clause: Word) -> bool:
-        opener = self._before_subject(node_of(clause))
-        return opener is not None and opener in self._vocabulary.question_openers
+def _joined(clause: Node) -> Iterator[Node]:
+    for word in clause.dependents(*_JOINED, "ccomp"):
+        if word.relation in _JOINED or _question_opener(word):
+            yield word
 
-    def _looks_asked(self, clause: Word) -> bool:
-        below = self._syntax.all_children[clause.id]
-        words = clause, *(word for word in below if universal(word.deprel) not in _JOINED)
-        return self._is_inverted(clause) or any(feature(w, "PronType") == "Int" for w in words)
 
-    def _is_tag(self, clause: Word) -> bool:
-        """As in "He left, didn't he?", which asks about the clause before it."""
-        return clause.upos == "AUX" and not self._syntax.children(node_of(clause), "obj", "obl")
+def _question_opener(clause: Node) -> Node | None:
+    """The verb that stands before the subject of an inverted clause."""
+    opener = _before_subject(clause)
+    return opener if opener and "question_openers" in opener.lists else None
 
-    def _asks_unmarked(self, root: Word) -> bool:
-        """Whether a sentence without a question mark asks by a particle or by its word order."""
-        syntax, node, listed = self._syntax, node_of(root), self._vocabulary.question_words
-        if listed:
-            words = root, *syntax.function_words(node), *syntax.children(node, "discourse")
-            if any(w in listed and node_of(w) not in syntax.within_modals for w in words):
-                return True
-        opener = self._before_subject(node)
-        if opener is None or not self._is_inverted(root) or self.mood(node) == "Imp":
-            return False
-        before = [word for word in syntax.words[: opener.id - 1] if word.upos != "PUNCT"]
-        is_first = not before and opener.upos == "AUX" and not self.is_negated(node, [])
-        return is_first or (bool(before) and feature(before[0], "PronType") == "Int")
+
+def _looks_asked(clause: Node) -> bool:
+    words = clause, *(word for word in clause.children if word.relation not in _JOINED)
+    return bool(_question_opener(clause)) or any(w.features.pron_type == "Int" for w in words)
+
+
+def _is_tag(clause: Node) -> bool:
+    """As in "He left, didn't he?", which asks about the clause before it."""
+    return clause.upos == "AUX" and not clause.has("obj", "obl")
+
+
+def _asks_unmarked(root: Node, negations: Negations) -> bool:
+    """Whether a sentence without a question mark asks by a particle or by its word order."""
+    syntax = root.syntax
+    if "question_words" in syntax.vocabulary.filled:
+        words = root, *root.function_words, *root.dependents("discourse")
+        if any("question_words" in w.lists and w not in syntax.within_modals for w in words):
+            return True
+    opener = _question_opener(root)
+    if opener is None or mood(root) == "Imp":
+        return False
+    before = [word for word in syntax.words[: opener.id - 1] if word.upos != "PUNCT"]
+    if before:
+        return before[0].features.pron_type == "Int"
+    return opener.upos == "AUX" and not negations.is_negated(root, [])

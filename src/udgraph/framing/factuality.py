@@ -6,21 +6,21 @@ hands it to the speaker, and a verb that no list has leaves it open. The classes
 of Karttunen's implicatives and of the Kiparskys' factives.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from udgraph.conllu import NodeId, Word, universal
 from udgraph.framing.arguments import outer_subjects
-from udgraph.framing.clauses import Clauses
+from udgraph.framing.clauses import is_condition
 from udgraph.framing.quotations import Quotations
 from udgraph.framing.records import AFFIRMED, DENIED, OPEN
 from udgraph.framing.roles import SUBJECT
-from udgraph.framing.syntax import COMPLEMENTS, Slot, Syntax, SyntaxNode, feature, node_of, phrase
-from udgraph.framing.vocabulary import plain
+from udgraph.framing.syntax import COMPLEMENTS, Node, Slot, Syntax, lists_of, phrase
+from udgraph.framing.vocabulary import ListName, Lists
 
 _OPPOSITE = {AFFIRMED: DENIED, DENIED: AFFIRMED, OPEN: OPEN}
 _UNREAL_MOODS = frozenset({"Imp", "Cnd", "Pot", "Nec", "Opt", "Des", "Prp", "Irr", "Qot"})
-_IMPLICATIONS = {
+_IMPLICATIONS: dict[ListName, tuple[str, str]] = {
     "failing": (DENIED, AFFIRMED),
     "preventing": (DENIED, OPEN),
     "implicatives": (AFFIRMED, DENIED),
@@ -29,16 +29,17 @@ _IMPLICATIONS = {
     "non_implicatives": (OPEN, OPEN),
 }
 """By the list that has a verb: what follows for its complement if it is affirmed, and if denied."""
-_REPORTS = {
+_REPORTS: dict[ListName, tuple[str, str]] = {
     "denying": (DENIED, OPEN),
     "believing": (AFFIRMED, DENIED),
     "claiming": (AFFIRMED, OPEN),
 }
 """The same, for verbs whose subject becomes the source."""
-_CLASSES = (*_REPORTS, *_IMPLICATIONS, "factives")
+_CLASSES: tuple[ListName, ...] = (*_REPORTS, *_IMPLICATIONS, "factives")
 
 
-class Predicate(NamedTuple):
+@dataclass(slots=True)
+class Predicate:
     """A predicate with all that its clause says by itself."""
 
     roles: list[tuple[str, Slot]]
@@ -61,44 +62,44 @@ class Claim(NamedTuple):
     """Whether the verb above decides, so that a subjunctive or an infinitive casts no doubt."""
 
 
+_BY_THE_WRITER, _UNDECIDED = Claim(), Claim(OPEN)
+
+
 class Claims:
     """The claims of a sentence. Ask for those of higher predicates first."""
 
     def __init__(
         self,
         syntax: Syntax,
-        clauses: Clauses,
         quotations: Quotations,
-        predicates: Mapping[NodeId, Predicate],
+        questions: set[Node],
+        predicates: Mapping[Node, Predicate],
     ) -> None:
-        self._syntax, self._vocabulary = syntax, syntax.vocabulary
-        self._clauses, self._quotations, self._predicates = clauses, quotations, predicates
-        self._contexts: dict[NodeId, Claim] = {}
-        self._claims: dict[NodeId, Claim] = {}
-        self.verbs: dict[NodeId, NodeId] = {}
+        self._syntax, self._lists_with = syntax, syntax.vocabulary.lists_with
+        self._quotations, self._questions, self._predicates = quotations, questions, predicates
+        self._contexts: dict[Node, Claim] = {}
+        self._claims: dict[Node, Claim] = {}
+        self.verbs: dict[Node, Node] = {}
         """For each source, a predicate of which it is an argument."""
-        self._reporters: dict[int, NodeId] = {}
+        self._reporters: dict[Node, Node] = {}
         """For each word of a quotation or the like, the verb that reports it."""
         for node, predicate in predicates.items():
             for _, slot in predicate.roles:
-                self._reporters.update(dict.fromkeys((word.id for word in slot.words), node))
+                if slot.words:
+                    self._reporters.update(dict.fromkeys(slot.words, node))
 
-    def __getitem__(self, node: NodeId) -> Claim:
+    def of(self, node: Node) -> Claim:
         if node not in self._claims:
-            self._claims[node] = Claim(OPEN)  # This stands if a faulty graph leads back here.
+            self._claims[node] = _UNDECIDED  # This stands if a faulty graph leads back here.
             self._claims[node] = self._claim(node)
         return self._claims[node]
 
-    def of_outer_clause(self, node: NodeId) -> Claim:
-        """For the copula of "the aim is to win", which has the place of "win" in the tree."""
-        return self._context(node)
-
-    def _context(self, node: NodeId) -> Claim:
+    def context(self, node: Node) -> Claim:
         """What the clauses above a predicate claim of it, before its negation and its modals."""
         if node not in self._contexts:
-            self._contexts[node] = Claim(OPEN)
+            self._contexts[node] = _UNDECIDED
             claim = self._inherited(node)
-            if node in self._clauses.questions:
+            if node in self._questions:
                 claim = claim._replace(factuality=OPEN, question=True)
             if source := self._attribution(node):
                 self.verbs.update(dict.fromkeys((slot.node for slot in source), node))
@@ -106,117 +107,82 @@ class Claims:
             self._contexts[node] = claim
         return self._contexts[node]
 
-    def _claim(self, node: NodeId) -> Claim:
-        syntax, context, predicate = self._syntax, self._context(node), self._predicates[node]
+    def _claim(self, node: Node) -> Claim:
+        context, predicate = self.context(node), self._predicates[node]
         is_asserted = not (context.question or context.hypothetical or context.factuality == DENIED)
-        if is_asserted and self._is_avowal(node):
-            return context._replace(factuality=AFFIRMED)
-        words = [syntax.nodes[node], *syntax.function_words(node), *syntax.auxiliaries(node)]
-        is_future = self._is_future(node, words)
-        modals = predicate.modal.split()
-        is_uncertain = (
-            not _UNREAL_MOODS.isdisjoint(predicate.mood.split(","))
-            or (self._is_subjunctive(node) and not (context.is_settled or is_future or modals))
-            or any(word in self._vocabulary.hedges for word in words)
-            or any(modal not in self._vocabulary.denying_modals for modal in modals)
-            or self._is_alternative(node)
-            or self._is_aim(node)
-            or not all(map(self._is_concession, predicate.conditions))
-        )
         factuality = _OPPOSITE[context.factuality] if predicate.negated else context.factuality
-        # "could not pay" and "will not pay" deny, but "could pay" and "will pay" affirm nothing.
-        if is_uncertain or ((modals or is_future) and factuality == AFFIRMED):
+        if is_asserted and self._is_avowal(node, predicate):
+            factuality = AFFIRMED
+        elif factuality != OPEN and self._is_uncertain(node, factuality, context.is_settled):
             factuality = OPEN
-        return context._replace(factuality=factuality)
+        return context if factuality == context.factuality else Claim(factuality, *context[1:])
 
-    def _is_avowal(self, node: NodeId) -> bool:
-        """Whoever writes "I must admit that" or "I would recommend it" does so by writing it."""
-        syntax, predicate = self._syntax, self._predicates[node]
-        lead, word = predicate.modal, syntax.word(node)
-        if word and word.deprel == "xcomp" and syntax.children(node, "ccomp"):
-            is_meant = self._nearest((word.head, 0)).factuality == AFFIRMED
-            lead = syntax.marker_phrase(node) if is_meant else ""  # "I want to say that"
-        if not lead or predicate.negated or predicate.conditions:
-            return False
-        entry = f"{lead} {plain(syntax.nodes[node].lemma)}"
-        subjects = (syntax.nodes[slot.node] for role, slot in predicate.roles if role == SUBJECT)
-        is_mine = any(feature(word, "Person") == "1" for word in subjects)
-        return is_mine and entry in self._vocabulary.avowals and len(syntax.auxiliaries(node)) < 2
-
-    def _is_subjunctive(self, node: NodeId) -> bool:
-        """A tagger may give the "habe" of "ich habe" the mood and the person of "er habe"."""
-        syntax = self._syntax
-        if self._predicates[node].mood != "Sub":
-            return False
-        words = syntax.nodes[node], *syntax.auxiliaries(node), *syntax.children(node, "nsubj")
-        return len({feature(word, "Person") for word in words} - {""}) < 2
-
-    def _is_future(self, node: NodeId, words: Sequence[SyntaxNode]) -> bool:
-        """By its tense or a particle, or by a time as in "We fly tomorrow"."""
-        syntax, listed = self._syntax, self._vocabulary.unrealised
-        tenses = {feature(word, "Tense") for word in words}
-        if "Fut" in tenses or "Past" in tenses or not listed:
-            return "Fut" in tenses
-        times = [word for word in syntax.children(node, "obl") if word in self._vocabulary.times]
-        modifiers = (word for time in times for word in syntax.children(node_of(time), "amod"))
-        return any(word in listed for word in (*words, *times, *modifiers))
-
-    def _is_concession(self, condition: Slot) -> bool:
-        """What holds "even if" something happens does not depend on it."""
-        words = self._syntax.function_words(condition.node)
-        return any(word in self._vocabulary.concessives for word in words)
-
-    def _is_aim(self, node: NodeId) -> bool:
-        """As in "the aim is to win", which does not say that anyone won."""
-        syntax = self._syntax
-        is_infinitive = feature(syntax.nodes[node], "VerbForm") == "Inf"
+    def _is_uncertain(self, node: Node, factuality: str, is_settled: bool) -> bool:
+        """Whether the predicate's own clause leaves open what is otherwise affirmed or denied."""
+        predicate, words = self._predicates[node], [node, *node.function_words, *node.auxiliaries]
+        lists = lists_of(words)
+        # "could not pay" and "will not pay" deny, but "could pay" and "will pay" affirm nothing.
+        if predicate.modal or _is_future(node, words, lists):
+            modals = map(self._lists_with, predicate.modal.split())
+            if factuality == AFFIRMED or any("denying_modals" not in modal for modal in modals):
+                return True
+        elif predicate.mood == "Sub" and not is_settled and _is_true_subjunctive(node):
+            return True
         return (
-            is_infinitive
-            and not syntax.children(node, "aux")
-            and bool(outer_subjects(syntax, node))
+            "hedges" in lists
+            or not _UNREAL_MOODS.isdisjoint(predicate.mood.split(","))
+            or ("conj" in node.first.below and self._is_alternative(node))
+            or (node.features.verb_form == "Inf" and _is_aim(node))
+            or not all(map(_is_concession, predicate.conditions))
         )
 
-    def _is_alternative(self, node: NodeId) -> bool:
+    def _is_avowal(self, node: Node, predicate: Predicate) -> bool:
+        """Whoever writes "I must admit that" or "I would recommend it" does so by writing it."""
+        lead = predicate.modal
+        if node.deprel == "xcomp" and "ccomp" in node.below:
+            is_meant = self._nearest(node.parent).factuality == AFFIRMED
+            lead = node.marker_phrase if is_meant else ""  # "I want to say that"
+        if not lead or predicate.negated or predicate.conditions or len(node.auxiliaries) > 1:
+            return False
+        return "avowals" in self._lists_with(f"{lead} {node.plain_lemma}") and any(
+            slot.node.features.person == "1" for role, slot in predicate.roles if role == SUBJECT
+        )
+
+    def _is_alternative(self, node: Node) -> bool:
         """As in "She paid or left". But "did not pay or leave" denies both."""
-        syntax = self._syntax
-        conjuncts = syntax.children(syntax.first_conjunct(node), "conj")[-1:]
-        words = (cc for word in conjuncts for cc in syntax.children(node_of(word), "cc"))
-        is_joined = any(word in self._vocabulary.alternatives for word in words)
-        is_verbal = is_joined and node_of(conjuncts[0]) in self._predicates
+        last = node.first.below["conj"][-1]
+        is_verbal = last in self._predicates and "alternatives" in lists_of(last.dependents("cc"))
         return is_verbal and not self._predicates[node].negated
 
-    def _attribution(self, node: NodeId) -> list[Slot]:
+    def _attribution(self, node: Node) -> list[Slot]:
         """The bank, in "According to the bank, it paid" and "In the bank's view, it paid"."""
-        roles = self._predicates[node].roles if node in self._predicates else []
-        syntax, listed = self._syntax, self._vocabulary.attributions
-        for word in syntax.children(node, "obl", "parataxis", "advcl"):
-            if phrase([*syntax.markers(node_of(word), "case"), word]) in listed:
-                owners = syntax.children(node_of(word), "nmod", "obl", "det")
-                return [
-                    Slot("nmod", node_of(owner))
-                    for owner in owners
-                    if owner.upos != "DET" or feature(owner, "Poss")
-                ]
-        return [slot for _, slot in roles if slot.markers and phrase(slot.markers) in listed]
+        for word in node.dependents("obl", "parataxis", "advcl"):
+            if "attributions" in self._lists_with(phrase([*word.markers("case"), word])):
+                owners = word.dependents("nmod", "obl", "det")
+                return [Slot("nmod", w) for w in owners if w.upos != "DET" or w.features.poss]
+        found = []
+        for _, slot in self._predicates[node].roles if node in self._predicates else ():
+            if slot.markers and "attributions" in self._lists_with(phrase(slot.markers)):
+                found.append(slot)
+        return found
 
-    def _inherited(self, node: NodeId) -> Claim:
-        syntax, word = self._syntax, self._syntax.word(node)
-        if word is None:
-            first = syntax.first_conjunct(node)
-            return self._shared_with_conjunct(node, first) if first != node else Claim()
-        reporter = self._reporters.get(word.id)
-        if reporter and reporter != node and self._reporters.get(word.head) != reporter:
-            return self._reported(reporter, node)
-        head = word.head
-        while head and self._reporters.get(head) == node:  # "Prices, she said, will fall."
-            head = syntax.words[head - 1].head
-        if not head:
-            is_bare = feature(word, "VerbForm") == "Inf" and not syntax.auxiliaries(node)
-            return Claim(OPEN if is_bare and not syntax.children(node, "nsubj") else AFFIRMED)
-        relation, above = universal(word.deprel), (head, 0)
-        if above in syntax.within_modals or (relation in COMPLEMENTS and syntax.modal_verb(node)):
+    def _inherited(self, node: Node) -> Claim:
+        if node.decimal:
+            is_first = node.first is node
+            return _BY_THE_WRITER if is_first else self._shared_with_conjunct(node, node.first)
+        above, relation, reporters = node.parent, node.relation, self._reporters
+        if reporters:
+            reporter = reporters.get(node)
+            if reporter and reporter is not node and reporters.get(above) is not reporter:
+                return self._reported(reporter, node)
+            while reporters.get(above) is node:  # "Prices, she said, will fall."
+                above = above.parent
+        if not above.id:
+            is_bare = node.features.verb_form == "Inf" and not node.auxiliaries
+            return _UNDECIDED if is_bare and "nsubj" not in node.below else _BY_THE_WRITER
+        if above in self._syntax.within_modals or (relation in COMPLEMENTS and node.modal_verb):
             # The clause has taken over the modal and its negation.
-            return self._context(above)._replace(is_settled=True)
+            return self.context(above)._replace(is_settled=True)
         if relation == "conj":
             return self._shared_with_conjunct(node, above)
         outer = self._nearest(above)
@@ -224,242 +190,166 @@ class Claims:
             return self._of_modifier(node, above, outer)
         if relation == "advcl":
             return self._of_adverbial(node, above, outer)
-        if relation in COMPLEMENTS or syntax.is_verbal_object(word):
+        if relation in COMPLEMENTS or node.is_verbal_object:
             return self._of_complement(node, above, outer)
         if relation == "parataxis":
             return Claim(source=outer.source, is_quoted=outer.is_quoted)
-        return self._following(outer, True)
+        return _following(outer, True)
 
-    def _nearest(self, node: NodeId) -> Claim:
+    def _nearest(self, node: Node) -> Claim:
         """The claim of the predicate that a word is, or lies below."""
-        while node[0] and node not in self._predicates:
-            if reporter := self._reporters.get(node[0]):
-                word = self._syntax.words[node[0] - 1]
-                if self._reporters.get(word.head) != reporter:
-                    return self._reported(reporter, node)
-            if node in self._clauses.questions:
+        while node.id and node not in self._predicates:
+            reporter = self._reporters.get(node)
+            if reporter and self._reporters.get(node.parent) is not reporter:
+                return self._reported(reporter, node)
+            if node in self._questions:
                 return Claim(OPEN, question=True)
-            node = self._syntax.words[node[0] - 1].head, 0
-        return self[node] if node[0] else Claim()
+            node = node.parent
+        return self.of(node) if node.id else _BY_THE_WRITER
 
-    def _shared_with_conjunct(self, node: NodeId, first: NodeId) -> Claim:
-        context, syntax = self._context(first), self._syntax
+    def _shared_with_conjunct(self, node: Node, first: Node) -> Claim:
+        context = self.context(first)
         # In "Go and ask him", the order holds for both, though only the first shows it.
-        shares_doubt = first in self._predicates and self[first].factuality == OPEN
-        is_nonfinite = syntax.is_nonfinite(node) or feature(syntax.nodes[node], "VerbForm") == "Inf"
-        is_bare = is_nonfinite and not syntax.children(node, "nsubj", "aux")
-        return context._replace(factuality=OPEN) if shares_doubt and is_bare else context
+        if first in self._predicates and self.of(first).factuality == OPEN:
+            is_nonfinite = node.is_nonfinite or node.features.verb_form == "Inf"
+            if is_nonfinite and not node.has("nsubj", "aux"):
+                return context._replace(factuality=OPEN)
+        return context
 
-    def _following(self, outer: Claim, is_dependent: bool) -> Claim:
-        """For a clause that is taken for granted, unless it depends on one that is not affirmed."""
-        factuality = OPEN if is_dependent and outer.factuality != AFFIRMED else AFFIRMED
-        hypothetical = outer.hypothetical and is_dependent
-        return Claim(factuality, outer.source, False, hypothetical, outer.is_quoted)
-
-    def _of_modifier(self, node: NodeId, noun: NodeId, outer: Claim) -> Claim:
-        syntax, lists, word = self._syntax, self._vocabulary, self._syntax.nodes[node]
-        if noun in self._clauses.questions and noun not in self._predicates:
+    def _of_modifier(self, node: Node, noun: Node, outer: Claim) -> Claim:
+        if noun in self._questions and noun not in self._predicates:
             return outer  # Indonesian asks "Apa yang terjadi?", or "What that happened?"
-        head, is_relative = syntax.words[noun[0] - 1], word.deprel.endswith(":relcl")
-        is_hearsay = head in lists.hearsay and self._may_be_content(node)
-        if head.head and universal(head.deprel) in ("obj", "nsubj"):
+        is_relative, marker = node.deprel.endswith(":relcl"), _marker(node)
+        is_hearsay = "hearsay" in noun.lists and _may_be_content(node)
+        if noun.parent.id and noun.relation in ("obj", "nsubj"):
             # To deny "reports that she paid" is to deny that she paid.
-            is_denied = is_hearsay and syntax.words[head.head - 1] in lists.denying
-            if is_denied or (head in lists.nominalisers and not is_relative):
-                return self._of_complement(node, (head.head, 0), outer)
-        if self._marker(node) in lists.factive_markers:  # "the years since he left"
+            is_denied = is_hearsay and "denying" in noun.parent.lists
+            if is_denied or ("nominalisers" in noun.lists and not is_relative):
+                return self._of_complement(node, noun.parent, outer)
+        if "factive_markers" in self._lists_with(marker):  # "the years since he left"
             return self._of_adverbial(node, noun, outer)
-        is_marked = self._marker(node) or feature(word, "VerbForm") == "Inf"
+        is_marked = marker or node.features.verb_form == "Inf"
         if is_hearsay or (is_marked and not is_relative):
             # "the fact that she paid" and "her failure to pay", but "a plan to pay".
-            is_fact = not syntax.is_nonfinite(node) and head in lists.factives
+            is_fact = "factives" in noun.lists and not node.is_nonfinite
             name = "factives" if is_fact else self._marked_class(noun, node)
-            factuality = {"factives": AFFIRMED, "failing": DENIED}.get(name, OPEN)
-            return self._following(outer, False)._replace(factuality=factuality)
-        words = head, *syntax.children(noun, "det", "nmod")
-        if any(w in lists.indefinites or feature(w, "PronType") == "Neg" for w in words):
-            return self._following(outer, True)._replace(factuality=OPEN)
-        is_definite = head.upos == "PROPN" or any(map(_is_definite, words))
+            factuality = AFFIRMED if name == "factives" else DENIED if name == "failing" else OPEN
+            return _following(outer, False)._replace(factuality=factuality)
+        words = noun, *noun.dependents("det", "nmod")
+        if any("indefinites" in w.lists or w.features.pron_type == "Neg" for w in words):
+            return _following(outer, True)._replace(factuality=OPEN)
+        is_definite = noun.upos == "PROPN" or any(map(_is_definite, words))
         # "I want a car that runs" has no car in mind, unlike "I want a car that Ann sells".
-        has_subject = any(
-            "Rel" not in feature(w, "PronType") for w in syntax.children(node, "nsubj")
-        )
-        is_specific = self._is_past(node) or (is_relative and has_subject)
+        has_subject = any("Rel" not in w.features.pron_type for w in node.dependents("nsubj"))
+        is_specific = _is_past(node) or (is_relative and has_subject)
         is_known = is_definite or (is_specific and not outer.hypothetical)
-        return self._following(outer, not (is_known or self._follows_comma(node)))
+        return _following(outer, not (is_known or _follows_comma(node)))
 
-    def _may_be_content(self, node: NodeId) -> bool:
-        """A parser may take "the claim that she paid" for one like "the claim that she made"."""
-        syntax, word = self._syntax, self._syntax.nodes[node]
-        if syntax.is_nonfinite(node) or (
-            word.deprel.endswith(":relcl") and self._list_with([word], ("claiming", "causatives"))
-        ):
-            return False
-        openers = syntax.children(node, "mark", "obj")[:1]
-        return any(opener in self._vocabulary.complementisers for opener in openers)
-
-    def _is_past(self, node: NodeId) -> bool:
-        syntax = self._syntax
-        words = syntax.nodes[node], *syntax.auxiliaries(node)
-        return any(feature(word, "Tense") == "Past" for word in words)
-
-    def _follows_comma(self, node: NodeId) -> bool:
-        syntax = self._syntax
-        first = min(word.id for word in syntax.subtree(syntax.words[node[0] - 1]))
-        return "," in (syntax.words[first - 1].form, syntax.words[max(first - 2, 0)].form)
-
-    def _of_adverbial(self, node: NodeId, above: NodeId, outer: Claim) -> Claim:
-        syntax, vocabulary, marker = self._syntax, self._vocabulary, self._marker(node)
-        if self._clauses.is_condition(node):
+    def _of_adverbial(self, node: Node, above: Node, outer: Claim) -> Claim:
+        if is_condition(node):
             return Claim(OPEN, outer.source, False, True, outer.is_quoted)
         if self._is_governed(node, above):
             return self._of_complement(node, above, outer)
-        if syntax.nodes[node].deprel == "advcl:relcl":
-            return self._following(outer, False)
-        if syntax.relation(above) == "xcomp":
-            # In "He tried to smile, waving" and "tried to help by paying", he did wave and pay.
-            top = syntax.words[above[0] - 1].head, 0
-            if self._marked_class(top, node) if marker else self._follows_comma(node):
-                outer = self._nearest(top)
-        if marker in vocabulary.denying_markers:
-            return self._following(outer, True)._replace(is_settled=True)
-        is_purpose = feature(syntax.nodes[node], "VerbForm") == "Inf" and syntax.is_nonfinite(node)
-        if marker in vocabulary.factive_markers:
-            is_tenseless = syntax.is_nonfinite(node) and not self._is_past(node)
+        if node.deprel == "advcl:relcl":
+            return _following(outer, False)
+        marker = _marker(node)
+        # In "He tried to smile, waving" and "tried to help by paying", he did wave and pay.
+        if above.relation == "xcomp" and (
+            self._marked_class(above.parent, node) if marker else _follows_comma(node)
+        ):
+            outer = self._nearest(above.parent)
+        marking = self._lists_with(marker)
+        if "denying_markers" in marking:
+            return _following(outer, True)._replace(is_settled=True)
+        if "factive_markers" in marking:
+            is_tenseless = node.is_nonfinite and not _is_past(node)
             is_dependent = is_tenseless and outer.factuality == OPEN
-            return self._following(outer, is_dependent)._replace(is_settled=True)
-        if marker in vocabulary.limit_markers:
+            return _following(outer, is_dependent)._replace(is_settled=True)
+        if "limit_markers" in marking:
             # "before he left" says that he left, and "before he leaves" does not.
-            has_happened = self._is_past(node) or syntax.is_nonfinite(node)
-            claim = self._following(outer, syntax.is_nonfinite(node) or outer.hypothetical)
-            return claim if has_happened else claim._replace(factuality=OPEN)
-        if is_purpose or marker in vocabulary.open_markers or marker in vocabulary.whether:
-            return self._following(outer, False)._replace(factuality=OPEN)
+            claim = _following(outer, node.is_nonfinite or outer.hypothetical)
+            return claim if _is_past(node) or node.is_nonfinite else claim._replace(factuality=OPEN)
+        is_purpose = node.features.verb_form == "Inf" and node.is_nonfinite
+        if is_purpose or "open_markers" in marking or "whether" in marking:
+            return _following(outer, False)._replace(factuality=OPEN)
         # "When he came, she did not rise" still says that he came.
-        is_past = self._is_past(node)
-        return self._following(outer, outer.hypothetical or not is_past)
+        return _following(outer, outer.hypothetical or not _is_past(node))
 
-    def _is_governed(self, node: NodeId, above: NodeId) -> bool:
+    def _is_governed(self, node: Node, above: Node) -> bool:
         """Whether what the tree calls an adverbial clause is a complement: "denied having paid"."""
-        syntax, lists = self._syntax, self._vocabulary
-        if marker := syntax.marker_phrase(node):
-            is_controlled = syntax.governs(syntax.nodes[above], node, lists.object_control)
-            is_listed = marker in lists.complementisers or bool(self._marked_class(above, node))
-            return is_controlled or is_listed
-        is_bare = syntax.is_nonfinite(node) and not syntax.children(above, "obj", "ccomp", "xcomp")
-        follows = above < node and not self._follows_comma(node)
-        return is_bare and follows and bool(self._class(above, node))
-
-    def _marker(self, node: NodeId) -> str:
-        """A clause's subordinator, or else an adverb that opens it, such as "when"."""
-        syntax = self._syntax
-        if marker := syntax.marker_phrase(node):
-            return marker
-        adverbs = syntax.children(node, "advmod")[:1]
-        listed = self._vocabulary.open_markers
-        return phrase(adverbs) if adverbs and adverbs[0] in listed else ""
-
-    def _of_complement(self, node: NodeId, governor: NodeId, outer: Claim) -> Claim:
-        syntax = self._syntax
-        # An auxiliary, as in "Est-ce qu'il a payé ?", asks nothing of itself.
-        is_asked = syntax.relation(node) != "ccomp" or syntax.nodes[governor].upos == "AUX"
-        claim = outer._replace(
-            factuality=OPEN, question=outer.question and is_asked, is_settled=True
-        )
-        if self._marker(node) in self._vocabulary.whether:
-            return claim
-        name = self._class(governor, node)
-        # "Tell me why he left" takes for granted that he left.
-        is_granted = name in ("claiming", "causatives") and self._has_wh_word(node, governor)
-        if name == "factives" or (is_granted and outer.factuality != AFFIRMED):
-            return claim._replace(
-                factuality=OPEN if outer.hypothetical else AFFIRMED, question=False
+        if marker := node.marker_phrase:
+            return (
+                "object_control" in above.lists_with_marker(node)
+                or "complementisers" in self._lists_with(marker)
+                or bool(self._marked_class(above, node))
             )
-        if name in _REPORTS:
-            return self._attributed(governor, outer, _REPORTS[name], False)
-        if name:
-            return claim._replace(factuality=_implied(outer, _IMPLICATIONS[name]))
-        is_gerund = syntax.relation(node) == "csubj" and not self._marker(node)
-        if is_gerund and feature(syntax.nodes[node], "VerbForm") != "Inf":
-            return self._following(outer, True)
-        return claim
+        is_bare = node.is_nonfinite and not above.has("obj", "ccomp", "xcomp")
+        follows = is_bare and above.id < node.id and not _follows_comma(node)
+        return follows and bool(self._class(above, node))
 
-    def _has_wh_word(self, node: NodeId, governor: NodeId) -> bool:
-        syntax = self._syntax
-        words = syntax.words[governor[0] : min(node[0], governor[0] + 3)]
-        asking = (word for word in words if feature(word, "PronType") == "Int")
-        is_opened = any(syntax.is_within(node_of(word), node) for word in asking)
-        return is_opened and not syntax.is_nonfinite(node)
+    def _of_complement(self, node: Node, governor: Node, outer: Claim) -> Claim:
+        # An auxiliary, as in "Est-ce qu'il a payé ?", asks nothing of itself.
+        question = outer.question and (node.relation != "ccomp" or governor.upos == "AUX")
+        factuality, marker = OPEN, _marker(node)
+        if "whether" not in self._lists_with(marker):
+            name = self._class(governor, node)
+            # "Tell me why he left" takes for granted that he left.
+            may_grant = name in ("claiming", "causatives") and outer.factuality != AFFIRMED
+            if name == "factives" or (may_grant and _has_wh_word(node, governor)):
+                factuality, question = OPEN if outer.hypothetical else AFFIRMED, False
+            elif name and name in _REPORTS:
+                return self._attributed(governor, outer, _REPORTS[name], False)
+            elif name:
+                factuality = _implied(outer, _IMPLICATIONS[name])
+            elif node.relation == "csubj" and not marker and node.features.verb_form != "Inf":
+                return _following(outer, True)  # A gerund is taken for granted.
+        return Claim(factuality, outer.source, question, outer.hypothetical, outer.is_quoted, True)
 
-    def _class(self, governor: NodeId, node: NodeId) -> str:
+    def _class(self, governor: Node, node: Node) -> ListName | None:
         """The name of the list that says what a governor implies about this clause, if any does.
 
         The longest entry decides: "forget to" fails and "give up" is factive, whatever "forget" and
         "give" are.
         """
-        syntax, names = self._syntax, self._fitting(node)
-        verb, parts = plain(syntax.nodes[governor].lemma), syntax.children(governor, "compound")
-        phrases = [
-            pattern.format(verb=verb, part=plain(part.form))
-            for part in parts
-            for pattern in ("{verb} {part}", "{part} {verb}", "{part}{verb}")
-        ]
-        return (
-            self._marked_class(governor, node)
-            or self._list_with(phrases, names)
-            or self._list_with([syntax.nodes[governor]], names)
-        )
+        if name := self._marked_class(governor, node):
+            return name
+        verb, names = governor.plain_lemma, _fitting(node)
+        lists: Lists = frozenset()
+        for part in governor.below.get("compound", ()):
+            for text in (f"{verb} {part.plain}", f"{part.plain} {verb}", part.plain + verb):
+                lists |= self._lists_with(text)
+        return _first_of(names, lists) or _first_of(names, governor.lists)
 
-    def _marked_class(self, governor: NodeId, node: NodeId) -> str:
+    def _marked_class(self, governor: Node, node: Node) -> ListName | None:
         """By the clause's marker with the governor, or with its adverb, as in "too tired to"."""
-        syntax, word = self._syntax, self._syntax.nodes[governor]
-        if not (marker := syntax.marker_phrase(node)):
-            return ""
-        verbs = [f"{plain(name)} {marker}" for name in (word.lemma, word.form)]
-        adverbs = [f"{plain(w.form)} {marker}" for w in syntax.children(governor, "advmod")]
-        return self._list_with(verbs, _CLASSES) or self._list_with(adverbs, ["preventing"])
+        if not node.marker_phrase:
+            return None
+        if name := _first_of(_CLASSES, governor.lists_with_marker(node)):
+            return name
+        for adverb in governor.below.get("advmod", ()):
+            if "preventing" in self._lists_with(f"{adverb.plain} {node.marker_phrase}"):
+                return "preventing"
+        return None
 
-    def _list_with(self, items: Sequence[SyntaxNode | str], names: Sequence[str]) -> str:
-        lists = self._vocabulary
-        return next((name for name in names for item in items if item in getattr(lists, name)), "")
-
-    def _fitting(self, node: NodeId) -> Sequence[str]:
-        """The lists that may hold for a complement: "say" claims nothing by "say to go"."""
-        syntax = self._syntax
-        forms = [feature(w, "VerbForm") for w in (syntax.nodes[node], *syntax.auxiliaries(node))]
-        if "Inf" in forms and syntax.is_nonfinite(node):
-            is_perfect = "Part" in forms
-            return (*_REPORTS, *_IMPLICATIONS) if is_perfect else tuple(_IMPLICATIONS)
-        if syntax.relation(node) not in ("xcomp", "advcl") or "Fin" in forms:
-            return ("factives", *_REPORTS, *_IMPLICATIONS)
-        # "She considered resigning" states no belief, unlike "She considered it broken".
-        is_gerund = forms[0] == "Ger" or feature(syntax.nodes[node], "Tense") == "Pres"
-        reports = ("denying", "claiming") if is_gerund else _REPORTS
-        return (*_IMPLICATIONS, *reports, "factives")
-
-    def _reported(self, verb: NodeId, node: NodeId) -> Claim:
+    def _reported(self, verb: Node, node: Node) -> Claim:
         """For a quotation, or a clause that its reporting verb interrupts."""
-        word, outer = self._syntax.nodes[verb], self[verb]
-        quotation = self._quotations.stretch_of(node[0])
-        is_quoted = quotation is not None and verb[0] not in quotation
-        name = self._list_with([word], tuple(_REPORTS))
-        if is_quoted or name:
-            implications = _REPORTS["claiming" if is_quoted or not name else name]
-            return self._attributed(verb, outer, implications, is_quoted)._replace(is_settled=False)
-        if word in self._vocabulary.factives or word not in self._vocabulary.reporting:
-            return self._following(outer, False)
+        outer, quotation = self.of(verb), self._quotations.stretch_of(node.id)
+        is_quoted = quotation is not None and verb.id not in quotation
+        if name := "claiming" if is_quoted else _first_of(_REPORTS, verb.lists):
+            claim = self._attributed(verb, outer, _REPORTS[name], is_quoted)
+            return claim._replace(is_settled=False)
+        if "factives" in verb.lists or "reporting" not in verb.lists:
+            return _following(outer, False)
         return outer._replace(factuality=OPEN)
 
     def _attributed(
-        self, verb: NodeId, outer: Claim, implications: tuple[str, str], is_quoted: bool
+        self, verb: Node, outer: Claim, implications: tuple[str, str], is_quoted: bool
     ) -> Claim:
         """The claim of a speaker. Without one, as in "It is said that", nobody vouches for it."""
         roles = self._predicates[verb].roles if verb in self._predicates else []
         source = [s for role, s in roles if role == SUBJECT and s.relation not in COMPLEMENTS]
-        if not source and self._attribution(
-            verb
-        ):  # 据警方说, or "according to the police's saying"
-            return outer._replace(is_settled=True)
+        if not source and self._attribution(verb):
+            return outer._replace(is_settled=True)  # 据警方说, "according to the police's saying"
         factuality = _implied(outer, implications) if source else OPEN
         if (
             outer.factuality == OPEN
@@ -472,13 +362,98 @@ class Claims:
         return Claim(factuality, source, False, outer.hypothetical, is_quoted, True)
 
 
-def _is_definite(word: Word) -> bool:
-    """The "what" of "what she wants" counts, since it stands for "that which"."""
-    is_pointing = feature(word, "PronType") == "Dem" or (
-        word.upos == "PRON" and feature(word, "PronType") in ("Rel", "Int")
-    )
-    return is_pointing or feature(word, "Definite") == "Def" or bool(feature(word, "Poss"))
+def _following(outer: Claim, is_dependent: bool) -> Claim:
+    """For a clause that is taken for granted, unless it depends on one that is not affirmed."""
+    factuality = OPEN if is_dependent and outer.factuality != AFFIRMED else AFFIRMED
+    hypothetical = outer.hypothetical and is_dependent
+    return Claim(factuality, outer.source, False, hypothetical, outer.is_quoted)
 
 
 def _implied(outer: Claim, implications: tuple[str, str]) -> str:
-    return dict(zip((AFFIRMED, DENIED), implications, strict=True)).get(outer.factuality, OPEN)
+    if_affirmed, if_denied = implications
+    return {AFFIRMED: if_affirmed, DENIED: if_denied}.get(outer.factuality, OPEN)
+
+
+def _first_of(names: Iterable[ListName], lists: Lists) -> ListName | None:
+    return next(filter(lists.__contains__, names), None) if lists else None
+
+
+def _fitting(node: Node) -> Sequence[ListName]:
+    """The lists that may hold for a complement: "say" claims nothing by "say to go"."""
+    forms = [word.features.verb_form for word in (node, *node.auxiliaries)]
+    if "Inf" in forms and "Fin" not in forms:
+        is_perfect = "Part" in forms
+        return (*_REPORTS, *_IMPLICATIONS) if is_perfect else tuple(_IMPLICATIONS)
+    if node.relation not in ("xcomp", "advcl") or "Fin" in forms:
+        return ("factives", *_REPORTS, *_IMPLICATIONS)
+    # "She considered resigning" states no belief, unlike "She considered it broken".
+    if forms[0] == "Ger" or node.features.tense == "Pres":
+        return (*_IMPLICATIONS, "denying", "claiming", "factives")
+    return (*_IMPLICATIONS, *_REPORTS, "factives")
+
+
+def _marker(node: Node) -> str:
+    """A clause's subordinator, or else an adverb that opens it, such as "when"."""
+    if marker := node.marker_phrase:
+        return marker
+    adverbs = node.below.get("advmod")
+    return adverbs[0].plain if adverbs and "open_markers" in adverbs[0].lists else ""
+
+
+def _is_true_subjunctive(node: Node) -> bool:
+    """A tagger may give the "habe" of "ich habe" the mood and the person of "er habe"."""
+    words = node, *node.auxiliaries, *node.dependents("nsubj")
+    return len({word.features.person for word in words} - {""}) < 2
+
+
+def _is_future(node: Node, words: list[Node], lists: set[ListName]) -> bool:
+    """By the tenses or the lists of its words, or by a time as in "We fly tomorrow"."""
+    tenses = [word.features.tense for word in words]
+    if "Fut" in tenses or "Past" in tenses:
+        return "Fut" in tenses
+    for word in node.below.get("obl", ()):
+        if "times" in word.lists and "unrealised" in lists_of([word, *word.dependents("amod")]):
+            return True
+    return "unrealised" in lists
+
+
+def _is_past(node: Node) -> bool:
+    return "Past" in [word.features.tense for word in (node, *node.auxiliaries)]
+
+
+def _is_concession(condition: Slot) -> bool:
+    """What holds "even if" something happens does not depend on it."""
+    return "concessives" in lists_of(condition.node.function_words)
+
+
+def _is_aim(infinitive: Node) -> bool:
+    """As in "the aim is to win", which does not say that anyone won."""
+    return "aux" not in infinitive.below and bool(outer_subjects(infinitive))
+
+
+def _may_be_content(node: Node) -> bool:
+    """A parser may take "the claim that she paid" for one like "the claim that she made"."""
+    is_made = node.deprel.endswith(":relcl") and node.lists & {"claiming", "causatives"}
+    if node.is_nonfinite or is_made:
+        return False
+    return "complementisers" in lists_of(node.dependents("mark", "obj")[:1])
+
+
+def _follows_comma(node: Node) -> bool:
+    words, first = node.syntax.words, min(word.id for word in node.subtree)
+    return "," in (words[first - 1].form, words[max(first - 2, 0)].form)
+
+
+def _has_wh_word(node: Node, governor: Node) -> bool:
+    words = node.syntax.words[governor.id : min(node.id, governor.id + 3)]
+    is_opened = any(word.features.pron_type == "Int" and word.is_within(node) for word in words)
+    return is_opened and not node.is_nonfinite
+
+
+def _is_definite(word: Node) -> bool:
+    """The "what" of "what she wants" counts, since it stands for "that which"."""
+    features = word.features
+    is_pointing = features.pron_type == "Dem" or (
+        word.upos == "PRON" and features.pron_type in ("Rel", "Int")
+    )
+    return is_pointing or features.definite == "Def" or bool(features.poss)

@@ -1,17 +1,20 @@
 """Adds to frames what needs other sentences: referents, and the speakers of long quotations."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from operator import is_
 from typing import NamedTuple
 
-from udgraph.framing.records import Argument, Frame
-from udgraph.framing.referents import Mention, Referents
+from udgraph.framing.mentions import Mention
+from udgraph.framing.records import Argument, Frame, changed
+from udgraph.framing.referents import Referents
 
 WORDS_AHEAD = 5000
 """A document is linked in stretches of this many words. No name is sought in a later one."""
 
 
-class Speech(NamedTuple):
+@dataclass(slots=True)
+class Speech:
     """How a frame is reported."""
 
     speaker: int
@@ -24,7 +27,8 @@ class Speech(NamedTuple):
     """The IDs of the quotation that holds it, whether or not that has a speaker."""
 
 
-class Reading(NamedTuple):
+@dataclass(slots=True)
+class Reading:
     """What a sentence says by itself."""
 
     frames: list[tuple[Frame, Speech]]
@@ -130,28 +134,28 @@ def _is_inside(speech: Speech, reading: Reading, is_first: bool, is_last: bool) 
 
 
 def _linked(frame: Frame, speech: Speech, names: dict[int, str], distant: _Speaker | None) -> Frame:
-    speaker = distant or _Speaker(frame.source, names.get(speech.speaker, ""))
     if not names and not distant:
         return frame
+    source, referent = distant or (frame.source, names.get(speech.speaker, ""))
     # In someone's very words, "I" is that person.
-    myself = speaker.referent if distant or speech.is_quoted else ""
-    arguments = tuple(_with_referent(argument, names, myself) for argument in frame.arguments)
-    if arguments == frame.arguments and speaker == (frame.source, ""):
+    myself = referent if distant or speech.is_quoted else ""
+    arguments = tuple([_with_referent(argument, names, myself) for argument in frame.arguments])
+    if not referent and source == frame.source and all(map(is_, arguments, frame.arguments)):
         return frame
-    return replace(
+    return changed(
         frame,
         arguments=arguments,
         factuality=speech.factuality if speech.speaker in names else frame.factuality,
-        source=speaker.text or speaker.referent,
-        source_referent=speaker.referent,
+        source=source or referent,
+        source_referent=referent,
     )
 
 
 def _with_referent(argument: Argument, names: dict[int, str], myself: str) -> Argument:
-    if (argument.person, argument.number) == ("1", "Sing"):
+    if argument.person == "1" and argument.number == "Sing":
         referent = myself
     elif argument.name or not argument.text or argument.upos in ("PRON", "DET"):
         referent = names.get(int(argument.head), "") if argument.head.isdecimal() else ""
     else:
         return argument
-    return replace(argument, referent=referent) if referent else argument
+    return changed(argument, referent=referent) if referent else argument

@@ -1,108 +1,118 @@
 """The words of a proper name: all of "Bank of England", and "Eva Novak" in "minister Eva Novak"."""
 
-from udgraph.conllu import Word, universal
-from udgraph.framing.syntax import Syntax, feature, node_of, phrase
+from udgraph.framing.roles import ANIMATE
+from udgraph.framing.syntax import BY_ID, Node, phrase
+
+NAMING_TAGS = frozenset({"PROPN", "NOUN", "X", "ADJ", "PART"})
+"""Those of a word that may be a name, or have one in apposition."""
 
 _PARTS = ("flat", "compound", "fixed", "goeswith")
-_BESIDE = ("appos", "flat")
+_TITLES = ANIMATE | {"honorifics"}
 
 
-def name_words(syntax: Syntax, head: Word) -> list[Word]:
+def name_words(head: Node) -> list[Node]:
     """The name that a phrase is or has in apposition, in the order of the sentence."""
-    if head.upos not in ("PROPN", "NOUN", "X", "ADJ", "PART"):
+    if head.upos not in NAMING_TAGS:
         return []
-    words = _whole_name(syntax, head) if is_name(syntax, head) else []
-    if not words or is_title(syntax, head):
-        beside = syntax.children(node_of(head), *_BESIDE)
-        if head in syntax.vocabulary.honorifics:  # As in 田中さん, whose head is the suffix.
-            beside += syntax.children(node_of(head), "compound")
-        if named := next((word for word in beside if is_name(syntax, word)), None):
-            is_flat = universal(named.deprel) == "flat"
-            parts = [word for word in beside if word.deprel == named.deprel] if is_flat else [named]
-            others = [w for part in parts for w in _whole_name(syntax, part)]
-            words = [head, *others] if head in syntax.vocabulary.honorifics else others
-    words.sort(key=lambda word: word.id)
+    words = _whole_name(head) if is_name(head) else []
+    is_honorific = "honorifics" in head.lists
+    has_neighbour = "appos" in head.below or "flat" in head.below or is_honorific
+    if has_neighbour and (not words or is_title(head)):
+        words = _name_beside(head) or words
     # An office is no part of a name, but "Mrs" tells two people apart.
-    while len(words) > 1 and is_title(syntax, words[0]) and words[0].id < head.id:
-        if any(word in syntax.vocabulary.honorifics for word in (words[0], head)):
+    while len(words) > 1 and words[0].id < head.id and is_title(words[0]):
+        if is_honorific or "honorifics" in words[0].lists:
             break
         del words[0]
     return words
 
 
-def is_name(syntax: Syntax, word: Word) -> bool:
+def _name_beside(head: Node) -> list[Node]:
+    beside, words = head.dependents("appos", "flat"), []
+    if "honorifics" in head.lists:  # As in 田中さん, whose head is the suffix.
+        beside += head.dependents("compound")
+        words.append(head)
+    named = next(filter(is_name, beside), None)
+    if named is None:
+        return []
+    is_flat = named.relation == "flat"
+    for part in [word for word in beside if word.deprel == named.deprel] if is_flat else [named]:
+        words += _whole_name(part)
+    return sorted(words, key=BY_ID)
+
+
+def is_name(word: Node) -> bool:
     """Whether a word is a proper noun, or a noun that is written as one."""
     if word.upos == "PROPN":
         return True
     if word.upos == "X":
-        return not word.form.islower() and word.form[0].isalpha() and not feature(word, "Foreign")
+        return not word.form.islower() and word.form[0].isalpha() and not word.features.foreign
     if word.upos != "NOUN" or not word.form[0].isupper() or word.form.isupper():
         return False
-    if word in syntax.vocabulary.institutions:  # "Банк России" may open a sentence.
-        modifiers = syntax.children(node_of(word), "nmod")
+    if "institutions" in word.lists:  # "Банк России" may open a sentence.
+        modifiers = word.dependents("nmod")
         if any(other.upos == "PROPN" and other.id <= word.id + 2 for other in modifiers):
             return True
-    if syntax.vocabulary.capitalises_nouns:
-        adjectives = syntax.children(node_of(word), "amod")  # "die Deutsche Bank"
-        return any(_is_capitalised(syntax, adjective) for adjective in adjectives)
-    return _is_capitalised(syntax, word)
+    if word.syntax.vocabulary.capitalises_nouns:
+        return any(map(_is_capitalised, word.dependents("amod")))  # "die Deutsche Bank"
+    return _is_capitalised(word)
 
 
-def is_title(syntax: Syntax, word: Word) -> bool:
-    lists = syntax.vocabulary
-    is_listed = any(word in nouns for nouns in (lists.honorifics, lists.animates))
-    return is_listed or word in lists.masculine or word in lists.feminine
+def is_title(word: Node) -> bool:
+    return not _TITLES.isdisjoint(word.lists)
 
 
-def is_linked_name(syntax: Syntax, word: Word) -> bool:
+def is_linked_name(word: Node) -> bool:
     """Whether this is the "England" of "Bank of England", unlike the "Paris" of "Ann in Paris"."""
-    if universal(word.deprel) != "nmod" or word.id < word.head or not is_name(syntax, word):
+    above = word.parent
+    if word.relation != "nmod" or word.id < above.id or not is_name(word):
         return False
-    above, markers = syntax.words[word.head - 1], syntax.markers(node_of(word), "case")
-    if not (is_name(syntax, above) or (above.upos == "NOUN" and above.form[0].isupper())):
+    if not (is_name(above) or (above.upos == "NOUN" and above.form[0].isupper())):
         return False
-    return phrase(markers) in syntax.vocabulary.name_links or (
-        not markers and is_name(syntax, above) and feature(word, "Case") == "Gen"
-    )
+    if markers := word.markers("case"):
+        return "name_links" in word.syntax.vocabulary.lists_with(phrase(markers))
+    return is_name(above) and word.features.case == "Gen"
 
 
-def _is_capitalised(syntax: Syntax, word: Word) -> bool:
+def _is_capitalised(word: Node) -> bool:
     """Whether it has a capital that its place in the sentence does not explain."""
-    before = syntax.words[word.id - 2]
+    before = word.syntax.words[word.id - 2]
     return word.form[0].isupper() and word.id > 1 and (before.upos != "PUNCT" or before.form == ",")
 
 
-def _whole_name(syntax: Syntax, head: Word) -> list[Word]:
+def _whole_name(head: Node) -> list[Node]:
+    """In the order of the sentence."""
     words = [head]
     for word in words:
-        words += [child for child in syntax.all_children[word.id] if _is_part(syntax, child, head)]
-    first, last = min(word.id for word in words), max(word.id for word in words)
-    inside = syntax.words[first - 1 : last]
+        for child in word.children:
+            if _is_part(child, head):
+                words.append(child)
+    if len(words) == 1:
+        return words
+    words.sort(key=BY_ID)
     # The words between the parts, such as "of" and "-", belong to the name too.
-    return [word for word in inside if syntax.is_within(node_of(word), node_of(head))]
+    inside = head.syntax.words[words[0].id - 1 : words[-1].id]
+    return words if len(inside) == len(words) else [w for w in inside if w.is_within(head)]
 
 
-def _is_part(syntax: Syntax, word: Word, head: Word) -> bool:
-    relation, above = universal(word.deprel), syntax.words[word.head - 1]
+def _is_part(word: Node, head: Node) -> bool:
+    relation, above = word.relation, word.parent
     if relation in _PARTS:
         is_description = word.id < head.id and word.form.islower() and word.upos != "PROPN"
         return not is_description
     if relation == "amod":
-        is_opening = word.id == 1 and feature(word, "Degree") in ("", "Pos") and word.upos != "VERB"
-        return word.form[0].isupper() and (
-            word.id > 1 or (is_opening and not _is_person(syntax, above))
-        )
+        is_opening = word.id == 1 and word.features.degree in ("", "Pos") and word.upos != "VERB"
+        return word.form[0].isupper() and (word.id > 1 or (is_opening and not is_person(above)))
     if relation == "nummod":
         return word.id == above.id + 1
-    if syntax.is_partner(word):
-        return True
     if relation == "conj":  # "Department of Health and Human Services"
-        return above is not head and universal(above.deprel) != "flat" and is_name(syntax, word)
+        return word.is_partner or (above is not head and above.relation != "flat" and is_name(word))
     if word.deprel == "nmod:desc":
-        return word in syntax.vocabulary.honorifics or word.id > above.id  # "Jr.", "Inc."
+        return "honorifics" in word.lists or word.id > above.id  # "Jr.", "Inc."
     # "Eva Novak of Reuters" names the person without her employer.
-    return is_linked_name(syntax, word) and not _is_person(syntax, above)
+    return relation == "nmod" and is_linked_name(word) and not is_person(above)
 
 
-def _is_person(syntax: Syntax, head: Word) -> bool:
-    return any(word.upos == "PROPN" for word in syntax.children(node_of(head), "flat"))
+def is_person(head: Node) -> bool:
+    """By the shape of the name, as "Eva Novak" is."""
+    return "flat" in head.below and any(word.upos == "PROPN" for word in head.below["flat"])

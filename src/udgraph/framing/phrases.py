@@ -1,243 +1,170 @@
-"""The words of an argument as its predicate sees them, and their text and offsets."""
+"""The words of an argument as its predicate sees them."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Collection
 
-from udgraph.conllu import NodeId, Sentence, Word, universal
-from udgraph.conllu.ranges import word_ranges
-from udgraph.conllu.sentence import has_space_after
 from udgraph.framing.arguments import is_clause, is_measure, is_time_of_verb
 from udgraph.framing.names import is_linked_name
-from udgraph.framing.syntax import Slot, Syntax, feature, is_possessive, node_of
-from udgraph.framing.vocabulary import GAP
+from udgraph.framing.syntax import Node, Slot
 
 ATTRIBUTE_LABEL = "cop"
 
-_PAIRS = ("()", "[]", "“”", "‘’", "«»", '""', "''")
 _NEVER_WITHIN = frozenset({"cc", "orphan", "parataxis"})
 _OF_THE_CLAUSE = frozenset(
     """nsubj csubj cop aux mark advcl obl expl discourse ccomp xcomp conj vocative dislocated
     iobj""".split()  # noqa: SIM905
 )
 _TRIMMINGS = frozenset({"acl", "advcl", "appos", "parataxis", "list", "dislocated", "nmod", "obl"})
+_LOOSE = ("parataxis", "punct")
 _SHARED = ("nmod", "acl")
 _QUANTITIES = frozenset({"PRON", "DET", "NUM", "ADJ", "SYM"})
 
 
-def phrase_words(
-    syntax: Syntax, predicate: NodeId, slot: Slot, peers: frozenset[NodeId]
-) -> list[Word]:
+def phrase_words(predicate: Node, slot: Slot, peers: Collection[Node]) -> list[Node]:
     """Without its marker, the predicate's clause, and conjuncts that are among `peers`."""
+    head, syntax = slot.node, predicate.syntax
     if slot.words:
         return list(slot.words)
-    head = syntax.word(slot.node)
-    if head is None:
-        parts = _remnants(syntax, slot.node)
-    elif slot.relation == "advcl" or is_clause(syntax, slot.label, slot.node):
-        parts = _of_clause(syntax, head, predicate)
+    if head.decimal:
+        parts = _remnants(head)
+    elif not head.children and head.first is head:
+        return [head]
+    elif slot.relation == "advcl" or is_clause(slot):
+        parts = _of_clause(head, predicate)
     else:
-        parts = _of_phrase(syntax, head, predicate, slot, peers)
-    left_out = {word.id for word in slot.markers}
-    left_out.update(
-        range(syntax.citation, len(syntax.words) + 1) if slot.node[0] < syntax.citation else ()
-    )
-    words = [word for part in parts for word in syntax.subtree(part) if word.id not in left_out]
-    return [head, *words] if head else words
+        parts = _of_phrase(slot, predicate, peers)
+    words = []
+    for part in parts:
+        words += syntax.top_down[part.rank : part.end]
+    if slot.markers:
+        markers = set(slot.markers)
+        words = [word for word in words if word not in markers]
+    if head.id < syntax.citation <= len(syntax.words):
+        words = [word for word in words if word.id < syntax.citation]
+    return words if head.decimal else [head, *words]
 
 
-def short_form(syntax: Syntax, slot: Slot, words: list[Word], name: list[Word]) -> list[Word]:
+def short_form(head: Node, words: list[Node], name: list[Node]) -> list[Node]:
     """The head and its name, without other clauses, appositions or prepositional phrases."""
-    head = syntax.word(slot.node)
-    if head is None:
+    if head.decimal:
         return words
-    allowed, named, kept = {word.id for word in words}, {word.id for word in name}, [head]
+    allowed, named, kept = set(words), set(name), [head]
     for word in kept:
-        for child in syntax.all_children[word.id]:
-            is_kept = child.id in named or not _is_trimming(syntax, child, word)
-            if child.id in allowed and is_kept:
+        for child in word.children:
+            if child in allowed and (
+                child.relation not in _TRIMMINGS or child in named or _is_essential(child)
+            ):
                 kept.append(child)
     return kept
 
 
-def _is_trimming(syntax: Syntax, word: Word, above: Word) -> bool:
-    relation = universal(word.deprel)
-    if is_linked_name(syntax, word):
-        return False
-    if relation == "nmod":
-        is_whole = above.upos in _QUANTITIES  # "Some of the caddies" would shrink to "Some".
-        is_adposed = any(case.id < word.id for case in syntax.children(node_of(word), "case"))
-        return not is_whole and is_adposed
-    if relation == "acl" and word.id < above.id:
-        return bool(syntax.all_children[word.id])
-    return relation in _TRIMMINGS and not is_measure(syntax, word)
+def _is_essential(word: Node) -> bool:
+    """Whether the short form needs a dependent of a kind that it mostly leaves out."""
+    if word.relation == "nmod":
+        if word.parent.upos in _QUANTITIES:
+            return True  # "Some of the caddies" would shrink to "Some".
+        is_adposed = "case" in word.below and word.below["case"][0].id < word.id
+        return not is_adposed or is_linked_name(word)
+    if word.relation == "acl":
+        return word.id < word.parent.id and not word.children
+    return is_measure(word)
 
 
-def _remnants(syntax: Syntax, node: NodeId) -> Iterator[Word]:
-    for edge in syntax.graph.outgoing(node):
-        word = syntax.word(edge.dependent)
-        if word and ((word.head, 0), edge.dependent) not in syntax.pairs:
-            yield word
+def _remnants(node: Node) -> list[Node]:
+    words = (word for _, _, word in node.outgoing if not word.decimal)
+    return [word for word in words if not word.has_edge_from(word.parent)]
 
 
-def _of_clause(syntax: Syntax, head: Word, predicate: NodeId) -> Iterator[Word]:
-    is_conjunct, is_open = universal(head.deprel) == "conj", universal(head.deprel) == "xcomp"
+def _of_clause(head: Node, predicate: Node) -> list[Node]:
+    parts, last = [], len(head.syntax.words)
     # What follows a clause that stands before its verb can only be a part of the quotation.
-    is_fronted = head.id < predicate[0]
-    children = syntax.all_children[head.id]
-    last = max(w.id for w in (head, *children) if w is head or not _is_loose(w))
-    for part in children:
-        relation = universal(part.deprel)
-        if relation == "parataxis" and part.id > last and not is_fronted:
-            continue
-        # In "He tried to smile, waving his hat", the comma ends what he tried.
-        is_afterthought = relation == "advcl" and is_open and _is_set_off(syntax, part, head)
-        if is_afterthought or is_time_of_verb(syntax, part):
-            continue
-        if not (relation == "cc" and is_conjunct) and not syntax.is_within(
-            predicate, node_of(part)
-        ):
-            yield part
+    if "parataxis" in head.below and head.id >= predicate.id:
+        last = max([head.id, *(w.id for w in head.children if w.relation not in _LOOSE)])
+    for part in head.children:
+        relation = part.relation
+        is_outside = (
+            (relation == "parataxis" and part.id > last)
+            # In "He tried to smile, waving his hat", the comma ends what he tried.
+            or (relation == "advcl" and head.relation == "xcomp" and _is_set_off(part))
+            or (relation == "obl" and is_time_of_verb(part))
+            or (relation == "cc" and head.relation == "conj")
+        )
+        if not (is_outside or predicate.is_within(part)):
+            parts.append(part)
+    return parts
 
 
-def _is_set_off(syntax: Syntax, part: Word, head: Word) -> bool:
+def _is_set_off(part: Node) -> bool:
     """Whether a phrase comes after its head and a comma, and ends all that the head governs."""
-    content = [word.id for word in syntax.subtree(part) if word.upos != "PUNCT"]
-    if not content or part.id < head.id or syntax.words[min(content) - 2].form != ",":
+    content = [word.id for word in part.subtree if word.upos != "PUNCT"]
+    if not content or part.id < part.parent.id or part.syntax.words[min(content) - 2].form != ",":
         return False
-    later = (word for word in syntax.all_children[head.id] if word.id > part.id)
-    return all(universal(word.deprel) in ("punct", "advcl", "parataxis") for word in later)
+    later = (word for word in part.parent.children if word.id > part.id)
+    return all(word.relation in ("punct", "advcl", "parataxis") for word in later)
 
 
-def _is_loose(word: Word) -> bool:
-    return universal(word.deprel) in ("parataxis", "punct")
-
-
-def _of_phrase(
-    syntax: Syntax, head: Word, predicate: NodeId, slot: Slot, peers: frozenset[NodeId]
-) -> Iterator[Word]:
-    is_attribute = slot.label == ATTRIBUTE_LABEL
-    is_predicate = is_attribute or (slot.relation != "csubj" and syntax.children(slot.node, "cop"))
-    is_antecedent = not is_attribute and syntax.is_within(predicate, slot.node)
-    first, parts = syntax.first_conjunct(slot.node), syntax.all_children[head.id]
-    # A particle after the copula, as in 学生ではない, belongs to the copula.
-    copulas = (word.id for word in syntax.children(slot.node, "cop") if word.id > head.id)
-    end = next(copulas, len(syntax.words) + 1)
-    if (is_attribute or first in peers) and syntax.is_last_conjunct(slot.node):
-        parts = [*parts, *syntax.late_dependents(first, *_SHARED)]
-    elif is_attribute or peers.intersection(map(node_of, syntax.children(slot.node, "conj"))):
-        late = syntax.late_dependents(slot.node, *_SHARED)
-        parts = [part for part in parts if part not in late]
-    for part in parts:
-        relation, node = universal(part.deprel), node_of(part)
-        if syntax.is_within(predicate, node):
+def _of_phrase(slot: Slot, predicate: Node, peers: Collection[Node]) -> list[Node]:
+    head, is_attribute = slot.node, slot.label == ATTRIBUTE_LABEL
+    is_predicate = is_attribute or (slot.relation != "csubj" and "cop" in head.below)
+    is_above = predicate.is_within(head)
+    is_antecedent = is_above and not is_attribute and head.upos in ("NOUN", "PROPN")
+    has_gaps = bool(head.syntax.empty_nodes)
+    candidates, parts = head.children, []
+    if head.first is not head or "conj" in head.below:
+        candidates = _of_conjunct(head, is_attribute, peers)
+    for part in candidates:
+        relation = part.relation
+        if part.rank <= predicate.rank < part.end:
             if part.id > head.id:
                 break  # What follows the clause would not be said within it.
-            continue
-        is_moved_to_gap = ((part.head, 0), node) not in syntax.pairs and any(
-            edge.head[1] for edge in syntax.graph.incoming(node)
-        )
-        if not (
+        elif not (
             relation in _NEVER_WITHIN
-            or (
-                relation == "case" and not (is_possessive(part) or (is_attribute and part.id < end))
-            )
-            or (relation == "conj" and node in peers)
-            or (is_predicate and _is_of_clause(syntax, part, head))
-            or (relation == "advmod" and is_antecedent and head.upos in ("NOUN", "PROPN"))
-            or is_moved_to_gap
+            or (relation == "case" and not _is_own_particle(part, head, is_attribute))
+            or (relation == "conj" and part in peers)
+            or (is_predicate and _is_of_clause(part, head))
+            or (is_antecedent and relation == "advmod")
+            or (has_gaps and _is_moved_to_gap(part))
         ):
-            yield part
+            parts.append(part)
+    return parts
 
 
-def _is_of_clause(syntax: Syntax, part: Word, head: Word) -> bool:
+def _of_conjunct(head: Node, is_attribute: bool, peers: Collection[Node]) -> list[Node]:
+    """Its children. Those of the first conjunct that stand after the last go to the last."""
+    if (is_attribute or head.first in peers) and head.is_last_conjunct:
+        return head.children + head.first.late_dependents(*_SHARED)
+    if is_attribute or any(word in peers for word in head.below.get("conj", ())):
+        late = set(head.late_dependents(*_SHARED))
+        return [part for part in head.children if part not in late]
+    return head.children
+
+
+def _is_own_particle(part: Node, head: Node, is_attribute: bool) -> bool:
+    """A particle after the copula, as in 学生ではない, belongs to the copula."""
+    if part.is_possessive:
+        return True
+    return is_attribute and not any(head.id < w.id < part.id for w in head.dependents("cop"))
+
+
+def _is_moved_to_gap(part: Node) -> bool:
+    return not part.has_edge_from(part.parent) and any(head[1] for head, _, _ in part.incoming)
+
+
+def _is_of_clause(part: Node, head: Node) -> bool:
     """Whether a dependent of a noun or adjective with a copula modifies the clause as a whole."""
-    relation = universal(part.deprel)
-    if relation == "nmod" and any(
-        part.id < w.id < head.id for w in syntax.children(node_of(head), "cop")
-    ):
-        return True  # The copula stands between them.
-    if relation == "advmod":  # As in "is not a doctor", unlike "very tall".
-        if part.upos == "PART" or feature(part, "Polarity") == "Neg":
+    if part.relation == "nmod":  # The copula may stand between them.
+        return any(part.id < word.id < head.id for word in head.dependents("cop"))
+    if part.relation == "advmod":  # As in "is not a doctor", unlike "very tall".
+        if part.upos == "PART" or part.features.is_negative or "clause_adverbs" in part.lists:
             return True
-        if part in syntax.vocabulary.clause_adverbs or feature(part, "PronType") == "Neg":
-            return True
-        ids = [word.id for word in syntax.subtree(part) if word.upos != "PUNCT"] or [part.id]
+        ids = [word.id for word in part.subtree if word.upos != "PUNCT"] or [part.id]
         if head.id in (min(ids) - 1, max(ids) + 1):
             return False
-        openers = (*syntax.children(node_of(head), "det", "case"), head)
+        openers = (*head.dependents("det", "case"), head)
         # "less self-reliant" has a part of the word between the adverb and the head.
-        prefixes = (w for w in syntax.all_children[head.id] if w.id == max(ids) + 1 == head.id - 2)
-        is_prefixed = any(syntax.words[word.id].form == "-" for word in prefixes)
+        prefixes = (word for word in head.children if word.id == max(ids) + 1 == head.id - 2)
+        is_prefixed = any(head.syntax.words[word.id].form == "-" for word in prefixes)
         return not (is_prefixed or min(word.id for word in openers) < part.id < head.id)
-    is_relative = part.deprel.endswith(":relcl") and head.upos == "ADV"  # "is why she left"
-    return relation in _OF_THE_CLAUSE and not (is_relative or is_measure(syntax, part))
-
-
-class Spelled(NamedTuple):
-    text: str
-    span: tuple[int, int]
-    start: int | None
-    end: int | None
-
-
-class Speller:
-    def __init__(self, sentence: Sentence) -> None:
-        self._words, self._ranges = sentence.words, word_ranges(sentence)
-        self._tokens = {w.id: (token, words) for token, words in sentence.tokens() for w in words}
-
-    def spell(self, words: Iterable[Word], near: int = 1) -> Spelled:
-        """Without the punctuation at its edges. An elided phrase is the word `near`."""
-        ids = sorted({word.id for word in words}) or [max(near, 1)]
-        if len(ids) > 1:
-            content = [n for n in ids if not self._is_punctuation(n)] or ids
-            ids = [n for n in ids if content[0] <= n <= content[-1]]
-            ids = self._closed(self._without_strays(ids))
-        return Spelled(self._text(ids), (ids[0], ids[-1]), *self.offsets(ids[0], ids[-1]))
-
-    def offsets(self, first: int, last: int) -> tuple[int | None, int | None]:
-        """Of the text from one word to another, if they are known."""
-        start, end = self._ranges[first - 1], self._ranges[last - 1]
-        return (start[0], end[1]) if start and end else (None, None)
-
-    def _is_punctuation(self, number: int) -> bool:
-        return universal(self._words[number - 1].deprel) == "punct"
-
-    def _without_strays(self, ids: list[int]) -> list[int]:
-        """Marks go with the words beside them, wherever the tree hangs them."""
-        chosen, kept, marks = set(ids), [ids[0]], []
-        for number in range(ids[0] + 1, ids[-1] + 1):
-            if self._is_punctuation(number) and number < ids[-1]:
-                marks.append(number)
-                continue
-            if number in chosen:
-                kept += [*marks, number] if kept[-1] == number - len(marks) - 1 else [number]
-            marks = []
-        return kept
-
-    def _closed(self, ids: list[int]) -> list[int]:
-        """With a mark at either edge that is one of a pair, whose other half lies within."""
-        inside = [self._words[number - 1].form for number in ids]
-        for number in (ids[0] - 1, ids[-1] + 1):
-            form = self._words[number - 1].form if 0 < number <= len(self._words) else ""
-            pair = next((p for p in _PAIRS if form == p[number > ids[0]]), None)
-            if (
-                pair
-                and self._is_punctuation(number)
-                and sum(mark in tuple(pair) for mark in inside) % 2
-            ):
-                ids = sorted([*ids, number])
-                inside.append(form)
-        return ids
-
-    def _text(self, ids: list[int]) -> str:
-        chosen, text, previous = set(ids), [], ids[0] - 1
-        for number in ids:
-            token, words = self._tokens[number]
-            if number != previous + 1:
-                text.append(f" {GAP} ")
-            previous = number
-            if not all(word.id in chosen for word in words):
-                text.append(self._words[number - 1].form + " ")
-            elif number == words[-1].id:
-                text.append(token.form + " " * has_space_after(token))
-        return " ".join("".join(text).split())
+    if part.relation not in _OF_THE_CLAUSE:
+        return False
+    is_relative = head.upos == "ADV" and part.deprel.endswith(":relcl")  # "is why she left"
+    return not (is_relative or is_measure(part))

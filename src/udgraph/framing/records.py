@@ -1,10 +1,16 @@
 """Frames and their arguments, as users get them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, make_dataclass
+from typing import Any, ParamSpec, TypeVar
 
 AFFIRMED = "affirmed"
 DENIED = "denied"
 OPEN = "open"
+
+_Fields = ParamSpec("_Fields")
+_Record = TypeVar("_Record")
+_Linked = TypeVar("_Linked", bound="Frame | Argument")
 
 
 @dataclass(frozen=True)
@@ -101,3 +107,32 @@ class Origin:
     time: str | None = None
     fields: dict[str, str] = field(default_factory=dict, hash=False)
     """What `parse --keep-fields` kept."""
+
+
+def _constructor(kind: Callable[_Fields, _Record]) -> Callable[_Fields, _Record]:
+    """A quick way to make a frozen dataclass, whose own `__init__` makes a call for each field.
+
+    It fills in a twin that is not frozen, and then gives that the class `kind`.
+    """
+    frozen: Any = kind
+
+    def freeze(twin: object) -> None:
+        twin.__class__ = frozen
+
+    twins_fields = [
+        (f.name, f.type, field(default=f.default, default_factory=f.default_factory))
+        for f in fields(frozen)
+    ]
+    namespace = {"__post_init__": freeze}
+    return make_dataclass(frozen.__name__, twins_fields, namespace=namespace, repr=False, eq=False)
+
+
+new_argument, new_frame = _constructor(Argument), _constructor(Frame)
+new_origin = _constructor(Origin)
+
+
+def changed(record: _Linked, **changes: object) -> _Linked:
+    """What `dataclasses.replace` gives, several times as fast."""
+    new: Callable[..., Any] = new_frame if isinstance(record, Frame) else new_argument
+    copy: _Linked = new(*(vars(record) | changes).values())
+    return copy

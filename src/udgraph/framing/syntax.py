@@ -1,313 +1,477 @@
-"""A sentence's tree and graph, with the questions that every step of framing asks of them."""
+"""A sentence's tree and graph as linked nodes, with the questions that every step asks of them.
+
+What is asked of most words is worked out once, as the nodes are made: a word's relation, features,
+lists, dependents and place in the tree. The other steps then only read attributes.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from operator import attrgetter
-from typing import NamedTuple
 
-from udgraph.conllu import EmptyNode, Graph, NodeId, Sentence, Word, universal
-from udgraph.conllu.nodes import feature_map
-from udgraph.conllu.tree import children_of
-from udgraph.framing.vocabulary import GAP, Vocabulary, WordSet, given_names, is_spelled, plain
+from udgraph.conllu import EmptyNode, NodeId, Sentence, Word, universal
+from udgraph.conllu.graph import enhanced_edges, parse_dependency
+from udgraph.conllu.nodes import feature_map, format_id
+from udgraph.conllu.sentence import has_space_after
+from udgraph.framing.vocabulary import GAP, ListName, Lists, Vocabulary, given_names, is_spelled
 
 SUBJECTS = ("nsubj", "csubj")
 COMPLEMENTS = ("ccomp", "xcomp", "csubj")
+BY_ID = attrgetter("id")
 
-SyntaxNode = Word | EmptyNode
-
-_FUNCTIONS = ("advmod", "aux", "cop", "cc", "mark", "compound", "flat", "fixed")
+_ROOT = Word(0, "_", head=0)
+_FUNCTIONS = frozenset({"advmod", "aux", "cop", "cc", "mark", "compound", "flat", "fixed"})
 _LONGEST_GAP = 8
 _LONGEST_CITATION = 30
 _CITATION = re.compile(r"\(\t[^()]+\t,\t[12][0-9]{3}[a-z]?\t\)(\t\.)?$")
 
 
-class Slot(NamedTuple):
-    """An argument before it has a role or a text."""
+class Features:
+    """Those that frames ask about. One that a word lacks is the empty string."""
 
-    label: str
-    node: NodeId
-    markers: Sequence[Word] = ()
-    inferred: bool = False
-    words: Sequence[Word] = ()
-    """Those of a quotation, which no subtree gives."""
-    graph_label: str = ""
-    """What the graph calls it, if `label` differs because the language's lists know better."""
-    is_dropped: bool = False
-    """Whether it is a subject that is not spoken. Then `node` is the verb that agrees with it."""
+    def __init__(self, feats: str) -> None:
+        value = feature_map(feats).get
+        self.animacy = value("Animacy", "")
+        self.case = value("Case", "")
+        self.definite = value("Definite", "")
+        self.degree = value("Degree", "")
+        self.foreign = value("Foreign", "")
+        self.gender = value("Gender", "")
+        self.mood = value("Mood", "")
+        self.number = value("Number", "")
+        self.person = value("Person", "")
+        self.polarity = value("Polarity", "")
+        self.poss = value("Poss", "")
+        self.pron_type = value("PronType", "")
+        self.reflex = value("Reflex", "")
+        self.tense = value("Tense", "")
+        self.verb_form = value("VerbForm", "")
+        self.verb_type = value("VerbType", "")
+        self.voice = value("Voice", "")
+        self.is_negative = "Neg" in (self.polarity, self.pron_type)
+        self.subject_person = _agreement(feats, "Person")
+        self.subject_number = _agreement(feats, "Number")
+
+
+def _agreement(feats: str, name: str) -> str:
+    """A feature such as `Person`. Of a verb that agrees with several arguments, the subject's."""
+    features = feature_map(feats)
+    value = features.get(name) or features.get(f"{name}[erg]") or features.get(f"{name}[abs]", "")
+    return "" if "," in value else value
+
+
+_features = lru_cache(maxsize=5000)(Features)
+
+
+@lru_cache(maxsize=5000)
+def _incoming(deps: str) -> tuple[tuple[NodeId, str, str], ...]:
+    """The head, the label and the relation of each edge in a DEPS cell."""
+    edges = []
+    for head, label in dict.fromkeys(map(parse_dependency, deps.split("|") if deps != "_" else ())):
+        if head is None:
+            raise LookupError(deps)
+        edges.append((head, label, universal(label)))
+    return tuple(edges)
+
+
+class Node:
+    """A word, an empty node, or the node 0 above the root. Its `Syntax` links it to the others."""
+
+    __slots__ = """syntax word id decimal form lemma upos deprel relation features plain plain_lemma
+    lists parent first children below rank end incoming outgoing governed auxiliaries
+    _function_words _marker_phrase""".split()  # noqa: SIM905
+
+    def __init__(self, syntax: "Syntax", word: Word | EmptyNode, number: int, decimal: int) -> None:
+        self.syntax, self.word = syntax, word
+        self.id, self.decimal = number, decimal
+        """The empty node 5.1 has the `id` 5 and the `decimal` 1, and a word has the `decimal` 0."""
+        self.form, self.upos, self.deprel = word.form, word.upos, word.deprel
+        self.lemma = word.form.lower() if word.lemma == "_" else word.lemma
+        self.relation = universal(word.deprel)
+        """In the tree, and without subtypes."""
+        self.features = _features(word.feats)
+        self.plain, self.plain_lemma, self.lists, tests = syntax.look_up(word.form, word.lemma)
+        if tests:
+            self.lists |= {test.name for test in tests if test.passes(word)}
+
+        self.parent = self
+        """The node 0 is its own parent, and so is an empty node."""
+        self.first = self
+        """The first conjunct, if this is a later one."""
+        self.children: list[Node] = []
+        self.below: dict[str, list[Node]] = {}
+        """The children by their relations."""
+        self.rank = self.end = -1
+        """Its subtree is this slice of `Syntax.top_down`."""
+
+        self.incoming = _incoming(word.deps)
+        self.outgoing: list[tuple[str, str, Node]] = []
+        """The label, the relation and the dependent of each edge of the graph."""
+        self.governed: set[str] = set()
+        """The relations of those edges."""
+        self.auxiliaries: list[Node] = []
+        """With copulas. A conjunct that has none may share those of the first."""
+        self._function_words: list[Node] | None = None
+        self._marker_phrase: str | None = None
 
     @property
-    def relation(self) -> str:
-        return universal(self.label)
+    def key(self) -> NodeId:
+        return self.id, self.decimal
+
+    @property
+    def name(self) -> str:
+        """Its ID as a file spells it."""
+        return format_id(self.key) if self.decimal else str(self.id)
+
+    @property
+    def subtree(self) -> list["Node"]:
+        return self.syntax.top_down[self.rank : self.end]
+
+    @property
+    def has_space_after(self) -> bool:
+        return isinstance(self.word, Word) and has_space_after(self.word)
+
+    def is_within(self, top: "Node") -> bool:
+        """Whether this word is `top` or lies below it in the tree."""
+        return top.rank <= self.rank < top.end
+
+    def has(self, *relations: str) -> bool:
+        """Whether it has a child with one of these relations."""
+        return not self.below.keys().isdisjoint(relations)
+
+    def dependents(self, *relations: str) -> list["Node"]:
+        """In the tree, which leaves out those that a conjunct shares."""
+        found = []
+        for relation in relations:
+            if relation in self.below:
+                found += self.below[relation]
+        if len(found) > 1:
+            found.sort(key=BY_ID)
+        return found
+
+    def graph_dependents(self, *relations: str) -> list["Node"]:
+        """They are remembered, since every conjunct asks for those of the first."""
+        if self.governed.isdisjoint(relations):
+            return []
+        known = self.syntax.graph_dependents
+        if (key := (self, relations)) not in known:
+            known[key] = [node for _, relation, node in self.outgoing if relation in relations]
+        return known[key]
+
+    def has_edge_from(self, head: "Node") -> bool:
+        return head.key in [key for key, _, _ in self.incoming]
+
+    def late_dependents(self, *relations: str) -> list["Node"]:
+        """Those of a first conjunct that stand after the last: "stops and searches of cars"."""
+        last = self.below["conj"][-1].id if "conj" in self.below else len(self.syntax.words)
+        return [word for word in self.dependents(*relations) if word.id > last]
+
+    @property
+    def is_last_conjunct(self) -> bool:
+        return self.first is not self and self in self.first.below.get("conj", ())[-1:]
+
+    @property
+    def lender(self) -> "Node":
+        """The conjunct whose auxiliaries this one shares, since it has none and no tense."""
+        if self.first is self or (not self.decimal and self.features.verb_form == "Fin"):
+            return self
+        return self if self.has("aux", "cop", *SUBJECTS) else self.first
+
+    @property
+    def function_words(self) -> list["Node"]:
+        """The words that may inflect a predicate: auxiliaries, particles, adverbs and markers."""
+        if self._function_words is None:
+            self._function_words = found = []
+            for _, relation, word in self.outgoing:
+                if relation in _FUNCTIONS:
+                    found.append(word)
+            for word in found:
+                if word.children:
+                    found += _parts_of_function_word(word)
+        return self._function_words
+
+    @property
+    def light_verbs(self) -> list["Node"]:
+        """As in Turkish "satın alındı", whose first word is the head and whose second inflects."""
+        parts = self.below.get("compound")
+        return [w for w in parts if w.id > self.id and w.features.tense] if parts else []
+
+    @property
+    def is_nonfinite(self) -> bool:
+        forms = {self.features.verb_form}
+        for word in self.auxiliaries:
+            forms.add(word.features.verb_form)
+        return "Fin" not in forms and forms != {""}
+
+    def markers(self, *relations: str) -> list["Node"]:
+        """Its adpositions or subordinators, with the words that are fixed to them."""
+        found = []
+        for relation in relations:
+            for part in self.below.get(relation, ()):
+                if part.is_possessive or (part.deprel == "mark" and "inflections" in part.lists):
+                    continue
+                if part.children:
+                    found += [word for word in part.subtree if word.relation != "punct"]
+                else:
+                    found.append(part)
+        if len(found) > 1:
+            found.sort(key=BY_ID)
+        return found
+
+    @property
+    def marker_phrase(self) -> str:
+        """What introduces a clause, or else its first conjunct, as the vocabulary lists it."""
+        if self._marker_phrase is None:
+            words = self.markers("mark", "case")
+            if not words and self.first is not self:
+                words = self.first.markers("mark", "case")
+            self._marker_phrase = phrase(words) if words else ""
+        return self._marker_phrase
+
+    def lists_with_marker(self, clause: "Node") -> Lists:
+        """The lists that have this word together with a clause's marker, as in "stop from"."""
+        if not (marker := clause.marker_phrase):
+            return frozenset()
+        lists_with = self.syntax.vocabulary.lists_with
+        return lists_with(f"{self.plain_lemma} {marker}") | lists_with(f"{self.plain} {marker}")
+
+    @property
+    def modal_verb(self) -> "Node | None":
+        """The modal above a verb, in a treebank that makes a modal the head of its complement."""
+        word = self.first
+        if "modals" not in word.parent.lists or word.relation not in COMPLEMENTS:
+            return None
+        is_verbal = word.upos in ("VERB", "AUX") or "cop" in word.below
+        return word.parent if is_verbal and word.parent.upos != "NOUN" else None
+
+    @property
+    def is_possessive(self) -> bool:
+        """Such a particle is a part of its phrase, as in "at McDonald's", and marks no role."""
+        return (
+            self.upos == "PART"
+            and self.deprel == "case"
+            and self.id > self.parent.id
+            and self.form[0] in "'’"
+        )
+
+    @property
+    def is_verbal_object(self) -> bool:
+        """Hindi, Turkish and Chinese trees may label a complement clause `obj`."""
+        is_verbal = self.relation == "obj" and self.upos == "VERB"
+        return is_verbal and not self.has("det", "amod", "nummod")
+
+    @property
+    def is_mislabelled_marker(self) -> bool:
+        """A parser may take the "that" of "knew that she had paid" for what she paid."""
+        return self.upos == "SCONJ" and self.deprel == "obj" and self.parent.relation in COMPLEMENTS
+
+    @property
+    def is_partner(self) -> bool:
+        """The tree makes a conjunct of the "Gamble" of "Procter & Gamble", which is one name."""
+        first = self.parent
+        if self.deprel != "conj" or self.upos != "PROPN" or self.id != first.id + 2:
+            return False
+        is_firm = self.syntax.words[first.id].form == "&" and first.upos == "PROPN"
+        return is_firm and not all(name.plain in given_names() for name in (first, self))
+
+
+def _parts_of_function_word(word: Node) -> list[Node]:
+    is_noun = word.relation in ("compound", "flat") and word.upos not in ("VERB", "AUX")
+    if is_noun or word.relation == "advmod":
+        return word.dependents("fixed")
+    parts = word.dependents("fixed", "aux", "flat", "advmod")
+    return parts + word.dependents("case", "mark") if word.relation in ("aux", "cop") else parts
+
+
+class Slot:
+    """An argument before it has a role or a text."""
+
+    def __init__(
+        self,
+        label: str,
+        node: Node,
+        markers: Sequence[Node] = (),
+        inferred: bool = False,
+        words: Sequence[Node] = (),
+        graph_label: str = "",
+        is_dropped: bool = False,
+    ) -> None:
+        self.label, self.relation, self.node = label, universal(label), node
+        self.markers, self.inferred = markers, inferred
+        self.words = words
+        """Those of a quotation, which no subtree gives."""
+        self.graph_label = graph_label
+        """What the graph calls it, if `label` differs because the language's lists know better."""
+        self.is_dropped = is_dropped
+        """Whether it is a subject that is not spoken. Then `node` is the verb that agrees."""
 
 
 class Syntax:
+    """The nodes of a sentence whose tree has been checked. Call `unlink` when done with them."""
+
     def __init__(self, sentence: Sentence, vocabulary: Vocabulary) -> None:
-        self.words, self.vocabulary = sentence.words, vocabulary
-        self.graph, self.nodes = Graph.of(sentence), dict(sentence.nodes())
-        self.all_children = children_of(sentence)
-        self._by_relation: dict[NodeId, dict[str, list[Word]]] = {}
-        for word in self.words:
-            relations = self._by_relation.setdefault((word.head, 0), {})
-            relations.setdefault(self._relation_of(word), []).append(word)
-        self._function_words: dict[NodeId, list[SyntaxNode]] = {}
-        self._dependents: dict[tuple[NodeId, tuple[str, ...]], list[SyntaxNode]] = {}
-        self.pairs = {edge[:2] for edge in self.graph.edges}
-        self.top_down: list[Word] = []
+        self.vocabulary, self.look_up = vocabulary, vocabulary.look_up
+        self.graph_dependents: dict[tuple[Node, tuple[str, ...]], list[Node]] = {}
+        self.top_down: list[Node] = []
         """Each word, then all below it, so that a subtree is a slice."""
-        waiting = list(self.all_children[0])
-        while waiting:
-            self.top_down.append(word := waiting.pop())
-            waiting += reversed(self.all_children[word.id])
-        self._ranks = {word.id: rank for rank, word in enumerate(self.top_down)}
-        self._sizes = [1] * len(self.all_children)
-        for word in reversed(self.top_down):
-            self._sizes[word.head] += self._sizes[word.id]
-
-    def _relation_of(self, word: Word) -> str:
-        if self.is_mislabelled_marker(word):
-            return "mark"
-        return "dep" if self.is_partner(word) else universal(word.deprel)
-
-    def is_partner(self, word: Word) -> bool:
-        """The tree makes a conjunct of the "Gamble" of "Procter & Gamble", which is one name."""
-        if word.upos != "PROPN" or word.deprel != "conj" or word.id != word.head + 2:
-            return False
-        first, link = self.words[word.head - 1 : word.id - 1]
-        are_people = all(plain(name.form) in given_names() for name in (first, word))
-        return link.form == "&" and first.upos == "PROPN" and not are_people
-
-    @cached_property
-    def citation(self) -> int:
+        try:
+            self._by_id = [Node(self, word, word.id, 0) for word in (_ROOT, *sentence.words)]
+            self.words = self._by_id[1:]
+            self.empty_nodes = [Node(self, node, *node.id) for node in sentence.empty_nodes]
+            self.nodes = self.words
+            if self.empty_nodes:
+                self.nodes = sorted([*self.words, *self.empty_nodes], key=attrgetter("key"))
+            self._link_tree(sentence)
+            self._link_graph()
+        except LookupError:
+            enhanced_edges(sentence)  # This names the edge that is malformed or has no head.
+            raise
+        (self.root,) = self._by_id[0].children
+        self._rank()
+        self.lists = lists_of(self.nodes)
+        """Those that have any of its words. A step can skip a sentence that lacks its list."""
+        self.citation = self._citation()
         """The ID from which the sentence is a source in brackets, such as "(Berman, 2009)."."""
-        forms = [word.form for word in self.words[-_LONGEST_CITATION:]]
-        match = _CITATION.search("\t".join(forms))
+        self.trailing_modals: dict[Node, list[Node]] = {}
+        """By the predicate before it, each phrase that works as one modal, such as かもしれない."""
+        self.within_modals: set[Node] = set()
+        """The words of those phrases. The tree may make a verb of one, but it is no event."""
+        if "trailing_modals" in vocabulary.filled:
+            self._find_trailing_modals()
+
+    def _link_tree(self, sentence: Sentence) -> None:
+        by_id = self._by_id
+        for node, word in zip(self.words, sentence.words, strict=True):
+            node.parent = parent = by_id[word.head]
+            parent.children.append(node)
+            relation = node.relation
+            if relation == "conj":
+                node.first = parent if parent.id else node
+                relation = "dep" if node.is_partner else relation
+            elif relation == "obj" and node.is_mislabelled_marker:
+                relation = "mark"
+            elif relation in ("aux", "cop"):
+                parent.auxiliaries.append(node)
+            if relation in parent.below:
+                parent.below[relation].append(node)
+            else:
+                parent.below[relation] = [node]
+
+    def _link_graph(self) -> None:
+        by_id, empty = self._by_id, {node.key: node for node in self.empty_nodes}
+        sharing = []
+        for node in self.nodes:
+            for key, label, relation in node.incoming:
+                head = empty[key] if key[1] else by_id[key[0]]
+                head.outgoing.append((label, relation, node))
+                head.governed.add(relation)
+                if relation in ("aux", "cop"):
+                    sharing.append(head)
+                elif node.decimal and relation == "conj" and node.first is node and any(key):
+                    node.first = head
+            if node.first is not node:
+                sharing.append(node)
+        for node in sharing:
+            node.auxiliaries = node.auxiliaries or node.lender.graph_dependents("aux", "cop")
+
+    def _rank(self) -> None:
+        top_down, waiting = self.top_down, [self.root]
+        while waiting:
+            word = waiting.pop()
+            word.rank = len(top_down)
+            top_down.append(word)
+            if word.children:
+                waiting += word.children[::-1]
+        for word in reversed(top_down):
+            word.end = word.children[-1].end if word.children else word.rank + 1
+
+    def unlink(self) -> None:
+        """Break the cycles among the nodes, so that they are freed at once."""
+        for node in (*self._by_id, *self.empty_nodes):
+            del node.syntax, node.parent, node.first, node.outgoing
+
+    def _citation(self) -> int:
+        match = None
+        if ")" in (self._by_id[-1].form, self._by_id[-2].form):
+            match = _CITATION.search("\t".join(w.form for w in self.words[-_LONGEST_CITATION:]))
         return len(self.words) + 1 - (match[0].count("\t") + 1 if match else 0)
 
-    def is_mislabelled_marker(self, word: Word) -> bool:
-        """A parser may take the "that" of "knew that she had paid" for what she paid."""
-        is_object = word.upos == "SCONJ" and word.deprel == "obj"
-        return is_object and universal(self.words[word.head - 1].deprel) in COMPLEMENTS
+    def _find_trailing_modals(self) -> None:
+        for words in sorted(self.find("trailing_modals"), key=len):
+            before = self.words[max(words[0].id - 1 - _LONGEST_GAP, 0) : words[0].id - 1]
+            hosts = (w for w in reversed(before) if w.upos not in ("AUX", "SCONJ", "PART", "ADP"))
+            if host := next(hosts, None):
+                self.trailing_modals[host] = words
+        self.within_modals.update(*self.trailing_modals.values())
 
-    def is_verbal_object(self, word: Word) -> bool:
-        """Hindi, Turkish and Chinese trees may label a complement clause `obj`."""
-        is_noun = self.children(node_of(word), "det", "amod", "nummod")
-        return word.upos == "VERB" and universal(word.deprel) == "obj" and not is_noun
+    def find(self, name: ListName) -> list[list[Node]]:
+        """The words of each place where the sentence has a phrase of a list."""
+        phrases = self.vocabulary.phrases(name)
+        return [
+            found
+            for word in self.words
+            if word.plain in phrases or word.plain_lemma in phrases
+            for first in dict.fromkeys((word.plain, word.plain_lemma))
+            for rest in phrases.get(first, ())
+            if (found := self._match(word, rest))
+        ]
 
-    def subtree(self, word: Word) -> list[Word]:
-        rank = self._ranks[word.id]
-        return self.top_down[rank : rank + self._sizes[word.id]]
-
-    def is_within(self, node: NodeId, top: NodeId) -> bool:
-        """Whether a word is `top` or lies below it in the tree."""
-        if node[1] or top[1]:
-            return False
-        return 0 <= self._ranks[node[0]] - self._ranks[top[0]] < self._sizes[top[0]]
-
-    def word(self, node: NodeId) -> Word | None:
-        return None if node[1] else self.words[node[0] - 1]
-
-    def relation(self, node: NodeId) -> str:
-        """In the tree, and without subtypes."""
-        return universal(self.nodes[node].deprel)
-
-    def children(self, node: NodeId, *relations: str) -> list[Word]:
-        """Dependents in the tree, which leaves out those that a conjunct shares."""
-        by_relation = self._by_relation.get(node)
-        if not by_relation or by_relation.keys().isdisjoint(relations):
-            return []
-        found = [word for name in relations if name in by_relation for word in by_relation[name]]
-        return sorted(found, key=attrgetter("id")) if len(found) > 1 else found
-
-    def dependents(self, node: NodeId, *relations: str) -> list[SyntaxNode]:
-        """In the graph. They are remembered, since every conjunct asks for those of the first."""
-        if (key := (node, relations)) not in self._dependents:
-            edges = (e for e in self.graph.outgoing(node) if universal(e.label) in relations)
-            self._dependents[key] = [self.nodes[edge.dependent] for edge in edges]
-        return self._dependents[key]
-
-    def function_words(self, node: NodeId) -> list[SyntaxNode]:
-        """The words that may inflect a predicate: auxiliaries, particles, adverbs and markers."""
-        if node not in self._function_words:
-            self._function_words[node] = found = list(self.dependents(node, *_FUNCTIONS))
-            for word in found:
-                relation, below = universal(word.deprel), node_of(word)
-                parts = ("fixed",) if relation == "advmod" else ("fixed", "aux", "flat", "advmod")
-                is_noun = relation in ("compound", "flat") and word.upos not in ("VERB", "AUX")
-                found += self.children(below, *(("fixed",) if is_noun else parts))
-                if relation in ("aux", "cop"):
-                    found += self.children(below, "case", "mark")
-        return self._function_words[node]
-
-    def first_conjunct(self, node: NodeId) -> NodeId:
-        """The node itself, unless it is a later conjunct."""
-        if word := self.word(node):
-            return (word.head, 0) if word.head and universal(word.deprel) == "conj" else node
-        edges = self.graph.incoming(node)
-        return next((e.head for e in edges if universal(e.label) == "conj" and any(e.head)), node)
-
-    def late_dependents(self, node: NodeId, *relations: str) -> list[Word]:
-        """Those of a first conjunct that stand after the last: "stops and searches of cars"."""
-        last = max((word.id for word in self.children(node, "conj")[-1:]), default=len(self.words))
-        return [word for word in self.children(node, *relations) if word.id > last]
-
-    def is_last_conjunct(self, node: NodeId) -> bool:
-        first = self.first_conjunct(node)
-        return first != node and [node] == [node_of(w) for w in self.children(first, "conj")[-1:]]
-
-    def lender(self, node: NodeId) -> NodeId:
-        """The conjunct whose auxiliaries this one shares, since it has none and no tense."""
-        is_finite = not node[1] and feature(self.nodes[node], "VerbForm") == "Fin"
-        if is_finite or self.children(node, "aux", "cop", *SUBJECTS):
-            return node
-        return self.first_conjunct(node)
-
-    def auxiliaries(self, node: NodeId) -> list[SyntaxNode]:
-        return [*self.children(node, "aux", "cop")] or self.dependents(
-            self.lender(node), "aux", "cop"
-        )
-
-    def light_verbs(self, node: NodeId) -> list[Word]:
-        """As in Turkish "satın alındı", whose first word is the head and whose second inflects."""
-        parts = self.children(node, "compound")
-        return [word for word in parts if word.id > node[0] and feature(word, "Tense")]
-
-    def is_nonfinite(self, node: NodeId) -> bool:
-        forms = {feature(word, "VerbForm") for word in (self.nodes[node], *self.auxiliaries(node))}
-        return "Fin" not in forms and forms != {""}
-
-    def markers(self, node: NodeId, *relations: str) -> list[Word]:
-        """Its adpositions or subordinators, with the words that are fixed to them."""
-        if not (heads := self.children(node, *relations)):
-            return []
-        endings = self.vocabulary.inflections
-        parts = (
-            part
-            for part in heads
-            if not is_possessive(part) and not (part.deprel == "mark" and part in endings)
-        )
-        words = (word for part in parts for word in self.subtree(part))
-        return sorted((w for w in words if universal(w.deprel) != "punct"), key=lambda w: w.id)
-
-    def marker_phrase(self, node: NodeId) -> str:
-        """What introduces a clause, or else its first conjunct, as the vocabulary lists it."""
-        words = self.markers(node, "mark", "case")
-        return phrase(words or self.markers(self.first_conjunct(node), "mark", "case"))
-
-    def governs(self, governor: SyntaxNode, clause: NodeId, verbs: WordSet) -> bool:
-        """Whether a list has the governor together with the clause's marker, as in "stop from"."""
-        marker = self.marker_phrase(clause)
-        names = plain(governor.lemma), plain(governor.form)
-        return bool(marker) and any(f"{name} {marker}" in verbs for name in names)
-
-    def find(self, phrases: WordSet) -> Iterator[list[Word]]:
-        """The words of each place where the sentence has one of the phrases."""
-        for name in self._places.keys() & phrases.phrases.keys():
-            for word in self._places[name]:
-                yield from filter(None, (self._match(word, rest) for rest in phrases.phrases[name]))
-
-    @cached_property
-    def _places(self) -> dict[str, list[Word]]:
-        places: dict[str, list[Word]] = {}
-        for word in self.words:
-            for name in {plain(word.form), plain(word.lemma)}:
-                places.setdefault(name, []).append(word)
-        return places
-
-    def _match(self, first: Word, rest: list[str]) -> list[Word]:
+    def _match(self, first: Node, rest: list[str]) -> list[Node]:
         found, reach = [first], 1
         for pattern in rest:
             if pattern == GAP:
                 reach = _LONGEST_GAP
                 continue
-            following = self.words[found[-1].id : found[-1].id + reach]
-            word = next((word for word in following if is_spelled(word, pattern)), None)
-            if word is None or (reach > 1 and self._opens_clause(word)):
+            for word in self.words[found[-1].id : found[-1].id + reach]:
+                if is_spelled(word.plain, word.plain_lemma, pattern):
+                    break
+            else:
+                return []
+            if reach > 1 and _opens_clause(word):
                 return []
             found, reach = [*found, word], 1
         return found
 
-    def _opens_clause(self, word: Word) -> bool:
-        """The "que" of "ne mange que du pain" does not; that of "ne sait que Paul part" does."""
-        if feature(word, "PronType") == "Rel":
-            return True
-        has_subject = bool(self.children((word.head, 0), *SUBJECTS, "expl"))
-        return universal(word.deprel) == "mark" and has_subject
 
-    @cached_property
-    def trailing_modals(self) -> dict[NodeId, list[Word]]:
-        """By the predicate before it, each phrase that works as one modal, such as かもしれない."""
-        found: dict[NodeId, list[Word]] = {}
-        for words in sorted(self.find(self.vocabulary.trailing_modals), key=len):
-            before = self.words[max(words[0].id - 1 - _LONGEST_GAP, 0) : words[0].id - 1]
-            hosts = (w for w in reversed(before) if w.upos not in ("AUX", "SCONJ", "PART", "ADP"))
-            if host := next(hosts, None):
-                found[node_of(host)] = words
-        return found
-
-    @cached_property
-    def within_modals(self) -> set[NodeId]:
-        """The words of those phrases. The tree may make a verb of one, but it is no event."""
-        return {node_of(word) for words in self.trailing_modals.values() for word in words}
-
-    def modal_verb(self, node: NodeId) -> Word | None:
-        """The modal above a verb, in a treebank that makes a modal the head of its complement."""
-        word = self.word(self.first_conjunct(node))
-        if word is None or not word.head or universal(word.deprel) not in COMPLEMENTS:
-            return None
-        above = self.words[word.head - 1]
-        is_verbal = word.upos in ("VERB", "AUX") or bool(self.children(node_of(word), "cop"))
-        is_modal = above.upos != "NOUN" and above in self.vocabulary.modals
-        return above if is_verbal and is_modal else None
+def _opens_clause(word: Node) -> bool:
+    """The "que" of "ne mange que du pain" does not; that of "ne sait que Paul part" does."""
+    is_subordinator = word.relation == "mark" and word.parent.has(*SUBJECTS, "expl")
+    return is_subordinator or word.features.pron_type == "Rel"
 
 
-def node_of(word: SyntaxNode) -> NodeId:
-    return (word.id, 0) if isinstance(word, Word) else word.id
-
-
-def feature(word: SyntaxNode, name: str) -> str:
-    return feature_map(word.feats).get(name, "")
-
-
-def lemma(word: SyntaxNode) -> str:
-    return word.form.lower() if word.lemma == "_" else word.lemma
-
-
-def is_possessive(word: Word) -> bool:
-    """Such a particle is a part of its phrase, as in "at McDonald's", and marks no role."""
-    return (
-        word.deprel == "case"
-        and word.upos == "PART"
-        and word.id > word.head
-        and word.form[0] in "'’"
-    )
-
-
-def phrase(words: Sequence[Word]) -> str:
+def phrase(words: Iterable[Node]) -> str:
     """Some words as the lists would spell them."""
-    return " ".join([plain(word.form) for word in words])
+    return " ".join([word.plain for word in words])
 
 
-def conjunctions(syntax: Syntax) -> dict[NodeId, str]:
-    """A conjunct without a conjunction has the next one: "or" for all of "A, B or C"."""
-    found = {}
-    for first in syntax.words:
-        later, latest = syntax.children(node_of(first), "conj"), ""
-        for word in reversed(later):
-            node = node_of(word)
-            latest = " ".join(cc.form.lower() for cc in syntax.markers(node, "cc")) or latest
-            found[node] = " ".join([latest, *_negators(syntax, node)]).strip()
-        if later:
-            found.setdefault(node_of(first), latest)
+def lists_of(words: Iterable[Node]) -> set[ListName]:
+    """The lists that have any of these words."""
+    found: set[ListName] = set()
+    for word in words:
+        if word.lists:
+            found |= word.lists
     return found
 
 
-def _negators(syntax: Syntax, node: NodeId) -> list[str]:
+def conjunctions(syntax: Syntax) -> dict[Node, str]:
+    """A conjunct without a conjunction has the next one: "or" for all of "A, B or C"."""
+    found = {}
+    for first in syntax.words:
+        if "conj" in first.below:
+            latest = ""
+            for word in reversed(first.below["conj"]):
+                latest = " ".join([cc.form.lower() for cc in word.markers("cc")]) or latest
+                found[word] = " ".join([latest, *_negators(word)]).strip()
+            found.setdefault(first, latest)
+    return found
+
+
+def _negators(node: Node) -> list[str]:
     """As in "Ann but not Bob". For a predicate, `negated` says this."""
-    if syntax.nodes[node].upos not in ("NOUN", "PROPN", "PRON") or syntax.auxiliaries(node):
+    if "advmod" not in node.below or node.upos not in ("NOUN", "PROPN", "PRON") or node.auxiliaries:
         return []
     return [
         word.form.lower()
-        for word in syntax.children(node, "advmod")
-        if feature(word, "Polarity") == "Neg" or word in syntax.vocabulary.negators
+        for word in node.below["advmod"]
+        if word.features.polarity == "Neg" or "negators" in word.lists
     ]

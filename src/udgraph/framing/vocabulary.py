@@ -1,28 +1,114 @@
 """What frames need to know of a language's words, where UD's features do not say it.
 
 Each language has a file in `vocabularies/`, and a profile may replace some of its lists.
-docs/frames.md explains every list and the notation of an entry.
+docs/frames.md explains every list and the notation of an entry. Long lists are literal strings,
+which tomllib reads several times as fast as others.
 """
 
 import json
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase, translate
 from functools import cache, lru_cache
-from operator import itemgetter
+from operator import attrgetter
 from os.path import isdir
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple, get_args
 
 from udgraph.conllu import EmptyNode, Sentence, Word
 from udgraph.conllu.nodes import feature_map
-from udgraph.errors import expect
+from udgraph.errors import expect, quote
 from udgraph.files import PATH_TYPES, StrPath
 from udgraph.models.catalogue import UNIVERSAL, profile_folder, profile_language, profile_names
 from udgraph.models.manifest import reading
+
+ListName = Literal[
+    "common",
+    # Denial
+    "negators",
+    "negative_predicates",
+    "negative_words",
+    "denials",
+    "not_denials",
+    "denying_markers",
+    "contrasts",
+    "alternatives",
+    # Modality, conditions and questions
+    "modals",
+    "trailing_modals",
+    "denying_modals",
+    "contractions",
+    "hedges",
+    "unrealised",
+    "avowals",
+    "conditionals",
+    "concessives",
+    "conditional_forms",
+    "inverting",
+    "open_markers",
+    "limit_markers",
+    "factive_markers",
+    "inflections",
+    "complementisers",
+    "whether",
+    "question_words",
+    "question_openers",
+    "question_marks",
+    # What a verb implies about its complement
+    "claiming",
+    "believing",
+    "denying",
+    "factives",
+    "implicatives",
+    "causatives",
+    "enabling",
+    "failing",
+    "preventing",
+    "non_implicatives",
+    "nominalisers",
+    "hearsay",
+    "attributions",
+    "reporting",
+    # Voice and roles
+    "passives",
+    "active_auxiliaries",
+    "deponents",
+    "middles",
+    "ambiguous_participles",
+    "agent_markers",
+    "animate_agent_markers",
+    "datives",
+    "recipient_markers",
+    "giving",
+    "addressing",
+    # Understood arguments
+    "object_control",
+    "subject_control",
+    "impersonal",
+    "subjectless",
+    "expletives",
+    "circumstances",
+    "times",
+    "things",
+    "indefinites",
+    "clause_adverbs",
+    # Names and pronouns
+    "name_links",
+    "place_markers",
+    "institutions",
+    "legal_forms",
+    "honorifics",
+    "masculine",
+    "feminine",
+    "animates",
+]
+Lists = frozenset[ListName]
+"""The lists that have a word. mypy refuses `"name" in lists` if no list has that name."""
+
+SETTINGS = {"drops_subjects": True, "capitalises_nouns": False}
+"""What a file may say besides its lists, with the defaults."""
 
 FILES = "frames*.json"
 """The files in a profile's folder that hold word lists."""
@@ -36,149 +122,122 @@ _OPTIONAL_MARKS = re.compile("[\u0307\u0591-\u05c7\u064b-\u0652\u0670]")
 """Hebrew and Arabic vowels, which lemmas have and texts lack, and the dot that "İ" leaves."""
 _MEMORY = 0.8
 """How much of the votes for a language is carried over to the next sentence."""
+_FORM, _LEMMA = attrgetter("form"), attrgetter("lemma")
+_NO_LISTS: Lists = frozenset()
 
 
-@lru_cache(maxsize=50_000)
 def plain(text: str) -> str:
     """A form or a lemma as the lists spell it."""
+    if text.isascii():
+        return text.lower()
     return _OPTIONAL_MARKS.sub("", text.lower().replace("’", "'").replace("ٱ", "ا"))
 
 
-class WordSet:
-    """Words, phrases, patterns with `*`, and tests such as `*me|upos=VERB`."""
+class Test(NamedTuple):
+    """An entry such as `*me|upos=VERB`."""
 
-    def __init__(self, text: str = "") -> None:
-        entries = [" ".join(entry.split()) for entry in text.split(",") if entry.strip()]
-        self._tests = [entry.split("|") for entry in entries if "=" in entry]
-        self.entries = frozenset(plain(entry) for entry in entries if "=" not in entry)
-        patterns = [translate(entry) for entry in self.entries if "*" in entry]
-        self._pattern = re.compile("|".join(patterns)).match if patterns else None
-        self.phrases: dict[str, list[list[str]]] = {}
-        """By its first word, the rest of each entry."""
-        for first, *rest in map(str.split, sorted(self.entries)):
-            self.phrases.setdefault(first, []).append(rest)
+    name: ListName
+    parts: list[str]
+    spelling: str
+    """A pattern that the form or the lemma must fit, which spares most words the test."""
 
-    def __bool__(self) -> bool:
-        return bool(self.entries or self._tests)
+    @classmethod
+    def of(cls, name: ListName, entry: str) -> "Test":
+        parts = entry.split("|")
+        patterns = (part.removeprefix("form=").removeprefix("lemma=") for part in parts)
+        return cls(name, parts, next((plain(p) for p in patterns if p and "=" not in p), "*"))
 
-    def __contains__(self, item: Word | EmptyNode | str) -> bool:
-        """A word is listed by its form or its lemma. A string must be `plain` already."""
-        if isinstance(item, str):
-            return item in self.entries or bool(self._pattern and self._pattern(item))
-        form, lemma = plain(item.form), plain(item.lemma)
-        if form in self.entries or lemma in self.entries:
-            return True
-        if self._pattern and (self._pattern(form) or self._pattern(lemma)):
-            return True
-        return bool(self._tests) and any(
-            all(_passes(item, part) for part in test) for test in self._tests
-        )
+    def passes(self, word: Word | EmptyNode) -> bool:
+        return all(_passes(word, part) for part in self.parts)
 
 
 def _passes(word: Word | EmptyNode, test: str) -> bool:
     name, _, value = test.partition("=")
     if not value:
-        return is_spelled(word, plain(name))
+        return is_spelled(plain(word.form), plain(word.lemma), plain(name))
     if name in _COLUMNS:
         return fnmatchcase(plain(getattr(word, name)), plain(value))
     return feature_map(word.feats).get(name) == value
 
 
-def is_spelled(word: Word | EmptyNode, pattern: str) -> bool:
-    return fnmatchcase(plain(word.form), pattern) or fnmatchcase(plain(word.lemma), pattern)
+def is_spelled(form: str, lemma: str, pattern: str) -> bool:
+    """All three must be `plain` already."""
+    if pattern.isalpha():
+        return pattern in (form, lemma)
+    return fnmatchcase(form, pattern) or fnmatchcase(lemma, pattern)
 
 
-_EMPTY = WordSet()
-
-
-@dataclass(frozen=True)
 class Vocabulary:
-    common: WordSet = _EMPTY
-    drops_subjects: bool = True
-    capitalises_nouns: bool = False
+    """A language's lists, indexed by entry, so that one look finds all the lists of a word."""
 
-    # Denial
-    negators: WordSet = _EMPTY
-    negative_predicates: WordSet = _EMPTY
-    negative_words: WordSet = _EMPTY
-    denials: WordSet = _EMPTY
-    not_denials: WordSet = _EMPTY
-    denying_markers: WordSet = _EMPTY
-    contrasts: WordSet = _EMPTY
-    alternatives: WordSet = _EMPTY
+    def __init__(self, lists: Mapping[str, Any]) -> None:
+        self.drops_subjects, self.capitalises_nouns = (
+            bool(lists.get(name, default)) for name, default in SETTINGS.items()
+        )
+        self.entries: dict[ListName, frozenset[str]] = dict.fromkeys(
+            get_args(ListName), frozenset()
+        )
+        """Each list's words, phrases and patterns with `*`."""
+        self.filled: set[ListName] = set()
+        """The lists that are not empty."""
+        self._index: dict[str, Lists] = {}
+        self._patterns: dict[ListName, re.Pattern[str]] = {}
+        self._tests: list[Test] = []
+        self._phrases: dict[ListName, dict[str, list[list[str]]]] = {}
+        for name, text in lists.items():
+            if name in self.entries:
+                self._add(name, _entries(text))
+            elif name not in SETTINGS:
+                raise ValueError(f"no list is called {quote(name)}")
+        self._tested = _any_of([test.spelling for test in self._tests])
 
-    # Modality, conditions and questions
-    modals: WordSet = _EMPTY
-    trailing_modals: WordSet = _EMPTY
-    denying_modals: WordSet = _EMPTY
-    contractions: WordSet = _EMPTY
-    hedges: WordSet = _EMPTY
-    unrealised: WordSet = _EMPTY
-    avowals: WordSet = _EMPTY
-    conditionals: WordSet = _EMPTY
-    concessives: WordSet = _EMPTY
-    conditional_forms: WordSet = _EMPTY
-    inverting: WordSet = _EMPTY
-    open_markers: WordSet = _EMPTY
-    limit_markers: WordSet = _EMPTY
-    factive_markers: WordSet = _EMPTY
-    inflections: WordSet = _EMPTY
-    complementisers: WordSet = _EMPTY
-    whether: WordSet = _EMPTY
-    question_words: WordSet = _EMPTY
-    question_openers: WordSet = _EMPTY
-    question_marks: WordSet = _EMPTY
+    def _add(self, name: ListName, entries: list[str]) -> None:
+        self._tests += [Test.of(name, entry) for entry in entries if "=" in entry]
+        self.entries[name] = frozenset(plain(entry) for entry in entries if "=" not in entry)
+        alone = frozenset([name])
+        for entry in self.entries[name]:
+            self._index[entry] = self._index[entry] | alone if entry in self._index else alone
+        if patterns := [entry for entry in self.entries[name] if "*" in entry]:
+            self._patterns[name] = _any_of(patterns)
+        if entries:
+            self.filled.add(name)
 
-    # What a verb implies about its complement
-    claiming: WordSet = _EMPTY
-    believing: WordSet = _EMPTY
-    denying: WordSet = _EMPTY
-    factives: WordSet = _EMPTY
-    implicatives: WordSet = _EMPTY
-    causatives: WordSet = _EMPTY
-    enabling: WordSet = _EMPTY
-    failing: WordSet = _EMPTY
-    preventing: WordSet = _EMPTY
-    non_implicatives: WordSet = _EMPTY
-    nominalisers: WordSet = _EMPTY
-    hearsay: WordSet = _EMPTY
-    attributions: WordSet = _EMPTY
-    reporting: WordSet = _EMPTY
+    def lists_with(self, text: str) -> Lists:
+        """The lists that have a word or a phrase, which must be `plain` already."""
+        found = self._index.get(text, _NO_LISTS)
+        for name, pattern in self._patterns.items():
+            if pattern.match(text):
+                found |= {name}
+        return found
 
-    # Voice and roles
-    passives: WordSet = _EMPTY
-    active_auxiliaries: WordSet = _EMPTY
-    deponents: WordSet = _EMPTY
-    middles: WordSet = _EMPTY
-    ambiguous_participles: WordSet = _EMPTY
-    agent_markers: WordSet = _EMPTY
-    animate_agent_markers: WordSet = _EMPTY
-    datives: WordSet = _EMPTY
-    recipient_markers: WordSet = _EMPTY
-    giving: WordSet = _EMPTY
-    addressing: WordSet = _EMPTY
+    @lru_cache(maxsize=10_000)  # noqa: B019 - One bound holds for all languages together.
+    def look_up(self, form: str, lemma: str) -> tuple[str, str, Lists, tuple[Test, ...]]:
+        """Both as `plain`, the lists that have either, and the tests that the word may pass."""
+        form, lemma = plain(form), plain(lemma)
+        lists, is_tested = self.lists_with(form), self._tested.match(form)
+        if lemma != form:
+            others = self.lists_with(lemma)
+            lists = lists | others if lists and others else lists or others
+            is_tested = is_tested or self._tested.match(lemma)
+        tests = [t for t in self._tests if is_spelled(form, lemma, t.spelling)] if is_tested else ()
+        return form, lemma, lists, tuple(tests)
 
-    # Understood arguments
-    object_control: WordSet = _EMPTY
-    subject_control: WordSet = _EMPTY
-    impersonal: WordSet = _EMPTY
-    subjectless: WordSet = _EMPTY
-    expletives: WordSet = _EMPTY
-    circumstances: WordSet = _EMPTY
-    times: WordSet = _EMPTY
-    things: WordSet = _EMPTY
-    indefinites: WordSet = _EMPTY
-    clause_adverbs: WordSet = _EMPTY
+    def phrases(self, name: ListName) -> dict[str, list[list[str]]]:
+        """By its first word, the rest of each entry of a list."""
+        if name not in self._phrases:
+            found: dict[str, list[list[str]]] = {}
+            for first, *rest in map(str.split, sorted(self.entries[name])):
+                found.setdefault(first, []).append(rest)
+            self._phrases[name] = found
+        return self._phrases[name]
 
-    # Names and pronouns
-    name_links: WordSet = _EMPTY
-    place_markers: WordSet = _EMPTY
-    institutions: WordSet = _EMPTY
-    legal_forms: WordSet = _EMPTY
-    honorifics: WordSet = _EMPTY
-    masculine: WordSet = _EMPTY
-    feminine: WordSet = _EMPTY
-    animates: WordSet = _EMPTY
+
+def _entries(text: str) -> list[str]:
+    return [" ".join(entry.split()) for entry in text.split(",") if entry.strip()]
+
+
+def _any_of(patterns: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 
 class VocabularyChooser:
@@ -203,14 +262,24 @@ class VocabularyChooser:
             return language
         known = _languages_by_word()
         votes = {name: _MEMORY * count for name, count in self._votes.items() if count > 0.05}
-        for word in sentence.words:
-            form = plain(word.form)
-            listed = known.get(plain(word.lemma)) or known.get(form) or known.get(_script(form), [])
-            for language in listed:
-                votes[language] = votes.get(language, 0) + len(listed) ** -0.5
+        forms = _all_plain(map(_FORM, sentence.words))
+        lemmas = _all_plain(map(_LEMMA, sentence.words))
+        for form, listed in zip(forms, map(known.get, lemmas), strict=False):
+            listed = listed or known.get(form)
+            if not listed and not form.isascii():
+                listed = known.get(max(form))  # One of its letters may show the language.
+            if listed:
+                vote = len(listed) ** -0.5
+                for language in listed:
+                    votes[language] = votes.get(language, 0.0) + vote
         self._votes = votes
         ahead = {_DEFAULT_LANGUAGE: votes.get(_DEFAULT_LANGUAGE, 0) + _HEAD_START}
-        return max((votes | ahead).items(), key=itemgetter(1))[0]
+        standing = votes | ahead
+        return max(standing, key=standing.__getitem__)
+
+
+def _all_plain(cells: Iterable[str]) -> list[str]:
+    return plain("\t".join(cells)).split("\t")
 
 
 def named_language(sentence: Sentence) -> str | None:
@@ -221,11 +290,6 @@ def named_language(sentence: Sentence) -> str | None:
 
 def language_of(sentence: Sentence) -> str:
     return VocabularyChooser(UNIVERSAL).language(sentence)
-
-
-def _script(form: str) -> str:
-    """A letter of a word that is not in ASCII, if it has one."""
-    return "" if form.isascii() else max(form)
 
 
 @lru_cache(maxsize=256)
@@ -239,18 +303,14 @@ def _profile_language(profile: str | Path) -> str | None:
 def _vocabulary(language: str, profile: str | Path) -> Vocabulary:
     lists = _bundled_lists(language) | _stored_lists(profile).get(language, {})
     with reading(profile_folder(profile)):
-        values: dict[str, Any] = {
-            name: value if isinstance(getattr(Vocabulary, name), bool) else WordSet(value)
-            for name, value in lists.items()
-        }
-        return Vocabulary(**values)
+        return Vocabulary(lists)
 
 
 @cache
 def given_names() -> dict[str, str]:
     """UD's `Gender` for each common given name."""
     lists = tomllib.loads((_BUNDLED / "given-names.toml").read_text("utf-8"))
-    return {name: gender for gender, text in lists.items() for name in WordSet(text).entries}
+    return {plain(name): gender for gender, text in lists.items() for name in _entries(text)}
 
 
 @cache
@@ -283,9 +343,7 @@ def _languages_by_word() -> dict[str, list[str]]:
 
 
 def _telling_words(lists: dict[str, Any]) -> Iterable[str]:
-    entries = ",".join(text for text in lists.values() if isinstance(text, str)).lower().split(",")
-    words = set(map(str.strip, entries))
-    # A word that no list has may still have a letter that shows its language.
-    return (words - {""}) | {
-        letter for word in words for letter in word if _script(letter).isalpha()
-    }
+    """The entries, and their letters that are not in ASCII."""
+    text = ",".join(text for text in lists.values() if isinstance(text, str)).lower()
+    letters = {letter for letter in set(text) if letter.isalpha() and not letter.isascii()}
+    return {*map(str.strip, text.split(",")), *letters} - {""}

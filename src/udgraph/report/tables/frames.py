@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from udgraph.conllu import Sentence
@@ -28,6 +29,34 @@ COLUMNS: dict[str, type] = {
     "time": str,
 }
 """First what a reader needs, then the grammar, and last the places. Kept fields follow these."""
+
+_OF_ORIGIN = {
+    **{name: name for name in ("doc_id", "page", "time")},
+    "sentence": "text",
+    "sentence_start": "start",
+    "sentence_end": "end",
+}
+_OF_FRAME = {
+    **{name: name for name in ("predicate", "factuality", "source", "source_referent")},
+    **{name: name for name in ("negated", "question", "hypothetical", "passive", "elided")},
+    **{name: name for name in ("modal", "mood", "copula")},
+    **{f"predicate_{name}": name for name in ("conjunction", "start", "end")},
+    "frame": "id",
+}
+_OF_ARGUMENT = {
+    **{name: name for name in ("role", "marker", "text", "referent", "short", "name")},
+    **{name: name for name in ("conjunction", "inferred", "head_form", "lemma", "upos")},
+    **{name: name for name in ("person", "number", "relation", "head", "start", "end")},
+    "argument_frame": "frame",
+}
+"""By column, the attribute that fills it."""
+_GATHERED = [*_OF_ORIGIN, *_OF_FRAME, "sent_id", "condition", *_OF_ARGUMENT, "first", "last"]
+_NO_ARGUMENT = (None,) * (len(_OF_ARGUMENT) + 2)
+
+_origin_cells = attrgetter(*_OF_ORIGIN.values())
+_frame_cells = attrgetter(*_OF_FRAME.values())
+_argument_cells = attrgetter(*_OF_ARGUMENT.values())
+_in_order = itemgetter(*map(_GATHERED.index, COLUMNS))
 
 _FLAGS = ("negated", "passive", "elided", "hypothetical", "question")
 
@@ -57,7 +86,7 @@ def _write_table(found: _Found, out: Destination) -> None:
     first = next(found, None)
     fields = list(first[1].fields) if first else []
 
-    def rows() -> Iterator[list[Cell]]:
+    def rows() -> Iterator[Sequence[Cell]]:
         for name, sentence, frames in chain([first] if first else [], found):
             for field in sorted(sentence.fields.keys() - fields):
                 warn(
@@ -75,35 +104,17 @@ def columns_with(fields: Sequence[str]) -> dict[str, type]:
 
 def rows_of(
     frames: Iterable[Frame], fields: Sequence[str] = (), name: str | None = None
-) -> Iterator[list[Cell]]:
+) -> Iterator[Sequence[Cell]]:
     """A row for each argument, and one for a predicate that has none."""
     for frame in frames:
         origin = frame.origin or Origin()
-        kept = [origin.fields.get(field) for field in fields]
-        shared: dict[str, Cell] = vars(frame) | {
-            "doc_id": origin.doc_id,
-            "sent_id": name or origin.sent_id,
-            "frame": frame.id,
-            "sentence": origin.text,
-            "condition": "; ".join(f"{c.marker} {c.text}".lstrip() for c in frame.conditions),
-            "predicate_conjunction": frame.conjunction,
-            "predicate_start": frame.start,
-            "predicate_end": frame.end,
-            "sentence_start": origin.start,
-            "sentence_end": origin.end,
-            "page": origin.page,
-            "time": origin.time,
-            **dict.fromkeys(("start", "end", "conjunction")),
-        }
-        for cells in [*map(_cells, frame.arguments)] or [{}]:
-            yield [*map((shared | cells).get, COLUMNS), *kept]
-
-
-def _cells(argument: Argument) -> dict[str, Cell]:
-    first, last = argument.span
-    cells = vars(argument) | {"first": first, "last": last}
-    cells["argument_frame"] = cells.pop("frame")
-    return cells
+        kept = tuple(map(origin.fields.get, fields))
+        condition = "; ".join([f"{c.marker} {c.text}".lstrip() for c in frame.conditions])
+        shared = _origin_cells(origin) + _frame_cells(frame) + (name or origin.sent_id, condition)
+        for argument in frame.arguments:
+            yield _in_order(shared + _argument_cells(argument) + argument.span) + kept
+        if not frame.arguments:
+            yield _in_order(shared + _NO_ARGUMENT) + kept
 
 
 def sentence_record(name: str, sentence: Sentence, frames: list[Frame]) -> dict[str, Any]:

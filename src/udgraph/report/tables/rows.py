@@ -1,14 +1,15 @@
 """Writes a stream of rows as TSV, CSV, Parquet or a workbook. Users' text stays text in each."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from udgraph.errors import LimitError, require_extra, visible
 from udgraph.files import open_output, replacing
 from udgraph.outputs import Destination, Format
 from udgraph.parallel import batched
-from udgraph.report.tables.table import Table, tsv_line
+from udgraph.report.tables.table import csv_cell, tsv_cell
 
 Cell = str | int | float | bool | None
 Rows = Iterable[Sequence[Cell]]
@@ -18,6 +19,7 @@ MAX_SHEET_ROWS = 1_048_575
 MAX_CELL_CHARACTERS = 32_767
 
 _LINES_A_WRITE = 200
+_MOST_SPELLINGS = 2000
 _CHARACTERS_A_GROUP = 20_000_000
 """Bounds the memory that a row group of Parquet needs."""
 _CHARACTERS_A_CELL = 10
@@ -29,12 +31,10 @@ def write_rows(rows: Rows, columns: dict[str, type], out: Destination) -> None:
         _write_parquet(rows, columns, out.path)
     elif out.format is Format.XLSX:
         _write_workbook(rows, columns, out.path)
+    elif out.format is Format.CSV:
+        _write_lines(rows, columns, out.path, ",", csv_cell)
     else:
-        spell = _csv_lines if out.format is Format.CSV else _tsv_lines
-        with open_output(out.path) as stream:
-            stream.write(spell([list(columns)]))
-            for batch in batched(rows, lambda row: 1, _LINES_A_WRITE):
-                stream.write(spell([[*map(_spelled, row)] for row in batch]))
+        _write_lines(rows, columns, out.path, "\t", tsv_cell)
 
 
 def json_line(record: object) -> str:
@@ -48,18 +48,35 @@ def field_column(name: str, columns: Collection[str]) -> str:
     return f"field::{name}" if name in columns else name
 
 
-def _spelled(cell: Cell) -> str:
-    if isinstance(cell, bool):
-        return "yes" if cell else "no"
-    return "" if cell is None else str(cell)
+class _Spellings(dict[Cell, str]):
+    """The cells of one type as a file spells them. Most of a long table's repeat one nearby."""
+
+    def __init__(self, escape: Callable[[str], str]) -> None:
+        self._escape = escape
+
+    def __missing__(self, cell: Cell) -> str:
+        if len(self) > _MOST_SPELLINGS:
+            self.clear()
+        if isinstance(cell, bool):
+            text = "yes" if cell else "no"
+        else:
+            text = "" if cell is None else self._escape(str(cell))
+        self[cell] = text
+        return text
 
 
-def _csv_lines(rows: list[list[str]]) -> str:
-    return Table("", rows[0], rows[1:]).to_csv()
-
-
-def _tsv_lines(rows: list[list[str]]) -> str:
-    return "".join(map(tsv_line, rows))
+def _write_lines(
+    rows: Rows, columns: dict[str, type], path: str, separator: str, escape: Callable[[str], str]
+) -> None:
+    by_type = {
+        kind: _Spellings(escape) for kind in columns.values()
+    }  # As keys, 1 and True are one.
+    spellings = [by_type[kind] for kind in columns.values()]
+    lines = (separator.join(map(dict.__getitem__, spellings, row)) for row in rows)
+    with open_output(path) as stream:
+        stream.write(separator.join(map(escape, columns)) + "\n")
+        while batch := list(islice(lines, _LINES_A_WRITE)):
+            stream.write("\n".join(batch) + "\n")
 
 
 def _write_parquet(rows: Rows, columns: dict[str, type], path: str) -> None:

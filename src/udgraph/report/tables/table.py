@@ -1,14 +1,9 @@
 """A table, and its forms for a terminal, a spreadsheet and a notebook. Cells are always text."""
 
-import csv
-import io
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from html import escape
-
-from rich.cells import cell_len
 
 from udgraph.compchains import NO_CHAIN
 from udgraph.errors import visible
@@ -41,7 +36,7 @@ class Table:
         for column in {column for _, column in self.bold}:
             for number, row in enumerate(rows, -1):
                 row[column] += "*" if (number, column) in self.bold else " "
-        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["─" * width for width in widths])
         lines = [visible(self.title)] if self.title else []
         for row in rows:
@@ -53,13 +48,10 @@ class Table:
         return "\n".join([*lines, *filter(None, [visible(self.note)])]) + "\n"
 
     def to_tsv(self) -> str:
-        return "".join(map(tsv_line, (self.header, *self.rows)))
+        return "".join("\t".join(map(tsv_cell, row)) + "\n" for row in (self.header, *self.rows))
 
     def to_csv(self) -> str:
-        text = io.StringIO()
-        rows = (map(_not_formula, row) for row in (self.header, *self.rows))
-        csv.writer(text, lineterminator="\n").writerows(rows)
-        return text.getvalue()
+        return "".join(",".join(map(csv_cell, row)) + "\n" for row in (self.header, *self.rows))
 
     def to_html(self) -> str:
         head = "".join(f"<th>{escape(cell)}</th>" for cell in self.header)
@@ -70,12 +62,14 @@ class Table:
 
 
 def pad(text: str, width: int, right: bool = False) -> str:
-    padding = " " * (width - cell_len(text))
+    padding = " " * (width - _width(text))
     return padding + text if right else text + padding
 
 
-def tsv_line(cells: Sequence[str]) -> str:
-    return "\t".join(map(_spreadsheet_cell, cells)) + "\n"
+def _width(text: str) -> int:
+    from rich.cells import cell_len  # A file's rows need no terminal.
+
+    return cell_len(text)
 
 
 def percent(fraction: float | None) -> str:
@@ -90,14 +84,23 @@ def chain_label(name: str) -> str:
     return "∅" if name == NO_CHAIN else name
 
 
-def _spreadsheet_cell(text: str) -> str:
+def tsv_cell(text: str) -> str:
     """A cell that a spreadsheet takes neither for a formula nor for the start of a quotation."""
     text = _not_formula(text)
-    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
+    return _quoted(text) if text.startswith('"') else text
 
 
-@lru_cache(maxsize=2000)  # Most cells of a long table repeat one nearby.
+def csv_cell(text: str) -> str:
+    """No line break needs quoting, since control characters are spelled out."""
+    text = _not_formula(text)
+    return _quoted(text) if "," in text or '"' in text else text
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 def _not_formula(text: str) -> str:
-    text = visible(text)
+    text = text if text.isprintable() else visible(text)
     is_formula = text.lstrip().startswith(_FORMULA_OPENINGS) and not _NUMBERS.fullmatch(text)
     return f"'{text}" if is_formula else text
