@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 import udgraph
-from udgraph.models import choice
+from recipes.english_words import english_words
+from udgraph.files import read_packed
+from udgraph.models import choice, identification
 from udgraph.models.choice import Chooser
 from udgraph.models.identification import LanguageIdentifier
 from udgraph.models.manifest import Manifest, bundled
@@ -55,6 +57,13 @@ def test_a_short_paragraph_takes_the_language_of_those_around_it(tell):
     assert tell([GERMAN, GERMAN, ENGLISH, "Keine Schule am Montag"]) == ["de", "de", "en", "de"]
 
 
+@pytest.mark.parametrize(
+    ("aside", "language"), [(FRENCH, "fr"), (GERMAN.upper(), "de"), ("我不相信。", "zh")]
+)
+def test_one_foreign_paragraph_amid_many_english_ones(tell, aside, language):
+    assert tell([*[ENGLISH] * 10, aside, ENGLISH])[-3:] == ["en", language, "en"]
+
+
 @pytest.mark.parametrize("gap", ["\n\n", "\n", " \r\n  "])
 def test_a_paragraph_in_an_unknown_language_is_foreign(parser, validate, gap):
     text = gap.join([ENGLISH, ENGLISH, f"«{WELSH}»", ENGLISH])
@@ -97,6 +106,30 @@ def test_a_named_language_is_obeyed_with_one_warning():
     with pytest.warns(udgraph.UdgraphWarning, match="text 2 seems to be in French") as warned:
         *_, (last,) = udgraph.load("en-fast", language="en").pipe([ENGLISH, FRENCH, GERMAN])
     assert (len(warned), last.language, last.comment("lang")) == (1, "en", None)
+
+
+def test_a_bad_sentence_does_not_hide_the_rest_of_its_document(run, tmp_path):
+    lines = [FRENCH, "x" * 100_001, *[ENGLISH] * 5]
+    (tmp_path / "lines.txt").write_text("\n".join(lines), "utf-8")
+    result = run("parse", "-m", "en-fast", "--input", "lines", "--skip-invalid", "lines.txt")
+    assert (result.stdout.count("# lang = fr"), result.stdout.count("\tcouncil\tNOUN")) == (1, 5)
+
+
+@pytest.mark.parametrize(
+    ("model", "language", "paragraphs"),
+    [
+        ("multi", "fr", [FRENCH]),
+        ("en", "en", [ENGLISH]),
+        ("en", None, [*[ENGLISH] * 10, "Wolfgang Schäuble, Annegret Karrenbauer"]),
+    ],
+)
+def test_familiar_words_need_no_identifier(monkeypatch, model, language, paragraphs):
+    monkeypatch.setattr(identification, "_py3langid", lambda: pytest.fail("it was loaded"))
+    assert udgraph.load(model, language=language)("\n\n".join(paragraphs))
+
+
+def test_the_list_of_english_words_is_that_of_the_lexicon():
+    assert read_packed(identification.ENGLISH_WORDS).split() == english_words()
 
 
 def test_a_model_of_a_language_that_cannot_be_recognised_parses_any_text(format_1, tmp_path):

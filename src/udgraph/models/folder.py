@@ -65,9 +65,13 @@ class Folder:
                 raise ValueError(f"{name} does not hold sorted hashes")
         return hashes
 
+    def text(self, name: str) -> str:
+        with self.reading():
+            return read_packed(self.checked(name))
+
     def json(self, name: str) -> Any:
         with self.reading():
-            return json.loads(read_packed(self.checked(name)))
+            return json.loads(self.text(name))
 
     def network(self, name: str) -> Runner:
         from udgraph.models.networks.runtime import open_network
@@ -83,7 +87,7 @@ class Folder:
         from tokenizers import Tokenizer
 
         with self.reading():
-            tokenizer = Tokenizer.from_str(read_packed(self.checked(TOKENIZER)))
+            tokenizer = Tokenizer.from_str(self.text(TOKENIZER))
             return InputEncoder(tokenizer, PieceSettings(**self.tables["pieces"]))
 
     def frozen_encoder(self) -> "FrozenEncoder | None":

@@ -8,16 +8,20 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 from math import sqrt
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from udgraph.errors import warn
+from udgraph.files import read_packed
 from udgraph.models.catalogue import packaged_languages
-from udgraph.models.choice import DEFAULT_LANGUAGE, Choice, Chooser, choose
+from udgraph.models.choice import DEFAULT_LANGUAGE, Choice, Chooser
 from udgraph.models.folder import LANGUAGES, LEXICON, Folder
 from udgraph.models.languages import english_name
 from udgraph.models.networks.runtime import Array
+
+ENGLISH_WORDS = Path(__file__).with_name("english-words.txt.gz")
 
 _SLICES, _SLICE = 4, 250
 """A long paragraph is judged by so many excerpts, of so many characters."""
@@ -33,13 +37,13 @@ _FULL_VOTE = 200
 _STRANGE, _VERY_STRANGE = 0.22, 0.51
 """The shares of unknown words from which a paragraph may be foreign: alone, and amid English."""
 _MOSTLY = 0.9
+_SHORTEST_ASIDE = 12
+"""In characters. Amid English, fewer Latin letters seldom outweigh the paragraphs around them."""
 _PLAIN_LETTERS = 60
 """Amid English, a paragraph of so many letters whose words are English needs no scoring."""
 _LONGEST_NAME = 4
 """In words. From here on, a run of unknown capitalised words may be a foreign heading."""
 _NAME_PARTICLES = frozenset(["al", "bin", "da", "de", "del", "der", "di", "la", "van", "von"])
-_SHORT_WORD = 4
-"""In letters. A rare word that is no longer is often a common one in another language."""
 
 _VARIETIES = {
     "ary": "ar", "arz": "ar", "bs": "hr", "ext": "es", "hbo": "he", "nn": "no", "pcm": "en",
@@ -54,9 +58,12 @@ _WORD = re.compile(r"[^\W\d_]{2,}|[\u0900-\u0dff\u4e00-\u9fff]")
 """A lone letter is an initial or a symbol, except in scripts where it is a syllable."""
 _LATIN = re.compile("[A-Za-z\xc0-\u024f\u1e00-\u1eff]")
 
-_OPENING = 4000
+OPENING = 4000
+"""In characters: the part of a document that is checked against a language that was named."""
 _FEWEST_LETTERS = 24
 _SURE = 4.6
+_FAMILIAR = 0.55
+"""If a model's lexicon has this share of a text's words, the text is in its language."""
 _MOST_FALSE_ALARMS = 200
 """A corpus that has raised so many is not asked again, which would slow it."""
 
@@ -79,11 +86,15 @@ class LanguageIdentifier:
         """The language of each of a document's paragraphs. `expected` is that of those before."""
         expected = expected or self._default.language
         samples = list(map(_sample, paragraphs))
-        strangeness = np.array(list(map(self._strangeness, samples)))
-        english = strangeness < _STRANGE
-        limit = _VERY_STRANGE if english.mean() > _MOSTLY else _STRANGE
-        if expected == DEFAULT_LANGUAGE and strangeness.max() < limit:
+        strangeness = list(map(self._strangeness, samples))
+        is_plain = [share < _STRANGE for share in strangeness]
+        if sum(is_plain) > _MOSTLY * len(samples):
+            is_in_doubt = any(map(_stands_out, samples, strangeness))
+        else:
+            is_in_doubt = not all(is_plain)
+        if expected == DEFAULT_LANGUAGE and not is_in_doubt:
             return [expected] * len(samples)
+        english = np.array(is_plain)
         scorer, lengths = self._scorer, np.array(list(map(len, samples)))
         scores = np.full((len(samples), len(scorer.languages)), -2 * _SURE)
         is_mostly_english = lengths[english].sum() > lengths[~english].sum()
@@ -126,7 +137,7 @@ class LanguageIdentifier:
 
     def warn_of_another(self, texts: Sequence[str], place: str) -> None:
         """Warn, once, of a text that is plainly in another language than the one that was named."""
-        sample, language = _sample(" ".join(texts)[:_OPENING]), self._default.language
+        sample, language = _sample(" ".join(texts)[:OPENING]), self._default.language
         if self._alarms >= _MOST_FALSE_ALARMS or len(sample) < _FEWEST_LETTERS:
             return
         if language not in packaged_languages() or self._seems_right(sample):
@@ -142,10 +153,22 @@ class LanguageIdentifier:
 
     def _seems_right(self, sample: str) -> bool:
         """A quick test, which spares most runs with `-l` the time to load py3langid."""
-        if not _has_costs(self._default):
-            return self._strangeness(sample) < _STRANGE
-        scorer = self._model_scorer
-        return scorer.languages[scorer.scores(sample).argmax()] == self._default.language
+        if _has_costs(self._default):
+            scorer = self._model_scorer
+            return scorer.languages[scorer.scores(sample).argmax()] == self._default.language
+        if self._default.language == DEFAULT_LANGUAGE:
+            return _strangeness(sample) < _STRANGE
+        words = _WORD.findall(sample.lower())
+        return sum(word in self._model_words for word in words) > _FAMILIAR * len(words)
+
+    @cached_property
+    def _model_words(self) -> frozenset[str]:
+        """Whatever is spelled in the model's lexicon, which may be of any format."""
+        model = self._default
+        if not model.manifest or model.language not in model.languages:
+            return frozenset()
+        lexicon = Folder(model.path, model.manifest).text(LEXICON.format(model.language))
+        return frozenset(_WORD.findall(lexicon.lower()))
 
     @cached_property
     def _model_scorer(self) -> "_ModelScorer":
@@ -170,28 +193,25 @@ def _strangeness(sample: str) -> float:
     unknown = [word for word in distinct if word.lower() not in vocabulary]
     common = {word for word in distinct if word.islower()}
     if common - _NAME_PARTICLES:
-        return sum(map(str.islower, unknown)) / (len(common) + 1) if len(unknown) > 1 else 0
+        # The list has many nouns and verbs only as lemmas.
+        strange = sum(w.islower() and w.removesuffix("s") not in vocabulary for w in unknown)
+        return strange / (len(common) + 1) if len(unknown) > 1 else 0
     names = len(set(unknown) - common)
     return names / len(distinct) - _STRANGE if names >= _LONGEST_NAME else 0
 
 
+def _stands_out(sample: str, strangeness: float) -> bool:
+    """Whether a paragraph amid English may be foreign: by its script, or as prose. Names are not."""
+    if not _VERY_STRANGE <= strangeness < 1:
+        return strangeness == 1
+    is_prose = sample.isupper() or any(map(str.islower, sample.split()))
+    return is_prose and len(sample) >= _SHORTEST_ASIDE
+
+
 @cache
 def _english_words() -> frozenset[str]:
-    """Those of the bundled model's lexicon, without names and what may well be foreign."""
-    english = choose(None, DEFAULT_LANGUAGE)
-    assert english.manifest
-    lexicons = Folder(english.path, english.manifest).json(LEXICON.format(DEFAULT_LANGUAGE))
-    words = set()
-    for lexicon in lexicons.values():
-        is_common = [upos not in ("PROPN", "X") for upos, *_ in lexicon["tags"]]
-        words |= {
-            form.lower()
-            for form, _, tags, count in lexicon["words"]
-            if is_common[tags] and (count > 2 or len(form) > _SHORT_WORD)
-        }
-        for lemmas in lexicon["listed_lemmas"].values():
-            words |= {lemma for lemma in lemmas.split("\t") if len(lemma) > _SHORT_WORD}
-    return frozenset(words)
+    """In lower case, from `recipes.english_words`."""
+    return frozenset(read_packed(ENGLISH_WORDS).split())
 
 
 def _likeliest_path(scores: Array, prior: Array, votes: Array) -> list[int]:

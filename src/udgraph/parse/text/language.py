@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 from udgraph.errors import ModelError, UdgraphError, error_at
 from udgraph.models.choice import Chooser
-from udgraph.models.identification import LanguageIdentifier
+from udgraph.models.identification import OPENING, LanguageIdentifier
 from udgraph.parallel import batched
-from udgraph.parse.text.passages import BATCH_CHARACTERS, Input, Passage, weight_of
+from udgraph.parse.text.passages import Input, Passage, weight_of
 
 _WINDOW = 100_000
 """In characters. A document's first window gives its main language."""
@@ -28,7 +28,7 @@ class LanguageTeller:
     ) -> Iterator[_Item]:
         """One document's passages with their languages. Refuses it if its main one is not known."""
         if not self._identifier.can_tell:
-            yield from self._watched(items, place)
+            yield from self._watched(iter(items), place)
             return
         main = ""
         for window in batched(items, _weight, _WINDOW):
@@ -46,17 +46,15 @@ class LanguageTeller:
             for item, block in zip(window, blocks, strict=True):
                 yield from _joined(islice(told, len(block))) if block else [item]
 
-    def _watched(self, items: Iterable[_Item], place: str) -> Iterator[_Item]:
-        for number, window in enumerate(batched(items, _weight, BATCH_CHARACTERS)):
-            if not number:
-                texts = [item.text for item in window if isinstance(item, Passage)]
-                self._identifier.warn_of_another(texts, place)
-            yield from window
+    def _watched(self, items: Iterator[_Item], place: str) -> Iterator[_Item]:
+        opening = next(batched(items, _weight, OPENING), [])
+        texts = [item.text for item in opening if isinstance(item, Passage)]
+        self._identifier.warn_of_another(texts, place)
+        return chain(opening, items)
 
 
 def _weight(item: _Item) -> int:
-    """An error ends its window, to be heard soon."""
-    return weight_of(item.text) if isinstance(item, Passage) else _WINDOW
+    return weight_of(item.text if isinstance(item, Passage) else "")
 
 
 def _commonest(texts: list[str], languages: list[str]) -> str:
