@@ -18,6 +18,7 @@ from udgraph.models.folder import (
 from udgraph.parse.convention import Convention
 from udgraph.parse.lexicon import Lexicon, Lexicons, without_stress
 from udgraph.parse.segment.segmenter import Segmenter, Token
+from udgraph.parse.segment.skimming import plain_words
 from udgraph.parse.tag.annotator import Annotator, VectorReader, WordInputs
 from udgraph.parse.text.line_breaks import Dehyphenated, dehyphenate
 from udgraph.parse.tree.decoding import Listener, StartOdds
@@ -39,6 +40,9 @@ class Format2Model:
             folder.network(LABELLER),
         )
         self._convention = lru_cache(_CONVENTIONS_KEPT)(self._read_convention)
+        self._plain_words = lru_cache(_CONVENTIONS_KEPT)(
+            lambda treebank: plain_words(self._convention(treebank).lexicons[treebank])
+        )
 
     def prepare(self, treebank: str) -> None:
         self._convention(treebank)
@@ -55,7 +59,9 @@ class Format2Model:
         convention, frozen = self._convention(treebank), self._frozen
         is_helped = convention.language in self._folder.tables["segmented_with_encoder"]
         encode = frozen.texts if frozen and is_helped else None
-        return self._segmenter.tokenize(texts, convention.ids, convention.splitter, encode)
+        is_skimmed = self._folder.manifest.settings.get("skims") and not encode
+        plain = self._plain_words(treebank) if is_skimmed else frozenset()
+        return self._segmenter.tokenize(texts, convention.ids, convention.splitter, encode, plain)
 
     def annotate(
         self,

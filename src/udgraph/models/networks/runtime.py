@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,9 @@ Runner = Callable[[Inputs], Sequence[Array]]
 _MARGINS_IN_A_WINDOW = 6
 
 
-def windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
+def windows(length: int, size: int, margin: int = 0) -> Iterator[tuple[slice, slice]]:
     """Overlapping stretches of at most `size` to read, each with the part of it to keep."""
-    margin = size // _MARGINS_IN_A_WINDOW
+    margin = margin or size // _MARGINS_IN_A_WINDOW
     kept_from = 0
     while kept_from < length:
         start = max(kept_from - margin, 0)
@@ -31,14 +32,22 @@ def windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
         kept_from = kept_to
 
 
-def batches_by_size(sizes: Sequence[float], budget: int) -> Iterator[list[int]]:
-    """Indices of items of like size, in batches whose padded size stays within `budget`."""
+def batches_by_size(
+    sizes: Sequence[float], budget: int, most_padding: float = inf
+) -> Iterator[list[int]]:
+    """Indices of items of like size, in batches whose padded size stays within `budget`.
+
+    `most_padding` is as much as takes the time of one more batch.
+    """
     batch: list[int] = []
+    filled = 0.0
     for index in sorted(range(len(sizes)), key=sizes.__getitem__):
-        if batch and (len(batch) + 1) * sizes[index] > budget:
+        padded = len(batch) * sizes[index]
+        if batch and (padded + sizes[index] > budget or padded - filled > most_padding):
             yield batch
-            batch = []
+            batch, filled = [], 0
         batch.append(index)
+        filled += sizes[index]
     if batch:
         yield batch
 
@@ -51,10 +60,22 @@ def padded_stack(rows: Sequence[Array], padding: int, dtype: type = np.int64) ->
     return stack
 
 
+def padded_join(batches: Sequence[Array], padding: float) -> Array:
+    """One batch of several, each of whose other axes is padded to the longest."""
+    if len(batches) == 1:
+        return batches[0]
+    _, *shape = map(max, *(batch.shape for batch in batches))
+    joined, start = np.full((sum(map(len, batches)), *shape), padding, batches[0].dtype), 0
+    for batch in batches:
+        joined[start:][tuple(map(slice, batch.shape))] = batch
+        start += len(batch)
+    return joined
+
+
 def places_among(known: Array, hashes: Array) -> Array:
     """Each hash's place in the sorted array `known`, counted from 1; 0 for an unknown one."""
-    places = np.searchsorted(known, hashes).clip(max=len(known) - 1)
-    return np.where(known[places] == hashes, places + 1, 0)
+    places = known.searchsorted(hashes)
+    return np.where(known.take(places, mode="clip") == hashes, places + 1, 0)
 
 
 def open_network(path: Path) -> Runner:

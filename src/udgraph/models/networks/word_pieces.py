@@ -1,10 +1,11 @@
 """Turns words into the pieces that a tuned encoder reads, for training and for parsing."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -19,12 +20,25 @@ _MAX_WORD_PIECES = 8
 _MAX_WORD_LETTERS = 40
 _MAX_SENTENCE_PIECES = 6000
 """Past this, each word keeps only its first pieces, since memory grows with their number."""
-_TYPOGRAPHY = str.maketrans("‘’ʼ“”„‐‑", "'''\"\"\"--")
+_TYPOGRAPHY = tuple(zip("‘’ʼ“”„‐‑", "'''\"\"\"--", strict=True))
+
+
+class Translation(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __init__(self, translate: Callable[[str], str]) -> None:
+        self._translate = translate
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self._translate(chr(code)))
 
 
 def fold_typography(text: str) -> str:
     """Text of the same length with plain quotation marks, as most treebanks have them."""
-    return text if text.isascii() else text.translate(_TYPOGRAPHY)
+    if not text.isascii():
+        for typeset, plain in _TYPOGRAPHY:  # `translate` is much slower on a long text.
+            text = text.replace(typeset, plain)
+    return text
 
 
 def plain_form(form: str) -> str:
@@ -45,13 +59,14 @@ class PieceSettings:
     window: int
 
 
-@dataclass(frozen=True, slots=True)
-class EncodedWord:
+class EncodedWord(NamedTuple):
     pieces: tuple[int, ...]
     casing: int
 
 
 class InputEncoder:
+    most_padding: ClassVar[int] = 24
+
     def __init__(self, tokenizer: "Tokenizer", settings: PieceSettings) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -61,7 +76,7 @@ class InputEncoder:
         self._word = lru_cache(maxsize=30_000)(self._encode_word)
 
     def words(self, forms: Sequence[str]) -> list[EncodedWord]:
-        words = [self._word(form) for form in forms]
+        words = list(map(self._word, forms))
         if _size(words) > _MAX_SENTENCE_PIECES:
             most = max(_MAX_SENTENCE_PIECES // len(words), 1)
             return [EncodedWord(word.pieces[:most], word.casing) for word in words]
@@ -77,36 +92,31 @@ class InputEncoder:
         [B, N + 1], point into the flattened windows; position 0 stands for the root.
         """
         settings, sentences = self.settings, [self.words(sentence) for sentence in forms]
-        width = min(max(map(_size, sentences)), settings.window)
-        shape = (len(sentences), max(map(len, sentences)) + 1)
-        first, last = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
-        piece_rows: list[list[int]] = []
-        casing_rows: list[list[int]] = []
-        for row, words in enumerate(sentences):
-            pieces = [piece for word in words for piece in word.pieces]
-            casings = [word.casing for word in words for _ in word.pieces]
-            first[row, 0] = last[row, 0] = len(piece_rows) * width
-            places: list[int] = []
-            for seen, kept in windows(len(pieces), settings.window - 2):
-                offset = len(piece_rows) * width + 1 - seen.start
-                places += range(kept.start + offset, kept.stop + offset)
-                padding = width - 2 - (seen.stop - seen.start)
-                piece_rows.append(
-                    [settings.start, *pieces[seen], settings.end] + [settings.padding] * padding
-                )
-                casing_rows.append([0, *casings[seen], 0] + [-1] * padding)
-            position, starts, ends = 0, [], []
-            for word in words:
-                starts.append(places[position])
-                position += len(word.pieces)
-                ends.append(places[position - 1])
-            span = slice(1, len(words) + 1)
-            first[row, span], last[row, span] = starts, ends
-        casing_array = np.array(casing_rows, np.int64)
+        spelled, cased = zip(*chain.from_iterable(sentences), strict=True)
+        counts = np.fromiter(map(len, spelled), np.intp)
+        pieces, ends = np.fromiter(chain.from_iterable(spelled), np.int64), counts.cumsum()
+        lengths = np.array(list(map(len, sentences)))
+        # For each window: where its pieces start and stop among all, and the same for those kept.
+        starts, stops, kept_starts, kept_stops = np.array(
+            [
+                (start + seen.start, start + seen.stop, start + kept.start, start + kept.stop)
+                for start, stop in pairwise([0, *ends[lengths.cumsum() - 1].tolist()])
+                for seen, kept in windows(stop - start, settings.window - 2)
+            ]
+        ).T[:, :, None]
+        sources = starts + np.arange(-1, (stops - starts).max() + 1)
+        is_piece = (starts <= sources) & (sources < stops)
+        rows = np.where(is_piece, pieces.take(sources, mode="clip"), settings.padding)
+        rows[:, 0], rows[sources == stops] = settings.start, settings.end
+        places = np.flatnonzero((kept_starts <= sources) & (sources < kept_stops))
+        first, last = np.zeros((2, len(sentences), lengths.max() + 1), np.int64)
+        is_word = np.arange(lengths.max()) < lengths[:, None]
+        first[:, 1:][is_word], last[:, 1:][is_word] = places[ends - counts], places[ends - 1]
+        first[:, 0] = last[:, 0] = first[:, 1] - 1
         return {
-            "pieces": np.array(piece_rows, np.int64),
-            "casings": casing_array.clip(0),
-            "piece_mask": (casing_array >= 0).astype(np.int64),
+            "pieces": rows,
+            "casings": np.repeat(cased, counts).take(sources, mode="clip") * is_piece,
+            "piece_mask": (sources <= stops).astype(np.int64),
             "first_pieces": first,
             "last_pieces": last,
         }
@@ -131,4 +141,4 @@ def _casing(form: str) -> int:
 
 
 def _size(words: list[EncodedWord]) -> int:
-    return sum(len(word.pieces) for word in words) + 2
+    return sum([len(word.pieces) for word in words]) + 2

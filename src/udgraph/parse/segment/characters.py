@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
@@ -16,14 +16,15 @@ from udgraph.models.networks.runtime import (
     padded_stack,
     windows,
 )
-from udgraph.models.networks.word_pieces import fold_typography
+from udgraph.models.networks.word_pieces import Translation, fold_typography
 
 CHARACTER_FEATURES = 6
 
-_WINDOW = 360
-_BATCH = 8000
+WINDOW = 360
+_MARGIN = 60
+_BATCH, _MOST_PADDING = 3200, 250
 _RUNS = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
-_CHUNKS = re.compile(r"[^ ]+| ")
+_CHUNKS = re.compile(r"[^ \0]+|.")
 _LONGEST_SHAPE = 40
 _LONG_REPEATS = (re.compile(r"(.{7}).+"), re.compile(r"(x|X|9{4})\1+"))
 """What a run's shape leaves out, and what a chunk's does."""
@@ -34,9 +35,12 @@ _PRIME = np.uint32(0x01000193)
 
 
 def feature_hashes(text: str) -> Array:
-    """[characters, CHARACTER_FEATURES]: each one's class, itself, and the text around it."""
+    """[characters, CHARACTER_FEATURES]: each one's class, itself, and the text around it.
+
+    To its neighbours a NUL is the text's edge, so several texts may be hashed as one.
+    """
     text = fold_typography(text)
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    codes = codes_of(text)
     padded = np.zeros(len(codes) + 2, np.uint32)
     padded[1:-1] = codes
     hashes = np.empty((len(codes), CHARACTER_FEATURES), np.uint32)
@@ -46,8 +50,8 @@ def feature_hashes(text: str) -> Array:
     hashes[:, 3] = hashes[:, 2] * _PRIME + padded[:-2]
     for column, pattern in ((4, _RUNS), (5, _CHUNKS)):
         parts = pattern.findall(text)
-        part_hashes = list(map(zlib.crc32, map(str.encode, map(str.lower, parts))))
-        hashes[:, column] = np.repeat(part_hashes, list(map(len, parts)))
+        part_hashes = map(zlib.crc32, map(str.encode, map(str.lower, parts)))
+        hashes[:, column] = _spread(part_hashes, parts)
     return hashes * np.uint32(8) + np.arange(CHARACTER_FEATURES, dtype=np.uint32)
 
 
@@ -58,21 +62,34 @@ def shape_hashes(text: str) -> Array:
     hashes = np.empty((len(text), 2), np.uint32)
     for column, pattern in enumerate((_RUNS, _CHUNKS)):
         parts = pattern.findall(shaped)
-        part_hashes = list(map(_SHAPE_HASHES[column], parts))
-        hashes[:, column] = np.repeat(part_hashes, list(map(len, parts)))
+        hashes[:, column] = _spread(map(_SHAPE_HASHES[column], parts), parts)
     return hashes
 
 
+def _spread(hashes: Iterable[int], parts: list[str]) -> Array:
+    """Each part's hash, once for each of its characters."""
+    return np.fromiter(hashes, np.uint32).repeat(np.fromiter(map(len, parts), np.intp))
+
+
 def read_windows(
-    network: Runner, lengths: Sequence[int], inputs: Callable[[list[tuple[int, slice]]], Inputs]
+    network: Runner,
+    lengths: Sequence[int],
+    inputs: Callable[[list[tuple[int, slice]]], Inputs],
+    window: int = WINDOW,
 ) -> list[list[Array]]:
     """Each of the network's outputs for each text. `inputs` batches stretches of the texts."""
-    parts = [(i, *part) for i, length in enumerate(lengths) for part in windows(length, _WINDOW)]
+    parts = [
+        (i, *part) for i, size in enumerate(lengths) for part in windows(size, window, _MARGIN)
+    ]
+    sizes = [seen.stop - seen.start for _, seen, _ in parts]
     results: list[list[Array]] = [[] for _ in lengths]
-    for batch in batches_by_size([seen.stop - seen.start for _, seen, _ in parts], _BATCH):
+    for batch in batches_by_size(sizes, _BATCH, _MOST_PADDING):
         chosen = [parts[index] for index in batch]
         outputs = network(inputs([(index, seen) for index, seen, _ in chosen]))
         for row, (index, seen, kept) in enumerate(chosen):
+            if kept == slice(0, lengths[index]):
+                results[index] = [output[row, kept] for output in outputs]
+                continue
             results[index] = results[index] or [
                 np.empty((lengths[index], *output.shape[2:]), output.dtype) for output in outputs
             ]
@@ -87,19 +104,13 @@ def character_batch(rows: Sequence[Array]) -> Inputs:
     return {"features": padded_stack(rows, 0), "lengths": lengths}
 
 
+def codes_of(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
 def spaces_of(text: str) -> Array:
     """Whether each character is a space, and then True for the end of the text."""
-    return np.equal(np.frombuffer((text + " ").encode("utf-32-le"), np.uint32), ord(" "))
-
-
-class _Translation(dict[int, str]):
-    """A table for `str.translate` that fills itself."""
-
-    def __init__(self, translate: Callable[[str], str]) -> None:
-        self._translate = translate
-
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, self._translate(chr(code)))
+    return np.equal(codes_of(text + " "), ord(" "))
 
 
 def _shape(character: str) -> str:
@@ -113,8 +124,8 @@ def _shape_hash(column: int, shape: str) -> int:
     return zlib.crc32(short.encode(), column + 1)
 
 
-_SHAPES = _Translation(_shape)
+_SHAPES = Translation(_shape)
 _SHAPE_HASHES = [lru_cache(maxsize=5000)(partial(_shape_hash, column)) for column in (0, 1)]
-_CATEGORIES = _Translation(
+_CATEGORIES = Translation(
     lambda character: chr(_CATEGORY_NAMES.index(unicodedata.category(character)))
 )

@@ -3,20 +3,23 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import repeat
-from typing import NamedTuple
+from itertools import pairwise, repeat
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from udgraph.models.networks.runtime import Array, Inputs, Runner, padded_stack, places_among
+from udgraph.models.networks.runtime import Array, Inputs, Runner, places_among
 from udgraph.parse.segment.characters import (
+    WINDOW,
     character_batch,
+    codes_of,
     feature_hashes,
     read_windows,
     shape_hashes,
     spaces_of,
 )
 from udgraph.parse.segment.multiword import Splitter
+from udgraph.parse.segment.skimming import skim
 from udgraph.parse.text.line_breaks import Dehyphenated, break_hashes, mark_breaks
 
 _BOUND = r"(?<=[^ ])[\p{M}\p{Emoji_Modifier}\u200d]|(?<=\u200d)[^ ]"
@@ -32,6 +35,9 @@ SURE_END = 4.0
 """In log-odds. Below it, the parser has a vote on the end of a sentence."""
 PIECE_PLACES = 5
 """A character is in no piece, or inside one, or its last, its first, or its only character."""
+
+_SKIMMED_WINDOW = 800
+"""Longer ones overlap less. Other models keep the length on which their output depends."""
 
 PieceVectors = tuple[Array, Array]
 """The encoder's vectors for the pieces of a text, and the piece that holds each character."""
@@ -71,29 +77,46 @@ class Segmenter:
         ids: tuple[int, int],
         splitter: Splitter,
         encode: Callable[[Sequence[str]], Iterable[PieceVectors]] | None,
+        plain: frozenset[str] = frozenset(),
     ) -> list[list[Token]]:
-        """The tokens of each text. `ids` are those of the treebank and of its language."""
-        rows, flat = [], [text.replace("\n", " ") for text, _, _ in texts]
-        for source, pieces in zip(texts, encode(flat) if encode else repeat(None), strict=False):
-            # Training rows start anywhere, so only a space tells the network that a word starts.
-            features = features_of(" " + source.text, self.known_features, source.breaks)
-            rows.append(
-                SegmenterInput(
-                    features, pieces and (pieces[0], np.insert(pieces[1], 0, pieces[1][0])), *ids
-                )
-            )
-        outputs = ([output[1:] for output in scores] for scores in self.read(rows))
+        """The tokens of each text. `ids` are those of the treebank and of its language.
+
+        With `plain` words, the network skims the texts. It cannot also `encode` them.
+        """
+        # Training rows start anywhere, so only a space tells the network that a word starts.
+        joined = "".join([f" {source.text}\0" for source in texts])
+        edges = np.cumsum([0, *[len(source.text) + 2 for source in texts]])
+        places = np.flatnonzero(skim(joined, plain)) if plain else np.arange(len(joined))
+        features = features_of(
+            codes_of(joined)[places].tobytes().decode("utf-32-le"),
+            self.known_features,
+            np.concatenate([source.break_features() for source in texts]),
+        )
+        encoded = encode([s.text.replace("\n", " ") for s in texts]) if encode else repeat(None)
+        bounds = places.searchsorted(edges)
+        rows = [
+            SegmenterInput(features[start : stop - 1], _after_space(pieces), *ids)
+            for (start, stop), pieces in zip(pairwise(bounds.tolist()), encoded, strict=False)
+        ]
+        outputs = self.read(rows, _SKIMMED_WINDOW if plain else WINDOW)
+        found = _Findings.of(outputs, np.delete(places, bounds[1:] - 1), joined, splitter)
         return [
-            _tokens(text, splitter, *scores) for text, scores in zip(texts, outputs, strict=True)
+            _tokens(source, splitter, found, start + 1)
+            for source, start in zip(texts, edges.tolist(), strict=False)
         ]
 
-    def read(self, rows: Sequence[SegmenterInput]) -> list[list[Array]]:
+    def read(self, rows: Sequence[SegmenterInput], window: int = WINDOW) -> list[list[Array]]:
         """For each character: the odds of a token's end, edits' scores, and a sentence's odds."""
         return read_windows(
             self.network,
             [len(row.features) for row in rows],
             lambda parts: row_batch([rows[index].part(seen) for index, seen in parts], self.width),
+            window,
         )
+
+
+def _after_space(pieces: PieceVectors | None) -> PieceVectors | None:
+    return pieces and (pieces[0], np.insert(pieces[1], 0, pieces[1][0]))
 
 
 def features_of(text: str, known: Array, breaks: Array | None = None) -> Array:
@@ -113,43 +136,54 @@ def row_batch(rows: Sequence[SegmenterInput], width: int) -> Inputs:
     `holders` and `piece_places`, [B, T], give each character's piece and its place in that.
     """
     inputs = character_batch([row.features for row in rows])
-    vectors, holders, places, count = [np.zeros((1, width), np.int8)], [], [], 1
-    for row in rows:
+    holders, places = np.zeros((2, *inputs["features"].shape[:2]), np.int64)
+    vectors, count = [np.zeros((1, width), np.int8)], 1
+    for number, row in enumerate(rows):
         if row.pieces:
             states, piece_of = row.pieces
             edges = np.diff(piece_of, prepend=-1, append=-1) != 0
             vectors.append(states[piece_of[0] : piece_of[-1] + 1])
-            holders.append(piece_of - piece_of[0] + count)
-            places.append(1 + 2 * edges[:-1] + edges[1:])
+            holders[number, : len(piece_of)] = piece_of - piece_of[0] + count
+            places[number, : len(piece_of)] = 1 + 2 * edges[:-1] + edges[1:]
             count += len(vectors[-1])
-        else:
-            holders.append(np.zeros(len(row.features)))
-            places.append(holders[-1])
     return inputs | {
         "vectors": np.concatenate(vectors),
-        "holders": padded_stack(holders, 0),
-        "piece_places": padded_stack(places, 0),
+        "holders": holders,
+        "piece_places": places,
         "treebanks": np.array([row.treebank for row in rows], np.int64),
         "languages": np.array([row.language for row in rows], np.int64),
     }
 
 
-def _tokens(
-    source: Dehyphenated,
-    splitter: Splitter,
-    token_odds: Array,
-    edit_scores: Array,
-    sentence_odds: Array,
-) -> list[Token]:
-    text = source.text.replace("\n", " ")
-    spaces, ends = spaces_of(text), token_odds > 0
-    if not splitter.spaces_in_tokens:
-        ends |= spaces[1:]
-    ends &= ~spaces[:-1]
+class _Findings(NamedTuple):
+    """For each character of a batch's texts."""
+
+    ends: Array
+    """Whether a token ends with it."""
+    edits: bytes
+    sentence_odds: Array
+
+    @classmethod
+    def of(cls, outputs: list[list[Array]], places: Array, text: str, splitter: Splitter) -> Self:
+        """The network has read the characters at `places`."""
+        token_odds, edit_scores, odds = map(np.concatenate, zip(*outputs, strict=True))
+        spaces = spaces_of(text.replace("\n", " "))
+        ends, edits = spaces[1:].copy(), np.zeros(len(text), np.uint8)
+        sentence_odds = np.full(len(text), -np.inf, np.float32)
+        ends[places], edits[places] = token_odds > 0, edit_scores.argmax(1)
+        sentence_odds[places] = odds
+        if not splitter.spaces_in_tokens:
+            ends |= spaces[1:]
+        return cls(ends & ~spaces[:-1], edits.tobytes(), sentence_odds)
+
+
+def _tokens(source: Dehyphenated, splitter: Splitter, found: _Findings, first: int) -> list[Token]:
+    text, span = source.text.replace("\n", " "), slice(first, first + len(source.text))
+    ends, edits, sentence_odds = found.ends[span], found.edits[span], found.sentence_odds[span]
     ends[-1] = True
     _keep_addresses(text, ends)
     keep_characters(text, ends)
-    places, edits = np.flatnonzero(ends), edit_scores.argmax(1).astype(np.uint8).tobytes()
+    (places,) = ends.nonzero()
     tokens: list[Token] = []
     start = 0
     for end, odds in zip((places + 1).tolist(), sentence_odds[places].tolist(), strict=True):

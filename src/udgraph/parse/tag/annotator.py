@@ -2,11 +2,12 @@
 
 import re
 import zlib
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import pairwise
-from typing import NamedTuple, Protocol
+from functools import cache, lru_cache, partial
+from itertools import pairwise, repeat
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from udgraph.models.networks.runtime import (
     Inputs,
     Runner,
     batches_by_size,
+    padded_join,
     padded_stack,
     places_among,
 )
-from udgraph.models.networks.word_pieces import plain_form
+from udgraph.models.networks.word_pieces import Translation, plain_form
 from udgraph.parse.convention import Convention
 from udgraph.parse.tag.tagger import BARRED
 from udgraph.parse.text.line_breaks import without_soft_hyphens
@@ -30,12 +32,20 @@ SPELLING_FEATURES = 7
 
 _SHARED_FEATURES = 3
 """The first few mean much the same in any language."""
-_REPEATS = re.compile(r"(.)\1{2,}")
+_REPEATS = re.compile(r"(.)(?=\1\1)")
+"""All but the last two characters of a run."""
+_SHAPES = Translation(
+    lambda c: "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c
+)
 
 
 Forms = Sequence[str]
 
-_BATCH = 512
+_BATCH = 320
+"""In pieces or words. The network's states then stay in the processor's cache."""
+_GROUP, _GROUP_SCORES = 1600, 400_000
+"""Batches are labelled together, up to so many words, and so many scores of their bundles."""
+_NO_SCORE = -1e4
 
 _OTHER_HEADS = 4
 _OTHER_RELATIONS = 3
@@ -48,6 +58,9 @@ _ORPHAN_PENALTY = 2.0
 class Reader(Protocol):
     """Turns words into what the network's lowest layer takes."""
 
+    most_padding: ClassVar[int]
+    """As much as takes the time of one more batch."""
+
     def size(self, forms: Forms) -> int: ...
 
     def batch(self, forms: Sequence[Forms]) -> Inputs: ...
@@ -58,6 +71,7 @@ class VectorReader:
     """For a network over a frozen encoder."""
 
     encode: Callable[[Sequence[Forms]], Iterable[Array]]
+    most_padding: ClassVar[int] = 160  # The encoder pads nothing.
 
     def size(self, forms: Forms) -> int:
         return len(forms) + 1
@@ -82,9 +96,8 @@ class WordInputs:
         """Adds `spellings` [B, N + 1, SPELLING_FEATURES], and `xpos` [B, X]: the tags to score."""
         hashes = np.zeros((len(forms), max(map(len, forms)) + 1, SPELLING_FEATURES), np.uint32)
         for row, stretch, convention in zip(hashes, forms, conventions, strict=True):
-            row[1 : len(stretch) + 1] = [
-                spelling_hashes(form, convention.language) for form in stretch
-            ]
+            spelled = b"".join(map(_packed_spelling, stretch, repeat(convention.language)))
+            row[1 : len(stretch) + 1].flat = np.frombuffer(spelled, np.uint32)
         treebanks, languages = np.array([convention.ids for convention in conventions], np.int64).T
         return self.reader.batch(forms) | {
             "spellings": places_among(self.known_spellings, hashes),
@@ -109,20 +122,31 @@ class Annotator:
         listener: Listener = None,
     ) -> None:
         """Annotate stretches of words in place: each as one sentence, without `start_odds`."""
-        forms = [[without_soft_hyphens(word.form) for word in words] for words in stretches]
-        for batch in batches_by_size(
-            [self.inputs.reader.size(stretch) for stretch in forms], _BATCH
-        ):
-            inputs = self.inputs.batch([forms[i] for i in batch], [convention] * len(batch))
-            tags, xpos, starts, arcs, as_dependent, as_head = self.network(inputs)
-            odds = [start_odds[index] for index in batch] if start_odds else None
-            words, rows, places, heads = attach([stretches[i] for i in batch], arcs, starts, odds)
+        forms: list[Forms] = [
+            [without_soft_hyphens(word.form) for word in words] for words in stretches
+        ]
+        sizes = list(map(self.inputs.reader.size, forms))
+        budget = max(min(_GROUP_SCORES // len(convention.tagger.bundles), _GROUP), _BATCH)
+        for group in batches_by_size(sizes, budget):
+            tags, xpos, starts, arcs, as_dependent, as_head = self._read(
+                [forms[i] for i in group], [sizes[i] for i in group], convention
+            )
+            odds = [start_odds[index] for index in group] if start_odds else None
+            words, rows, places, heads = attach([stretches[i] for i in group], arcs, starts, odds)
             states = _States(as_dependent, as_head, arcs, rows, places)
             labelling = _Labelling(words, convention, states, self.labeller, tags[rows, places])
             relations = labelling.settle(np.array(heads), xpos[rows, places])
             if listener:
                 upos = tags[rows, places][:, convention.tagger.upos_ids]
                 listener(Scored(words, arcs[rows, places], relations, upos))
+
+    def _read(self, forms: list[Forms], sizes: list[int], convention: Convention) -> list[Array]:
+        """The network's outputs for stretches in order of size, as if they were one batch."""
+        outputs = [
+            self.network(self.inputs.batch([forms[i] for i in batch], [convention] * len(batch)))
+            for batch in batches_by_size(sizes, _BATCH, self.inputs.reader.most_padding)
+        ]
+        return [padded_join(parts, _NO_SCORE) for parts in zip(*outputs, strict=True)]
 
 
 class _States(NamedTuple):
@@ -241,17 +265,21 @@ class _Labelling:
 def spelling_parts(form: str) -> tuple[str, ...]:
     """What the network sees of a word's spelling: its shape, its ends, and the word itself."""
     form = plain_form(form)
-    shape = "".join(
-        "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in form
-    )
-    lower = form.lower()
-    endings = (lower[-length:] for length in (1, 2, 3, 4))
-    return _REPEATS.sub(r"\1\1", shape)[:8], lower[:2], *endings, lower
+    shape, lower = _REPEATS.sub("", form.translate(_SHAPES)), form.lower()
+    return shape[:8], lower[:2], lower[-1:], lower[-2:], lower[-3:], lower[-4:], lower
+
+
+def spelling_hashes(form: str, language: str) -> list[int]:
+    return list(map(zlib.crc32, map(str.encode, spelling_parts(form)), _seeds(language)))
+
+
+@cache
+def _seeds(language: str) -> list[int]:
+    """The hashes of what sets each feature apart from the others."""
+    names = (f"{n}{language * (n >= _SHARED_FEATURES)} " for n in range(SPELLING_FEATURES))
+    return [zlib.crc32(name.encode()) for name in names]
 
 
 @lru_cache(maxsize=30_000)
-def spelling_hashes(form: str, language: str) -> tuple[int, ...]:
-    return tuple(
-        zlib.crc32(f"{column}{language * (column >= _SHARED_FEATURES)} {part}".encode())
-        for column, part in enumerate(spelling_parts(form))
-    )
+def _packed_spelling(form: str, language: str) -> bytes:
+    return array("I", spelling_hashes(form, language)).tobytes()

@@ -18,6 +18,7 @@ from udgraph.models.networks.runtime import Array, places_among
 
 _COLUMNS = [0, 1, 4]
 """The features of a space that those of a line break replace. They tell little else."""
+_NO_BREAKS = np.zeros((0, len(_COLUMNS)), np.uint32)
 _FULLNESS = (0.6, 0.85, 1.0)
 _WIDTHS = (30, 48, 110)
 _NEARLY_FULL = 0.85
@@ -43,6 +44,11 @@ class Dehyphenated(NamedTuple):
     """Those that were taken out, by the place of the letter that follows."""
     breaks: Array | None = None
     """The features of the line breaks that are left, as they were before any line was joined."""
+
+    def break_features(self) -> Array:
+        if self.breaks is not None:
+            return self.breaks
+        return break_hashes(self.text) if "\n" in self.text else _NO_BREAKS
 
     def written(self, start: int, end: int) -> str:
         """A token of the text with its hyphens back, that at its end too."""

@@ -75,11 +75,18 @@ def best_tree(scores: NDArray[Any]) -> list[int]:
     heads: list[int] = scores[1:].argmax(axis=1).tolist()
     if heads.count(0) == 1 and not find_cycle(heads):
         return heads
+    if len(heads) == 1:
+        return [0]
     matrix = scores.astype(np.float64)
-    # Every tree pays this toll once; no gain elsewhere could make up for paying it twice.
-    matrix[:, 0] -= len(matrix) * (np.ptp(matrix) + 1)
     np.fill_diagonal(matrix, -np.inf)
-    return _chu_liu_edmonds(matrix)
+    # The best tree under any toll on roots is the one sought, if it has one root. A low toll leaves
+    # few cycles to contract, so the first just keeps all words but one from preferring the root.
+    leads = np.sort(matrix[1:, 0] - matrix[1:, 1:].max(1))
+    heads = _chu_liu_edmonds(matrix, max(leads[-2:].mean(), 0))
+    if heads.count(0) == 1:
+        return heads
+    # No gain elsewhere could make up for paying this toll twice.
+    return _chu_liu_edmonds(matrix, len(matrix) * (float(np.ptp(scores)) + 1))
 
 
 class _Contraction(NamedTuple):
@@ -94,8 +101,10 @@ class _Contraction(NamedTuple):
     """For each dependent outside, the place in the cycle of its best head."""
 
 
-def _chu_liu_edmonds(matrix: NDArray[np.float64]) -> list[int]:
+def _chu_liu_edmonds(scores: NDArray[np.float64], root_toll: float) -> list[int]:
     """Follows best heads toward the root and contracts each cycle met, in quadratic time."""
+    matrix = scores.copy()
+    matrix[:, 0] -= root_toll
     heads = np.zeros(len(matrix), np.intp)
     contractions = []
     settled = {0}
