@@ -201,7 +201,7 @@ def _strangeness(sample: str) -> float:
 
 
 def _stands_out(sample: str, strangeness: float) -> bool:
-    """Whether a paragraph amid English may be foreign: by its script, or as prose. Names are not."""
+    """Whether a paragraph amid English may be foreign. A list of names is not."""
     if not _VERY_STRANGE <= strangeness < 1:
         return strangeness == 1
     is_prose = sample.isupper() or any(map(str.islower, sample.split()))

@@ -142,10 +142,11 @@ class Annotator:
 
     def _read(self, forms: list[Forms], sizes: list[int], convention: Convention) -> list[Array]:
         """The network's outputs for stretches in order of size, as if they were one batch."""
-        outputs = [
-            self.network(self.inputs.batch([forms[i] for i in batch], [convention] * len(batch)))
+        batches = [
+            self.inputs.batch([forms[i] for i in batch], [convention] * len(batch))
             for batch in batches_by_size(sizes, _BATCH, self.inputs.reader.most_padding)
         ]
+        outputs = map(self.network, batches)
         return [padded_join(parts, _NO_SCORE) for parts in zip(*outputs, strict=True)]
 
 
