@@ -25,7 +25,7 @@ def test_only_the_middle_of_a_short_run_is_skipped(text, read):
 
 def test_a_word_that_may_be_split_is_not_plain():
     words = [[form, "", 0, 1] for form in ("its", "the", "The", "e.g.")]
-    assert plain_words(Lexicon(words=words, expansions={"its": ["it\ts"]})) == {"the"}
+    assert plain_words([Lexicon(words=words), Lexicon(expansions={"its": ["it\ts"]})]) == {"the"}
 
 
 def test_skipped_words_keep_their_places():

@@ -1,3 +1,4 @@
+import gc
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,8 @@ from udgraph.errors import UdgraphError, warn
 from udgraph.files import STANDARD_STREAM
 from udgraph.outputs import Format, names_folder
 from udgraph.parse.text.passages import Input
+
+_ALLOCATIONS_OF_A_MODEL = 1_000_000
 
 
 def parse(
@@ -90,7 +93,6 @@ def parse(
     from udgraph.corpus.parsing import ParseJob
     from udgraph.corpus.read.corpus import InputCorpus
     from udgraph.corpus.read.source import ReadOptions
-    from udgraph.corpus.resuming import parse_corpus_into
     from udgraph.parallel import parallel_map
     from udgraph.parse.pipeline import ParseOptions, Pipeline
 
@@ -122,12 +124,17 @@ def parse(
             "--text-field, --id-field and --keep-fields do nothing here: the input is parsed as "
             "plain text. Give a file whose name ends in .csv, .tsv, .xlsx, .parquet or .jsonl."
         )
+    if is_plain and mode is not Input.CONLLU:
+        # Plain text leaves no cycles, so a collection would only walk the model's lexicons.
+        gc.set_threshold(_ALLOCATIONS_OF_A_MODEL)
     mapper = partial(cluster_map, address=ray) if ray else partial(parallel_map, workers=jobs)
     job, progress = ParseJob(pipeline, mode, mapper, skip_invalid), Progress(out, skip_invalid)
     if out:
         stream = job.files(corpus.sources) if is_plain else job.corpus(corpus.parts())
         write_output(progress.follow(stream), out, replace)
     else:
+        from udgraph.corpus.resuming import parse_corpus_into
+
         for _ in progress.follow(parse_corpus_into(Path(output), corpus, job)):
             pass
     if progress.faults:

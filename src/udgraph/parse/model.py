@@ -41,7 +41,7 @@ class Format2Model:
         )
         self._convention = lru_cache(_CONVENTIONS_KEPT)(self._read_convention)
         self._plain_words = lru_cache(_CONVENTIONS_KEPT)(
-            lambda treebank: plain_words(self._convention(treebank).lexicons[treebank])
+            lambda treebank: plain_words(self._convention(treebank).lexicons.values())
         )
 
     def prepare(self, treebank: str) -> None:

@@ -1,6 +1,7 @@
 """udgraph's models as a back end: the segmenter and the network, working together."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count, pairwise
 from math import inf
 from pathlib import Path
 from threading import Lock
@@ -119,34 +120,32 @@ def _split(tokens: list[Token], odds: float) -> list[list[Token]]:
 
 
 def _words(tokens: list[Token]) -> list[Word]:
-    forms = (form for token in tokens for form in token.words)
-    return [Word(number, form) for number, form in enumerate(forms, 1)]
+    return list(map(Word, count(1), [form for token in tokens for form in token.words]))
 
 
 def _start_odds(tokens: list[Token]) -> list[float]:
-    odds: list[float] = []
-    before = -inf
-    for token in tokens:
-        odds.append(before if before > _SURE_NO_END else -inf)
-        odds += [-inf] * (len(token.words) - 1)
-        before = token.end_odds
-    return odds
+    odds = [-inf]
+    for _, words, end_odds in tokens:
+        if len(words) > 1:
+            odds += [-inf] * (len(words) - 1)
+        odds.append(end_odds if end_odds > _SURE_NO_END else -inf)
+    return odds[:-1]
 
 
 def _sentences(tokens: list[Token], words: list[Word]) -> list[Sentence]:
     """A sentence starts at each word with the id 1."""
     sentences: list[Sentence] = []
-    place = 0
-    for token in tokens:
-        parts = words[place : place + len(token.words)]
-        place += len(parts)
-        if parts[0].id == 1:
+    starts, place = [], 0
+    for form, parts, _ in tokens:
+        if (word := words[place]).id == 1:
             sentences.append(Sentence([]))
-        sentences[-1].words += parts
+            starts.append(place)
         if len(parts) > 1:
-            sentences[-1].multiword_tokens.append(
-                MultiwordToken(parts[0].id, parts[-1].id, token.form)
-            )
+            token = MultiwordToken(word.id, word.id + len(parts) - 1, form)
+            sentences[-1].multiword_tokens.append(token)
         else:
-            parts[0].form = token.form
+            word.form = form
+        place += len(parts)
+    for sentence, (start, stop) in zip(sentences, pairwise([*starts, place]), strict=True):
+        sentence.words = words[start:stop]
     return sentences

@@ -5,6 +5,7 @@ case, between two others, is one token and ends no sentence.
 """
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 
@@ -16,10 +17,11 @@ _LONGEST_RUN = 14
 _RUN = re.compile(b"(?<!\1)\1{3,%d}(?!\1)" % _LONGEST_RUN)
 
 
-def plain_words(lexicon: Lexicon) -> frozenset[str]:
-    """Those of small letters that the treebank has, and never splits."""
-    forms = filter(str.isalpha, filter(str.islower, [row[0] for row in lexicon.words]))
-    return frozenset(forms).difference(lexicon.expansions)
+def plain_words(lexicons: Collection[Lexicon]) -> frozenset[str]:
+    """Those of small letters that a treebank has, and that none splits."""
+    forms = [row[0] for lexicon in lexicons for row in lexicon.words]
+    plain = frozenset(filter(str.isalpha, filter(str.islower, forms)))
+    return plain.difference(*(lexicon.expansions for lexicon in lexicons))
 
 
 def skim(text: str, plain: frozenset[str]) -> Array:

@@ -11,6 +11,9 @@ from udgraph.conllu.ranges import within_token
 from udgraph.parse.text.passages import UNNUMBERED, Passage
 
 _SPACE = re.compile(r"\s*")
+_ODD_SPACE = re.compile(r"\s(?:\s+|(?<! ))")
+"""Any but a single plain one."""
+_NO_SPACE = "SpaceAfter=No"
 _ESCAPES = str.maketrans(
     {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r", "|": r"\p", "\\": r"\\"}
 )
@@ -23,6 +26,7 @@ def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
     """Fill in MISC, the comments and the words' ranges. The tokens must spell the passage."""
     text, offset = passage.text, passage.offset
     written = written_places(passage.written, text)
+    past_spaces = dict(match.span() for match in _ODD_SPACE.finditer(text))
     place = _skip_space(text, 0)
     notes = [f"SpacesBefore={_escape(text[:place])}"] if place else []
     for sentence in sentences:
@@ -38,14 +42,15 @@ def record_spacing(passage: Passage, sentences: Sequence[Sentence]) -> None:
                 parts = within_token(text[place:end], [word.form for word in words])
                 for word, (first, last) in zip(words, parts, strict=True):
                     word._put(offset + written[place + first], offset + written[place + last])
-            place = _skip_space(text, end)
+            place = past_spaces.get(end, end + text.startswith(" ", end))
             spelled.append(token.form + " " if place > end else token.form)
-            if place > end and text[end:place] != " ":
+            if end in past_spaces:
                 notes.append(f"SpacesAfter={_escape(text[end:place])}")
             elif place == end and not (passage.is_last and end == len(text)):
-                notes.append("SpaceAfter=No")
+                notes.append(_NO_SPACE)
             if notes:
-                token.misc, notes = _valid_cell("|".join(sorted(notes))), []
+                token.misc = _NO_SPACE if notes == [_NO_SPACE] else _cell(notes)
+                notes = []
         sentence.comments = [UNNUMBERED, f"# text = {''.join(spelled).rstrip()}"]
     if passage.starts_paragraph:
         sentences[0].comments.insert(0, "# newpar")
@@ -85,7 +90,8 @@ def _escape(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def _valid_cell(misc: str) -> str:
+def _cell(notes: list[str]) -> str:
+    misc = "|".join(sorted(notes))
     return _INVALID_IN_CELL.sub(lambda match: f"\\u{ord(match[0]):04X}", misc)
 
 
