@@ -20,7 +20,7 @@ CONTRIBUTED = "com.microsoft"
 _SMALLEST = 4096
 _SMALLEST_FOR_KERNELS = 16_000
 _LARGE_TABLE = 2_000_000
-_MULTIPLIED_LEVELS = 63  # Without VNNI, sums of products of full 8-bit values overflow.
+MULTIPLIED_LEVELS = 63  # Without VNNI, sums of products of full 8-bit values overflow.
 _STORED_LEVELS = 127
 _SMOOTHING = 0.6
 """How much of a channel's excess size moves into the weights (SmoothQuant, Xiao et al. 2023)."""
@@ -172,7 +172,7 @@ class _Rewriter:
 
     def _linear(self, states: _Bytes, name: str, bias_name: str, output: str) -> None:
         weights, divisors = self.weights[name], states.divisors[:, None]
-        integers, scales = rounded(weights * divisors, 0, _MULTIPLIED_LEVELS)
+        integers, scales = rounded(weights * divisors, 0, MULTIPLIED_LEVELS)
         # The bias makes up for what rounding the weights changes on average.
         bias = self.biases[bias_name] + states.means @ (weights - integers * scales / divisors)
         matrix, matrix_scales = self._store(name, integers, scales[0])
