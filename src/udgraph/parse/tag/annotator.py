@@ -97,7 +97,7 @@ class WordInputs:
         hashes = np.zeros((len(forms), max(map(len, forms)) + 1, SPELLING_FEATURES), np.uint32)
         for row, stretch, convention in zip(hashes, forms, conventions, strict=True):
             spelled = b"".join(map(_packed_spelling, stretch, repeat(convention.language)))
-            row[1 : len(stretch) + 1].flat = np.frombuffer(spelled, np.uint32)
+            row[1 : len(stretch) + 1] = np.frombuffer(spelled, (np.uint32, SPELLING_FEATURES))
         treebanks, languages = np.array([convention.ids for convention in conventions], np.int64).T
         return self.reader.batch(forms) | {
             "spellings": places_among(self.known_spellings, hashes),
