@@ -1,11 +1,16 @@
 """Frames that a reader agrees with, from trees that are right and from some that parsers give."""
 
+import dataclasses
+import gc
+import pickle
+
 import pytest
 from hypothesis import given, strategies
 
 import udgraph
 from tests.framing.summaries import summaries
 from tests.notation import CONTROL, GAPPING, RELATIVE, REPORTED, random_trees, tree
+from udgraph.framing.syntax import Node
 
 NEG, PART, INF, FIN = "Polarity=Neg", "VerbForm=Part", "VerbForm=Inf", "VerbForm=Fin"
 PASSIVE = f"Tense=Past|{PART}|Voice=Pass"
@@ -220,6 +225,38 @@ def test_a_clause_points_to_its_frame():
         "Bob left",
         (4, 5),
     )
+
+
+def test_frames_are_ordinary_frozen_records():
+    frame = udgraph.frames(tree("Ann/PROPN/2:nsubj sang/VERB/0:root"))[0]
+    assert frame.arguments[0].referent == "Ann"
+    for record, kind in (frame, udgraph.Frame), (frame.arguments[0], udgraph.Argument):
+        rebuilt = kind(**vars(record))
+        assert (type(record), hash(record), repr(record)) == (kind, hash(rebuilt), repr(rebuilt))
+        assert pickle.loads(pickle.dumps(record)) == rebuilt
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            record.start = 0
+
+
+def test_a_sentences_nodes_are_freed_without_the_collector():
+    def nodes():
+        return sum(type(item) is Node for item in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = nodes()
+        assert udgraph.frames(map(tree, (CONTROL, GAPPING, RELATIVE, REPORTED)))
+        assert nodes() == before
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("deps", ["9:nsubj", "2.1:nsubj", "nsubj"])
+def test_a_faulty_edge_is_named(deps):
+    sentence = tree("Ann/PROPN/2:nsubj sang/VERB/0:root")
+    sentence.words[0].deps = deps
+    with pytest.raises(udgraph.InputError, match=f"DEPS of node 1 has .{deps}"):
+        udgraph.frames(sentence)
 
 
 _TELLING = [*'"“”,:', "said", "not", "only", "no", "if", "without", "it", "may", "'d", "ne", "que"]

@@ -1,5 +1,6 @@
 """Denial, voice and understood arguments in other languages, on trees as the parsers give them."""
 
+import ast
 import json
 import re
 import shutil
@@ -178,6 +179,20 @@ def test_the_manual_explains_every_list():
     named = set(re.findall(r"`(\w+)`", (REPOSITORY / "docs/frames.md").read_text("utf-8")))
     assert {*get_args(ListName), *SETTINGS} <= named
     assert len(list(Path(vocabulary.__file__).parent.glob("vocabularies/??.toml"))) == 42
+
+
+def test_the_code_asks_only_for_lists_that_exist():
+    """A misspelled name would just never be found."""
+    asked = set()
+    for file in Path(vocabulary.__file__).parent.glob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            match node:
+                case ast.Compare(ast.Constant(name), [ast.In() | ast.NotIn()], [lists]):
+                    if re.search("lists|filled|marking|particles", ast.unparse(lists)):
+                        asked.add(name)
+                case ast.BinOp(_, ast.BitAnd(), ast.Set() as lists):
+                    asked |= ast.literal_eval(lists) - {"obj", "ccomp"}
+    assert {"hedges", "datives", "passives"} <= asked <= set(get_args(ListName))
 
 
 def may_sing(language=None):

@@ -47,8 +47,7 @@ _NO_CLAUSE = frozenset({"amod", "case", "mark", "fixed", "flat", "compound", "au
 _NOMINAL = frozenset({"nsubj", "obj", "obl", "nmod", "appos"})
 _OF_NOUNS = frozenset({"det", "compound", "amod", "nummod"})
 _OF_PREDICATES = frozenset({*SUBJECTS, "cop", "obj", "ccomp"})
-_MAIN = ("root", "parataxis", "ccomp")
-_MAY_PREDICATE = frozenset({*_MAIN, "conj", "xcomp"})
+_MAIN = frozenset({"root", "parataxis", "ccomp"})
 _CLAUSES = (*COMPLEMENTS, "advcl")
 _BY_SPAN = attrgetter("span")
 
@@ -159,12 +158,7 @@ class _SentenceReader:
         self._slots: dict[Node, list[Slot]] = {}
         self._predicates: dict[Node, Predicate] = {}
         for node in (*syntax.top_down, *syntax.empty_nodes):
-            if (
-                node.decimal
-                or (node.governed and not _OF_PREDICATES.isdisjoint(node.governed))
-                or (node.upos == "VERB" and _heads_clause(node))
-                or (node.relation in _MAY_PREDICATE and self._is_nonverbal_predicate(node))
-            ):
+            if self._is_predicate(node):
                 self._predicates[node] = self._predicate(node)
         asked = questions(syntax, self._quotations, self._negations) if self._predicates else set()
         self._claims = Claims(syntax, self._quotations, asked, self._predicates)
@@ -196,12 +190,8 @@ class _SentenceReader:
         return reading
 
     def _mentions(self, frames: list[tuple[Frame, Speech]]) -> list[Mention]:
-        dropped = {
-            slot.node
-            for slots in self._slots.values()
-            for slot in slots
-            if slot.is_dropped and not slot.node.decimal
-        }
+        slots = chain(*self._slots.values()) if self._syntax.vocabulary.drops_subjects else ()
+        dropped = {slot.node for slot in slots if slot.is_dropped and not slot.node.decimal}
         mentions = mentions_of(self._syntax, self._speller, dropped)
         if not self._quotations.stretches:
             return mentions
@@ -227,15 +217,16 @@ class _SentenceReader:
             conditions(node),
         )
 
-    def _is_nonverbal_predicate(self, node: Node) -> bool:
-        """For a word that has no subject, no object and no copula of its own."""
+    def _is_predicate(self, node: Node) -> bool:
+        if node.decimal or (node.governed and not _OF_PREDICATES.isdisjoint(node.governed)):
+            return True
         if node.upos == "VERB":
-            return False
+            return _heads_clause(node)
         if node.relation == "conj":
             return "cop" in [word.relation for word in node.auxiliaries]
         if node.relation == "xcomp":
             return bool(self._slots.get(node.parent))
-        if node.upos in ("INTJ", "X", "PUNCT"):
+        if node.relation not in _MAIN or node.upos in ("INTJ", "X", "PUNCT"):
             return False
         is_inflected = "aux" in node.below or node.upos == "AUX" or bool(node.light_verbs)
         return is_inflected or self._negations.is_negated(node, [])  # As in 暑くない.
@@ -253,26 +244,27 @@ class _SentenceReader:
             roles = [*roles, (ATTRIBUTE, Slot(ATTRIBUTE_LABEL, node))]
         start, end = (None, None) if node.decimal else self._speller.offsets(node.id, node.id)
         factuality, source = self._attributed(claim)
-        return new_frame(
-            id=node.name,
-            predicate=name,
-            form=node.form,
-            copula=copula,
-            negated=predicate.negated,
-            passive=predicate.passive,
-            elided=bool(node.decimal),
-            arguments=self._arguments(node, roles),
-            modal=predicate.modal,
-            mood=predicate.mood,
-            conditions=self._conditions(node, predicate.conditions) if predicate.conditions else (),
-            hypothetical=claim.hypothetical,
-            conjunction=self._conjunctions.get(node, "") if node.first in self._slots else "",
-            start=start,
-            end=end,
-            origin=self._origin,
-            question=claim.question,
-            factuality=factuality,
-            source=source,
+        conjunction = self._conjunctions.get(node, "") if node.first in self._slots else ""
+        return new_frame(  # In the order of the fields, since so many keywords make a slow call.
+            node.name,
+            name,
+            node.form,
+            copula,
+            predicate.negated,
+            predicate.passive,
+            bool(node.decimal),
+            self._arguments(node, roles),
+            predicate.modal,
+            predicate.mood,
+            self._conditions(node, predicate.conditions) if predicate.conditions else (),
+            claim.hypothetical,
+            conjunction,
+            start,
+            end,
+            self._origin,
+            claim.question,
+            factuality,
+            source,
         )
 
     def _copulas_frame(self, copula: Node, subjects: list[Slot], claim: Claim) -> Frame:
@@ -352,25 +344,31 @@ class _SentenceReader:
         is_noun = not (slot.words or head.decimal or (is_clause and slot.relation != "xcomp"))
         name = name_words(head) if is_noun else []
         short = words if words == [head] else short_form(head, words, name)
+        short_text = text if len(short) == len(words) else spell(short, head.id)[0]
+        name_text = "" if not name else text if name == words else spell(name)[0]
+        marker = " ".join([word.form for word in slot.markers]) if slot.markers else ""
+        head_id = head.name
+        frame = head_id if is_clause and head not in self._syntax.within_modals else None
+        person, number = ("", "") if is_clause else (head.features.person, head.features.number)
         return new_argument(
-            role=role,
-            relation=slot.graph_label or slot.label,
-            head=head.name,
-            head_form=head.form,
-            text=text,
-            span=(first, last),
-            marker=" ".join([word.form for word in slot.markers]) if slot.markers else "",
-            frame=head.name if is_clause and head not in self._syntax.within_modals else None,
-            short=text if len(short) == len(words) else spell(short, head.id)[0],
-            conjunction=self._conjunction(head, peers) if head in self._conjunctions else "",
-            inferred=slot.inferred,
-            start=start,
-            end=end,
-            lemma=head.lemma,
-            upos=head.upos,
-            person="" if is_clause else head.features.person,
-            number="" if is_clause else head.features.number,
-            name="" if not name else text if name == words else spell(name)[0],
+            role,
+            slot.graph_label or slot.label,
+            head_id,
+            head.form,
+            text,
+            (first, last),
+            marker,
+            frame,
+            short_text,
+            self._conjunction(head, peers) if head in self._conjunctions else "",
+            slot.inferred,
+            start,
+            end,
+            head.lemma,
+            head.upos,
+            person,
+            number,
+            name_text,
         )
 
     def _conjunction(self, head: Node, peers: set[Node]) -> str:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from udgraph.conllu import MultiwordToken, Sentence
+from udgraph.conllu import MultiwordToken, Sentence, universal
 from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
-from udgraph.conllu.tree import universal
 from udgraph.framing.syntax import BY_ID, Node
 from udgraph.framing.vocabulary import GAP
 

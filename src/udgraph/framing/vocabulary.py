@@ -105,7 +105,7 @@ ListName = Literal[
     "animates",
 ]
 Lists = frozenset[ListName]
-"""The lists that have a word. mypy refuses `"name" in lists` if no list has that name."""
+"""The lists that have a word."""
 
 SETTINGS = {"drops_subjects": True, "capitalises_nouns": False}
 """What a file may say besides its lists, with the defaults."""
@@ -133,7 +133,7 @@ def plain(text: str) -> str:
     return _OPTIONAL_MARKS.sub("", text.lower().replace("’", "'").replace("ٱ", "ا"))
 
 
-class Test(NamedTuple):
+class _Test(NamedTuple):
     """An entry such as `*me|upos=VERB`."""
 
     name: ListName
@@ -142,7 +142,7 @@ class Test(NamedTuple):
     """A pattern that the form or the lemma must fit, which spares most words the test."""
 
     @classmethod
-    def of(cls, name: ListName, entry: str) -> "Test":
+    def of(cls, name: ListName, entry: str) -> "_Test":
         parts = entry.split("|")
         patterns = (part.removeprefix("form=").removeprefix("lemma=") for part in parts)
         return cls(name, parts, next((plain(p) for p in patterns if p and "=" not in p), "*"))
@@ -182,7 +182,7 @@ class Vocabulary:
         """The lists that are not empty."""
         self._index: dict[str, Lists] = {}
         self._patterns: dict[ListName, re.Pattern[str]] = {}
-        self._tests: list[Test] = []
+        self._tests: list[_Test] = []
         self._phrases: dict[ListName, dict[str, list[list[str]]]] = {}
         for name, text in lists.items():
             if name in self.entries:
@@ -192,7 +192,7 @@ class Vocabulary:
         self._tested = _any_of([test.spelling for test in self._tests])
 
     def _add(self, name: ListName, entries: list[str]) -> None:
-        self._tests += [Test.of(name, entry) for entry in entries if "=" in entry]
+        self._tests += [_Test.of(name, entry) for entry in entries if "=" in entry]
         self.entries[name] = frozenset(plain(entry) for entry in entries if "=" not in entry)
         alone = frozenset([name])
         for entry in self.entries[name]:
@@ -202,21 +202,25 @@ class Vocabulary:
         if entries:
             self.filled.add(name)
 
+    @lru_cache(maxsize=2000)  # noqa: B019 - One bound holds for all languages together.
     def lists_with(self, text: str) -> Lists:
         """The lists that have a word or a phrase, which must be `plain` already."""
+        return self._search(text)
+
+    def _search(self, text: str) -> Lists:
         found = self._index.get(text, _NO_LISTS)
         for name, pattern in self._patterns.items():
             if pattern.match(text):
                 found |= {name}
         return found
 
-    @lru_cache(maxsize=10_000)  # noqa: B019 - One bound holds for all languages together.
-    def look_up(self, form: str, lemma: str) -> tuple[str, str, Lists, tuple[Test, ...]]:
+    @lru_cache(maxsize=10_000)  # noqa: B019
+    def look_up(self, form: str, lemma: str) -> tuple[str, str, Lists, tuple[_Test, ...]]:
         """Both as `plain`, the lists that have either, and the tests that the word may pass."""
         form, lemma = plain(form), plain(lemma)
-        lists, is_tested = self.lists_with(form), self._tested.match(form)
+        lists, is_tested = self._search(form), self._tested.match(form)
         if lemma != form:
-            others = self.lists_with(lemma)
+            others = self._search(lemma)
             lists = lists | others if lists and others else lists or others
             is_tested = is_tested or self._tested.match(lemma)
         tests = [t for t in self._tests if is_spelled(form, lemma, t.spelling)] if is_tested else ()
@@ -226,7 +230,7 @@ class Vocabulary:
         """By its first word, the rest of each entry of a list."""
         if name not in self._phrases:
             found: dict[str, list[list[str]]] = {}
-            for first, *rest in map(str.split, sorted(self.entries[name])):
+            for first, *rest in filter(None, map(str.split, sorted(self.entries[name]))):
                 found.setdefault(first, []).append(rest)
             self._phrases[name] = found
         return self._phrases[name]

@@ -108,13 +108,17 @@ def rows_of(
     """A row for each argument, and one for a predicate that has none."""
     for frame in frames:
         origin = frame.origin or Origin()
-        kept = tuple(map(origin.fields.get, fields))
-        condition = "; ".join([f"{c.marker} {c.text}".lstrip() for c in frame.conditions])
+        kept = tuple(map(origin.fields.get, fields)) if fields else ()
+        condition = "; ".join(map(_with_marker, frame.conditions))
         shared = _origin_cells(origin) + _frame_cells(frame) + (name or origin.sent_id, condition)
         for argument in frame.arguments:
             yield _in_order(shared + _argument_cells(argument) + argument.span) + kept
         if not frame.arguments:
             yield _in_order(shared + _NO_ARGUMENT) + kept
+
+
+def _with_marker(argument: Argument) -> str:
+    return f"{argument.marker} {argument.text}".lstrip()
 
 
 def sentence_record(name: str, sentence: Sentence, frames: list[Frame]) -> dict[str, Any]:
