@@ -29,7 +29,7 @@ Bands = Sequence[Sequence[int]]
 """The first and last of each run of layers whose mean is read."""
 
 _LONGEST_WINDOW = 256
-_BATCH_PIECES = 440
+_BATCH_PIECES = 512
 
 
 class Encoder:

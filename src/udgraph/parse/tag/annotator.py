@@ -41,7 +41,7 @@ _SHAPES = Translation(
 
 Forms = Sequence[str]
 
-_BATCH = 320
+_BATCH = 384
 """In pieces or words. The network's states then stay in the processor's cache."""
 _GROUP, _GROUP_SCORES = 1600, 400_000
 """Batches are labelled together, up to so many words, and so many scores of their bundles."""

@@ -1,9 +1,8 @@
 """Gives each passage of a document its language, while reading only a window ahead."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 
 from udgraph.errors import ModelError, UdgraphError, error_at
 from udgraph.models.choice import Chooser
@@ -33,7 +32,7 @@ class LanguageTeller:
         main = ""
         for window in batched(items, _weight, _WINDOW):
             blocks = [_blocks(item) if isinstance(item, Passage) else [] for item in window]
-            parts = [part for block in blocks for part in block]
+            parts = list(chain.from_iterable(blocks))
             texts = [part.text for part in parts]
             languages = self._identifier.languages(texts, main) if parts else []
             if parts:
@@ -42,9 +41,12 @@ class LanguageTeller:
                     raise error_at(parts[0].source, 0, self._chooser.refusal(main), ModelError)
             for language in set(languages):
                 is_known(language)  # Fetches an encoder here, before several workers need it.
-            told = zip(parts, languages, strict=True)
+            told = iter(languages)
             for item, block in zip(window, blocks, strict=True):
-                yield from _joined(islice(told, len(block))) if block else [item]
+                if len(block) == 1:
+                    yield block[0]._replace(language=next(told))
+                else:
+                    yield from _joined(zip(block, told, strict=False)) if block else [item]
 
     def _watched(self, items: Iterator[_Item], place: str) -> Iterator[_Item]:
         opening = next(batched(items, _weight, OPENING), [])
@@ -58,7 +60,7 @@ def _weight(item: _Item) -> int:
 
 
 def _commonest(texts: list[str], languages: list[str]) -> str:
-    sizes = Counter[str]()
+    sizes = dict.fromkeys(languages, 0)
     for text, language in zip(texts, languages, strict=True):
         sizes[language] += len(text)
     return max(sizes, key=sizes.__getitem__)

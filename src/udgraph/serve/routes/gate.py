@@ -141,16 +141,17 @@ class Guarded:
         try:
             body = await self._read(request)
         except ClientDisconnect:
-            return None
+            return
         except HTTPException as error:
-            return await _refuse_unread(error, scope, receive, send)
-        answer = asyncio.create_task(self._answer(request, body, send))
-        hang_up = asyncio.ensure_future(receive())  # After the body, nothing else can come.
-        try:
-            await asyncio.wait([answer, hang_up], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            answer.cancel()
-            hang_up.cancel()
+            await _refuse_unread(error, scope, receive, send)
+            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as deadline:
+                watching = asyncio.create_task(_end_on_hang_up(receive, deadline))
+                try:
+                    await self._answer(request, body, send)
+                finally:
+                    watching.cancel()
 
     async def _read(self, request: Request) -> bytes:
         size, chunks = len(request.scope["query_string"]), []
@@ -178,6 +179,11 @@ class Guarded:
         except Exception as error:
             response = _refusal(error, request.scope)
         await response(request.scope, request.receive, send)
+
+
+async def _end_on_hang_up(receive: Receive, deadline: asyncio.Timeout) -> None:
+    await receive()  # After the body, nothing else can come.
+    deadline.reschedule(0)
 
 
 async def off_loop(size: int, read: Callable[..., _Result], *arguments: Any) -> _Result:

@@ -27,7 +27,8 @@ _LARGEST_SLICE = 10_000
 """In characters. Text that is mostly blanks makes a task seem faster than it is."""
 _DECAY = 0.8
 _GATHERING = 0.3
-"""How long a worker may wait for a fuller batch, as a share of the time that its last one took."""
+"""How long a worker waits for one more request, as a share of the time that its last batch took.
+While they keep coming, it may wait for the whole of that time."""
 
 _Outcome = list[Any] | Exception
 """The results for the items of one slice, or the error that they caused."""
@@ -177,10 +178,12 @@ class Scheduler:
         if not self._short and answered == 1:
             return
         expected = answered + len(self._short) // self._jobs
+        now, longest = asyncio.get_running_loop().time, min(seconds, _SLICE_SECONDS)
+        end = now() + longest
         with suppress(TimeoutError):
-            async with asyncio.timeout(_GATHERING * min(seconds, _SLICE_SECONDS)):
-                while len(self._short) < expected and not self._long:
-                    arrival.clear()
+            while len(self._short) < expected and not self._long:
+                arrival.clear()
+                async with asyncio.timeout_at(min(now() + _GATHERING * longest, end)):
                     await arrival.wait()
 
     def _next_batch(self, queue: deque[_Slice]) -> list[_Slice]:
