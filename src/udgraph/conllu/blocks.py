@@ -27,7 +27,7 @@ COMMENT_OPENINGS = ("#", '"#')
 CUT_SHORT = "# udgraph stopped here with an error."
 """Ends a failed command's output in a pipe, so that the next one does not take it for whole."""
 
-_BATCH_LINES = 1200
+_BATCH_LINES = 2000
 _LONG_LINE = 250
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _PLAIN_SENTENCE = re.compile(r"((?:#(?!\s*global\.columns).*\n)*+[0-9].*(?:\n[0-9].*)*+)\n\n")

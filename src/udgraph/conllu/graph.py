@@ -47,7 +47,7 @@ class Graph:
 
 
 def has_graph(sentence: Sentence) -> bool:
-    return any(word.deps != "_" for word in sentence.words)
+    return [word.deps for word in sentence.words].count("_") < len(sentence.words)
 
 
 @lru_cache(maxsize=20_000)

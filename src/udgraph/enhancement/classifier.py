@@ -3,12 +3,11 @@
 LightGBM fits them, and NumPy runs them: importing LightGBM takes longer than most runs do.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain, repeat
-from math import exp
+from math import exp, inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,10 +21,6 @@ The code 0 stands for any unknown name. A new format only appends columns, so an
 reads the first ones.
 """
 
-_MaskNumbers = Callable[[Iterable[Any]], Iterable[int]]
-"""For some values of one column, which mask each has."""
-
-_REMEMBERED_NUMBERS = 200
 _ROWS_AT_ONCE = 16
 """The masks of so many rows fit in the processor's cache."""
 
@@ -77,26 +72,46 @@ class _Forest:
         for number, tree in enumerate(trees):
             for column, split in _splits(tree, number):
                 splits[column].append(split)
-        self._mask_numbers: dict[int, _MaskNumbers] = {}
-        masks, count = [all_leaves[None]], 1
-        for column, tests in splits.items():
-            goes_left, self._mask_numbers[column] = _outcomes(tests, vocabularies[column], count)
+        self._names: dict[int, tuple[dict[str, int], int]] = {}
+        """For each column of names that is tested: the mask of each name, and of any other."""
+        self._numeric: list[int] = []
+        masks, count, steps, step_masks = [all_leaves[None]], 1, [], []
+        for column, tests in sorted(splits.items()):
+            if (vocabulary := vocabularies[column]) is None:
+                ends = [*sorted({split.threshold for split in tests}), inf]
+                goes_left = np.less_equal.outer(ends, [split.threshold for split in tests])
+                steps += [complex(len(self._numeric), end) for end in ends]
+                step_masks += range(count, count + len(ends))
+                self._numeric.append(column)
+            else:
+                goes_left = _names_going_left(tests, len(vocabulary))
+                self._names[column] = {n: count + code for n, code in vocabulary.items()}, count
             masks.append(_masks(tests, goes_left, all_leaves))
             count += len(goes_left)
         self._masks = np.concatenate(masks)
+        # Complex numbers sort by their real part first, so one search serves all the columns.
+        self._steps, self._step_masks = np.array(steps, complex), np.array(step_masks, np.intp)
 
     def scores(self, rows: Sequence[FeatureRow]) -> list[float]:
-        lookups = self._mask_numbers
-        if not lookups:  # No tree has a split.
-            return [float(self._values.sum())] * len(rows)
-        columns = list(zip(*rows, strict=True))
-        found = chain.from_iterable([find(columns[column]) for column, find in lookups.items()])
-        numbers = np.fromiter(found, np.intp, len(lookups) * len(rows)).reshape(-1, len(rows))
+        numbers = self._mask_numbers(list(zip(*rows, strict=True)), len(rows))
         parts = (numbers[:, at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE))
         reached = np.concatenate([np.bitwise_and.reduce(self._masks.take(p, 0)) for p in parts])
         values = self._values.take(self._first_leaves + np.bitwise_count(reached - 1))
         # Unlike `sum`, this adds in LightGBM's order, whatever the size of the batch.
         return list(values.cumsum(axis=1)[:, -1].tolist())
+
+    def _mask_numbers(self, columns: list[tuple[Any, ...]], rows: int) -> NDArray[np.intp]:
+        """[masks, rows]: those that each row's values select, after the one of all leaves."""
+        names = [
+            map(known.get, columns[column], repeat(other))
+            for column, (known, other) in self._names.items()
+        ]
+        of_names = np.fromiter(chain(repeat(0, rows), *names), np.intp).reshape(-1, rows)
+        numbers = chain.from_iterable([columns[column] for column in self._numeric])
+        # The trees were fitted on numbers of single precision.
+        values = np.fromiter(numbers, np.single).astype(float).reshape(-1, rows)
+        found = self._steps.searchsorted(np.arange(len(values))[:, None] + 1j * values)
+        return np.concatenate([of_names, self._step_masks[found]])
 
 
 def _splits(tree: dict[str, str], number: int) -> Iterator[tuple[int, _Split]]:
@@ -120,26 +135,12 @@ def _splits(tree: dict[str, str], number: int) -> Iterator[tuple[int, _Split]]:
         yield columns[node], _Split(number, threshold, names, left, right)
 
 
-def _outcomes(
-    splits: list[_Split], vocabulary: dict[str, int] | None, first: int
-) -> tuple[NDArray[np.bool_], _MaskNumbers]:
-    """[values, splits]: whether a value goes left. And each value's row, counted from `first`."""
-    if vocabulary is None:
-        thresholds = [split.threshold for split in splits]
-        steps = sorted(set(thresholds))
-        goes_left = np.less_equal.outer([*steps, np.inf], thresholds)
-
-        @lru_cache(maxsize=_REMEMBERED_NUMBERS)
-        def find(value: float) -> int:
-            # The trees were fitted on numbers of single precision.
-            return first + bisect_left(steps, float(np.single(value)))
-
-        return goes_left, partial(map, find)
-    size = len(vocabulary) // 8 + 1
+def _names_going_left(splits: list[_Split], names: int) -> NDArray[np.bool_]:
+    """[codes, splits]"""
+    size = names // 8 + 1
     packed = b"".join(split.names.to_bytes(size, "little") for split in splits)
     bits = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(-1, size), 1, bitorder="little")
-    known = {name: first + code for name, code in vocabulary.items()}
-    return bits.T.astype(bool), lambda names: map(known.get, names, repeat(first))
+    return bits.T.astype(bool)
 
 
 def _masks(

@@ -111,8 +111,10 @@ class Node:
         self.relation = relation = universal(deprel)
         if head.roles is _NO_ROLES:
             head.roles = {relation: [self]}
+        elif relation in head.roles:
+            head.roles[relation].append(self)
         else:
-            head.roles.setdefault(relation, []).append(self)
+            head.roles[relation] = [self]
 
     def move(self, head: "Node", deprel: str) -> None:
         siblings = self.head.roles[self.relation]
@@ -231,6 +233,7 @@ class Draft:
             del node.head
             if node.antecedent or node.original:
                 node.antecedent = node.original = None
+        self.nodes, self.links = [], []
 
 
 def _still_true(misc: str, deps: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from typing import SupportsFloat
 
@@ -10,7 +11,7 @@ from udgraph.conllu.graph import has_graph
 from udgraph.conllu.reader import sentences_in
 from udgraph.enhancement import ENHANCEMENTS
 from udgraph.enhancement.classifier import FeatureRow
-from udgraph.enhancement.draft import TREE, Draft, Link
+from udgraph.enhancement.draft import EXPLANATION, TREE, Draft, Link
 from udgraph.enhancement.existing.adding import added_to
 from udgraph.enhancement.existing.graph import keep_other_nodes, reserve_places
 from udgraph.enhancement.existing.misfits import misfits
@@ -28,7 +29,7 @@ from udgraph.files import PATH_TYPES, StrPath
 from udgraph.models.catalogue import UNIVERSAL, profile_language
 from udgraph.parallel import batched
 
-BATCH_WORDS = 1200
+BATCH_WORDS = 2000
 """Enough to keep the classifiers busy, and few enough for the drafts to stay in the cache."""
 
 _REMEMBERED_LABELS = 15_000
@@ -134,6 +135,7 @@ class Enhancer:
         self._labeller = Labeller(conventions)
         self._needed = self._labeller.extended | MARKED | HELD
         """The relations of the tree's edges that the judge and the labels read or change."""
+        self._is_inert = lru_cache(maxsize=1000)(self._finds_inert)
         self._chosen: dict[_LabelKey, str] = {}
         self._engine = RuleEngine(
             conventions, profile.matcher, self._enhancements, set(conventions.kinds)
@@ -166,7 +168,7 @@ class Enhancer:
         summary = summary or EnhanceSummary()
         summary.enhanced += len(sentences)
         if options.add is None:
-            drafts = self.drafts(sentences)
+            drafts = self.drafts([s for s in sentences if not self._copy_tree(s, summary)])
             for draft in drafts:
                 summary.replace(draft.sentence, kept_nodes=keep_other_nodes(draft))
         else:
@@ -176,6 +178,25 @@ class Enhancer:
                 for marker, link in options.registry.keep_to(draft):
                     summary.drop(marker, link, draft.sentence)
             draft.store(options.explain, keeps_notes=is_adding)
+
+    def _copy_tree(self, sentence: Sentence, summary: EnhanceSummary) -> bool:
+        """Give a sentence its tree as its graph, if nothing in it calls for a draft."""
+        if sentence.empty_nodes or self._options.explain:
+            return False
+        for word in sentence.words:
+            is_plain = self._is_inert(word.deprel, not word.head)
+            if not is_plain or EXPLANATION in word.misc:
+                return False
+        summary.replace(sentence, kept_nodes=0)
+        for word in sentence.words:
+            word.deps = f"{word.head}:{word.deprel}"
+        sentence.add_columns("DEPS")
+        return True
+
+    def _finds_inert(self, deprel: str, is_root: bool) -> bool:
+        is_extended = universal(deprel) in self._labeller.extended or deprel.startswith(_MARKED)
+        is_placed = deprel == "root" if is_root else universal(deprel) != "root"
+        return is_placed and not is_extended and self._engine.is_inert(deprel)
 
     def drafts(self, sentences: Sequence[Sentence]) -> list[Draft]:
         """The graphs of checked trees, which are left as they are."""
@@ -229,9 +250,9 @@ class Enhancer:
         for link in chain.from_iterable([draft.links for draft in drafts]):
             if link.rule == TREE and universal(link.deprel) not in extended:
                 link.label = link.deprel
-            elif len(choices := choices_for(query := label_query(link, with_case))) == 1 or (
-                not self._labels
-            ):
+                continue
+            choices = choices_for(query := label_query(link, with_case))
+            if len(choices) == 1 or not self._labels:
                 link.label = choices[0].label
             elif label := chosen.get(key := (query, label_setting(link, query))):
                 link.label = label

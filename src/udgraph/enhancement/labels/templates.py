@@ -71,15 +71,14 @@ def family(link: Link) -> str:
 
 
 def label_query(link: Link, with_case: bool = True) -> LabelQuery:
-    relation = universal(link.deprel)
-    group = family(link)
+    deprel = source = link.deprel
+    relation, group = universal(deprel), family(link)
     marked = relation in (MARKED if group == "tree" else _MARKED_ELSEWHERE)
     markers, cases = label_parts(link, relation) if marked and with_case else ((), ())
-    same_role = link.source and (group != "control" or universal(link.source.deprel) in SUBJECTS)
-    source = link.source.deprel if link.source and same_role else link.deprel
-    if link.rule in ("bare-relative", "relativiser"):
-        source = link.deprel
-    return LabelQuery(group, link.deprel, source, markers, cases)
+    if link.source and link.rule not in ("bare-relative", "relativiser"):
+        same_role = group != "control" or universal(link.source.deprel) in SUBJECTS
+        source = link.source.deprel if same_role else deprel
+    return LabelQuery(group, deprel, source, markers, cases)
 
 
 def spellings(query: LabelQuery, conventions: Conventions) -> dict[str, str]:
@@ -141,9 +140,11 @@ class Labeller:
         templates = self.conventions.templates
         in_use = templates.get(query.key) or templates.get(f"tree {universal(query.deprel)}", [])
         allowed = dict.fromkeys(labels[template] for template in in_use if template in labels)
+        if len(allowed) < 2:  # No classifier will ask for its sources.
+            return [LabelChoice(next(iter(allowed), query.deprel), "", "", "")]
         return [
             LabelChoice(
                 label, *_sources(tuple([name for name, its in labels.items() if its == label]))
             )
-            for label in allowed or [query.deprel]
+            for label in allowed
         ]

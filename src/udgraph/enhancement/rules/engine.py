@@ -6,13 +6,20 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from udgraph.conllu import universal
 from udgraph.enhancement.conventions import Conventions
 from udgraph.enhancement.draft import Draft, Link, Node
 from udgraph.enhancement.gaps.matcher import GapMatcher
 from udgraph.enhancement.rules import RULES, TRIGGERS, Rule
 from udgraph.enhancement.rules.coordination import fitting_relation, shared_governors
 from udgraph.enhancement.rules.gapping import GAP, restore_gaps
-from udgraph.enhancement.rules.relative import PREDICATE, REF, RELATIVE_CLAUSE, relativisers
+from udgraph.enhancement.rules.relative import (
+    CLAUSES,
+    PREDICATE,
+    REF,
+    RELATIVE_CLAUSE,
+    relativisers,
+)
 
 Judge = Callable[[list[tuple[Draft, Link]]], Sequence[bool]]
 
@@ -68,6 +75,17 @@ class RuleEngine:
                 candidates += [(agenda, link) for link in self._untried(agenda, proposed)]
             self._judge(candidates, judge)
 
+    def is_inert(self, deprel: str) -> bool:
+        """Whether a word with this label sets off no rule, and keeps the label."""
+        relation, conventions = universal(deprel), self.conventions
+        return not (
+            any(relation in TRIGGERS[rule] for rule in self._rules.values())
+            or relation in ("orphan", *self._relative_clauses)
+            or ":relcl" in deprel
+            or deprel in conventions.usual_subtypes
+            or any(sign.startswith(f"{relation} ") for sign in conventions.gap_signs)
+        )
+
     def _triggered(self, relations: Set[str]) -> _Plan:
         triggers = _ALL_TRIGGERS & relations
         if triggers not in self._plans:
@@ -98,13 +116,25 @@ class RuleEngine:
         candidates = []
         if self._restores_gaps(draft):
             candidates = restore_gaps(draft, self.conventions, self.matcher, unmarked)
-        if "relative" in self.enhancements:
+        if "relative" in self.enhancements and self._may_have_relativiser(draft):
             candidates += relativisers(draft, self.conventions)
         if needed is None or self.kinds is None or GAP in draft.relations:
             self._link_all(draft)
         else:
             self._link_some(draft, needed, {link.dependent for link in candidates})
         return filter(self._is_possible, candidates)
+
+    def _may_have_relativiser(self, draft: Draft) -> bool:
+        if CLAUSES.isdisjoint(draft.relations):
+            return False
+        return not self._relative_clauses.isdisjoint(draft.relations) or any(
+            ":relcl" in node.deprel for node in draft.nodes
+        )
+
+    @cached_property
+    def _relative_clauses(self) -> set[str]:
+        """The relations of the clauses in which a relativiser counts, besides any `:relcl`."""
+        return {r for r in CLAUSES if self.kinds is None or f"relativiser {r}" in self.kinds}
 
     def _link_all(self, draft: Draft) -> None:
         restored = {link.dependent: link for link in draft.links}
@@ -115,9 +145,8 @@ class RuleEngine:
                     link.rule, link.probability = made.rule, made.probability
 
     def _link_some(self, draft: Draft, needed: Set[str], relativisers: Set[Node]) -> None:
-        sources = self._triggered(
-            draft.relations | {REF} if relativisers else draft.relations
-        ).sources
+        relations = draft.relations | {REF} if relativisers else draft.relations
+        sources, links = self._triggered(relations).sources, draft.links
         for node in draft.nodes[1:]:
             relation = node.relation
             if (
@@ -126,7 +155,7 @@ class RuleEngine:
                 or "conj" in node.roles
                 or node in relativisers
             ):
-                draft.links.append(Link(node.head, node, node.deprel))
+                links.append(Link(node.head, node, node.deprel))
             else:
                 node.is_implied = True
 

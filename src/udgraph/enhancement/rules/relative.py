@@ -20,8 +20,6 @@ def relativisers(draft: Draft, conventions: Conventions) -> Iterator[Link]:
 
     "the boy whose dog barks": ref(boy, whose)
     """
-    if CLAUSES.isdisjoint(draft.relations):
-        return
     known, sure = conventions.relativisers, conventions.sure_relativisers
     for node in draft.nodes[1 : len(draft.sentence.words) + 1]:
         is_likely = node.word.upos in _WORD_CLASSES and _may_relativise(node, known)
