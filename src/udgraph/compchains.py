@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from operator import add, itemgetter
 from typing import NamedTuple
 
 from udgraph.conllu import Sentence, Word, check_tree, universal
@@ -19,6 +18,9 @@ class Chain(NamedTuple):
     words: tuple[int, ...] = ()
 
 
+UNCHAINED = Chain(NO_CHAIN)
+
+
 def compchain(sentence: Sentence, exact_relations: bool = False) -> str | None:
     """A sentence's compchain, such as `"RXC"`, or `None` for the paper's ∅.
 
@@ -30,10 +32,12 @@ def compchain(sentence: Sentence, exact_relations: bool = False) -> str | None:
 
 
 def root_chain(sentence: Sentence, exact_relations: bool = False) -> Chain:
-    root = next(word for word in sentence.words if word.head == 0)
-    if root.upos != "VERB":
-        return Chain(NO_CHAIN)
-    return _descend(root, _complements(sentence, exact_relations))
+    for word in sentence.words:
+        if word.head == 0 and word.upos == "VERB":
+            return _descend(word, _complements(sentence, exact_relations))
+        if word.head == 0:
+            break
+    return UNCHAINED
 
 
 def clause_chains(sentence: Sentence, exact_relations: bool = False) -> dict[int, Chain]:
@@ -50,19 +54,6 @@ def clause_chains(sentence: Sentence, exact_relations: bool = False) -> dict[int
         for word in sentence.words
         if word.head == 0 or (word.upos == "VERB" and word.id not in linked)
     }
-
-
-def embedding_depths(sentence: Sentence) -> list[int]:
-    """For the root, 0, and each word: how many complement clauses it lies within."""
-    depths = [0] + ["comp" in w.deprel and universal(w.deprel) in LINKS for w in sentence.words]
-    if not any(depths):
-        return [0] * len(depths)
-    # Pointer jumping: each round doubles the number of ancestors that a word's sum takes in.
-    above = [0] + [word.head for word in sentence.words]
-    while any(above):
-        ancestors = itemgetter(*above)
-        depths, above = list(map(add, depths, ancestors(depths))), list(ancestors(above))
-    return depths
 
 
 def in_order(names: Iterable[str]) -> list[str]:
@@ -103,11 +94,11 @@ def _complements(sentence: Sentence, exact_relations: bool) -> dict[int, list[Wo
 
 def _descend(start: Word, complements: dict[int, list[Word]]) -> Chain:
     if start.upos != "VERB":
-        return Chain(NO_CHAIN)
+        return UNCHAINED
     name, path = "R", [start.id]
     while below := complements.get(path[-1]):
         if len(below) > 1:
-            return Chain(NO_CHAIN)
+            return UNCHAINED
         name += LINKS[universal(below[0].deprel)]
         path.append(below[0].id)
     return Chain(name, tuple(path))

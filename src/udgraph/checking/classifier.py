@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from udgraph.checking.columns import Codes
+from udgraph.conllu.coded import Codes
 
 Scores = NDArray[np.float32]
 

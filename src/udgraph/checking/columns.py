@@ -1,50 +1,21 @@
 """All the words of a treebank as arrays, in which like contexts can be counted at once."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from udgraph.conllu import Sentence, universal
+from udgraph.conllu.coded import CodedColumn, Codes, Mask
 from udgraph.conllu.nodes import feature_map
 
-Codes = NDArray[np.int64]
 Numbers = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 _MULTIPLIER = 0x9E3779B97F4A7C15 - 2**64
 _MOST_CLASSES = 100
 _FUNCTION_TAGS = ("PUNCT", "ADP", "SCONJ", "CCONJ", "AUX", "PART")
 _SHAPE = (("case",), ("mark",), ("cc",), ("cop", "aux"), ("nsubj", "csubj"), ("fixed",))
-
-
-class CodedColumn(NamedTuple):
-    codes: Codes
-    """For each word, the place of its value in `names`."""
-    names: list[str]
-
-    @classmethod
-    def of(cls, values: Iterable[str]) -> "CodedColumn":
-        values = list(values)
-        places = {name: place for place, name in enumerate(dict.fromkeys(["", *values]))}
-        return cls(np.fromiter(map(places.get, values), np.int64, len(values)), list(places))
-
-    def mapped(self, names: Iterable[str]) -> "CodedColumn":
-        """With each name replaced by its counterpart."""
-        table = CodedColumn.of(names)
-        return CodedColumn(table.codes[self.codes], table.names)
-
-    def limited(self, replace: Callable[[str], str]) -> "CodedColumn":
-        """With the rarest names replaced, if there are more than a classifier can hold."""
-        kept = set(np.argsort(-np.bincount(self.codes), kind="stable")[:_MOST_CLASSES].tolist())
-        names = enumerate(self.names)
-        return self.mapped(
-            name if code in kept or not code else replace(name) for code, name in names
-        )
-
-    def among(self, *names: str) -> Mask:
-        return np.array([name in names for name in self.names])[self.codes]
 
 
 class Columns:
@@ -64,10 +35,10 @@ class Columns:
         """The indices of the ends of the word's phrase."""
         self.form = CodedColumn.of(word.form.lower() for word in words)
         self.lemma = CodedColumn.of(word.lemma for word in words)
-        self.upos = CodedColumn.of(word.upos for word in words).limited(lambda _: "_")
+        self.upos = _limited(CodedColumn.of(word.upos for word in words), lambda _: "_")
         self.xpos = CodedColumn.of(word.xpos for word in words)
         self.feats = CodedColumn.of(word.feats for word in words)
-        self.deprel = CodedColumn.of(word.deprel for word in words).limited(universal)
+        self.deprel = _limited(CodedColumn.of(word.deprel for word in words), universal)
         self.relation = self.deprel.mapped(map(universal, self.deprel.names))
 
         form, lemma, upos = self.form.codes, self.lemma.codes, self.upos.codes
@@ -118,6 +89,15 @@ class Columns:
             if not self.has_head[ancestor].any():
                 return first, last
             ancestor = ancestor[ancestor]
+
+
+def _limited(column: CodedColumn, replace: Callable[[str], str]) -> CodedColumn:
+    """With the rarest names replaced, if there are more than a classifier can hold."""
+    kept = set(np.argsort(-np.bincount(column.codes), kind="stable")[:_MOST_CLASSES].tolist())
+    names = enumerate(column.names)
+    return column.mapped(
+        name if code in kept or not code else replace(name) for code, name in names
+    )
 
 
 def hashed(*columns: NDArray[Any]) -> Codes:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from udgraph.checking.columns import CodedColumn, Columns
+from udgraph.checking.columns import Columns
 from udgraph.conllu import Sentence, Word, universal
+from udgraph.conllu.coded import CodedColumn
 from udgraph.conllu.nodes import attribute
 from udgraph.conllu.tree import find_cycle
 from udgraph.errors import ModelError, warn

@@ -12,19 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from udgraph.checking.classifier import LeaveOneOut, Scores, encode
-from udgraph.checking.columns import (
-    CodedColumn,
-    Codes,
-    Columns,
-    KeyIndex,
-    Mask,
-    Numbers,
-    commonest,
-    hashed,
-)
+from udgraph.checking.columns import Columns, KeyIndex, Numbers, commonest, hashed
 from udgraph.checking.ranking import LEAST_ODDS, MOST_EXAMPLES, Candidate, Signals, odds_of, times
 from udgraph.checking.second_opinion import Opinion
 from udgraph.conllu import Word, universal
+from udgraph.conllu.coded import CodedColumn, Codes, Mask
 
 _OPTIONS = 6
 """How many possible heads a word has."""

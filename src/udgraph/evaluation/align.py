@@ -9,13 +9,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise, repeat
 
-from udgraph.compchains import embedding_depths
 from udgraph.conllu import Sentence, Word
 from udgraph.errors import InputError, LimitError, UdgraphError, quote
-from udgraph.evaluation.pairing import PendingSentence, characters, pending, token_texts
+from udgraph.evaluation.pairing import PendingSentence, pending, token_texts
 
 _LARGEST_COMPARISON = 1_000_000
 _CONTEXT_TOKENS = 4
@@ -26,13 +24,8 @@ _REMEDIES = (
     "To compare two releases on the sentences that they share, use --by-id."
 )
 
-
-class TokenSpan(NamedTuple):
-    """The characters of a word's token, counted without spaces."""
-
-    start: int
-    end: int
-    is_multiword: bool
+TokenSpan = tuple[int, int, bool]
+"""The start and the end of a word's token, counted without spaces, and whether it has several."""
 
 
 class Side:
@@ -40,37 +33,33 @@ class Side:
 
     def __init__(self, sentences: list[Sentence], is_gold: bool) -> None:
         self.sentences, self.is_gold = sentences, is_gold
-        self._depths: list[int] = []
         if len(sentences) == 1:
             self.words = sentences[0].words
             self.offsets = [0, len(self.words)]
-            self.heads = [word.head for word in self.words]
         else:
             self.words = [word for sentence in sentences for word in sentence.words]
             self.offsets = [0, *accumulate(len(sentence.words) for sentence in sentences)]
-            self.heads = [w.head and w.head + place - w.id for place, w in enumerate(self.words, 1)]
 
-    @property
-    def depths(self) -> list[int]:
-        if not self._depths:  # `cached_property` takes a lock, which shows in the scorer's time.
-            for sentence in self.sentences:
-                self._depths += embedding_depths(sentence)[1:]
-        return self._depths
+    @cached_property
+    def heads(self) -> list[int]:
+        return [w.head and w.head + place - w.id for place, w in enumerate(self.words, 1)]
 
     @cached_property
     def spans(self) -> list[TokenSpan]:
         spans: list[TokenSpan] = []
-        end = 0
-        for sentence in self.sentences:
-            for token, words in sentence.tokens():
-                start, end = end, end + len(characters(token.form))
-                spans += [TokenSpan(start, end, token is not words[0])] * len(words)
+        ends = [0]
+        for sentence, offset in zip(self.sentences, self.offsets, strict=False):
+            ends = list(accumulate(map(len, token_texts(sentence)), initial=ends[-1]))
+            spans += zip(ends, ends[1:], repeat(False), strict=False)
+            for token in sorted(sentence.multiword_tokens, key=lambda token: token.first):
+                start, end, _ = spans[at := offset + token.first - 1]
+                spans[at : at + 1] = [(start, end, True)] * (token.last - token.first + 1)
         return spans
 
     @cached_property
     def sentence_spans(self) -> list[tuple[int, int]]:
         spans = self.spans
-        return [(spans[first].start, spans[last - 1].end) for first, last in pairwise(self.offsets)]
+        return [(spans[first][0], spans[last - 1][1]) for first, last in pairwise(self.offsets)]
 
     def sentence_index(self, place: int) -> int:
         return bisect_right(self.offsets, place - 1) - 1
@@ -101,8 +90,8 @@ class Stretch:
         """For the root and each system word, the gold word that it matches or else starts in."""
         if self.has_same_words:
             return self.to_gold
-        starts, spans = [span.start for span in self.gold.spans], self.system.spans
-        return [p if p >= 0 else bisect_right(starts, spans[-p - 1].start) for p in self.to_gold]
+        starts, spans = [start for start, _, _ in self.gold.spans], self.system.spans
+        return [p if p >= 0 else bisect_right(starts, spans[-p - 1][0]) for p in self.to_gold]
 
 
 def align(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Iterator[Stretch]:
@@ -236,7 +225,8 @@ class FileAlignment:
 
 
 def _tokenisation(sentence: Sentence) -> object:
-    ranges = [(token.first, token.last, token.form) for token in sentence.multiword_tokens]
+    tokens = sentence.multiword_tokens
+    ranges = [(token.first, token.last, token.form) for token in tokens] if tokens else None
     return [word.form for word in sentence.words], ranges
 
 
@@ -277,7 +267,8 @@ def _align_words(
     to_gold = [-place for place in range(len(system) + 1)]
     i = j = 0
     while i < len(left) and j < len(right):
-        if left[i].is_multiword or right[j].is_multiword:
+        (start, end, is_multiword), (other_start, other_end, other_is_multiword) = left[i], right[j]
+        if is_multiword or other_is_multiword:
             gold_run, system_run = _multiword_region(left, right, i, j)
             forms = (
                 [word.form.lower() for word in side[run]]
@@ -286,10 +277,10 @@ def _align_words(
             for in_gold, in_system in _common_subsequence(*forms):
                 to_gold[system_run.start + in_system + 1] = gold_run.start + in_gold + 1
             i, j = gold_run.stop, system_run.stop
-        elif left[i] == right[j]:
+        elif start == other_start and end == other_end:
             i, j = i + 1, j + 1
             to_gold[j] = i
-        elif left[i].start <= right[j].start:
+        elif start <= other_start:
             i += 1
         else:
             j += 1
@@ -301,16 +292,19 @@ def _multiword_region(
 ) -> tuple[slice, slice]:
     """The words of both sides under a run of overlapping multiword tokens."""
     sides, at = (left, right), [i, j]
-    opener = 0 if left[i].is_multiword else 1
-    token, opposite = sides[opener][at[opener]], sides[1 - opener][at[1 - opener]]
-    at[1 - opener] += not opposite.is_multiword and opposite.start < token.start
-    starts, end = list(at), token.end
+    opener = 0 if left[i][2] else 1
+    start, end, _ = sides[opener][at[opener]]
+    opposite_start, _, is_multiword = sides[1 - opener][at[1 - opener]]
+    at[1 - opener] += not is_multiword and opposite_start < start
+    starts = list(at)
     while True:
-        due = [(spans[at[side]], side) for side, spans in enumerate(sides) if at[side] < len(spans)]
-        if not any(s.end <= end or (s.is_multiword and s.start < end) for s, _ in due):
+        due = [
+            (*spans[at[side]], side) for side, spans in enumerate(sides) if at[side] < len(spans)
+        ]
+        if not any(last <= end or (is_multi and first < end) for first, last, is_multi, _ in due):
             return slice(starts[0], at[0]), slice(starts[1], at[1])
-        span, side = min(due, key=lambda pair: pair[0].start)
-        end = max(end, span.end) if span.is_multiword else end
+        _, last, is_multiword, side = min(due, key=lambda span: span[0])
+        end = max(end, last) if is_multiword else end
         at[side] += 1
 
 

@@ -120,7 +120,7 @@ def _caveats(samples: Samples) -> list[str]:
 
 def _counts_by_unit(scorer: Scorer, unit_of: _Array, units: int) -> Any:
     """A sparse [3 × (metrics + chains), units]: correct, gold and system counts."""
-    counts = np.array(scorer.counts, float).reshape(-1, 3, len(METRICS))
+    counts = np.concatenate(scorer.counts, dtype=float)
     rows = counts.transpose(0, 2, 1).reshape(len(counts), -1)
     stretches, columns = np.nonzero(rows)
     values = rows[stretches, columns]

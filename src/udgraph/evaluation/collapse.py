@@ -1,24 +1,31 @@
 """Collapses the empty nodes of an enhanced graph, as the IWPT shared tasks did for scoring."""
 
 from functools import lru_cache
+from math import inf
 
 from udgraph.conllu import Graph, Sentence
-from udgraph.conllu.graph import Edge
+from udgraph.conllu.graph import Edge, parse_dependency
 from udgraph.errors import LimitError
 
 CollapsedEdge = tuple[int, int, str]
 """An edge between two words: the place of its head, that of its dependent, and its label."""
 
 _MOST_PATHS = 100_000
-_OUT_OF_RANGE = 10**9
+
+
+def collapsed_cells(sentence: Sentence) -> list[str]:
+    """Each word's DEPS in the collapsed graph. A cell that cannot be read raises its error."""
+    cells = [word.deps for word in sentence.words]
+    if not sentence.empty_nodes and max(map(_last_head, cells), default=0) <= len(cells):
+        return cells
+    items: list[list[str]] = [[] for _ in cells]
+    for head, dependent, label in collapse(sentence):
+        items[dependent - 1].append(f"{head}:{label}")
+    return ["|".join(edges) or "_" for edges in items]
 
 
 def collapse(sentence: Sentence) -> list[CollapsedEdge]:
     """The graph's edges, with each path through empty nodes as one, such as `conj>nsubj`."""
-    if not sentence.empty_nodes:
-        found = [(h, word.id, label) for word in sentence.words for h, label in _cell(word.deps)]
-        if not found or max(found)[0] <= len(sentence.words):
-            return found
     return [edge for edge, _ in collapsed_paths(sentence)]
 
 
@@ -40,11 +47,10 @@ def collapsed_paths(sentence: Sentence) -> list[tuple[CollapsedEdge, tuple[Edge,
     ]
 
 
-@lru_cache(maxsize=20_000)
-def _cell(deps: str) -> list[tuple[int, str]]:
-    """A plain DEPS cell. Anything else gets a head out of range, and so the careful reading."""
-    items = (item.partition(":") for item in deps.split("|") if deps != "_")
-    return [
-        (int(head) if head.isdecimal() and label and len(head) < 9 else _OUT_OF_RANGE, label)
-        for head, _, label in items
-    ]
+@lru_cache(maxsize=8000)
+def _last_head(deps: str) -> float:
+    """Infinite unless every edge of the cell comes from the root or from a word."""
+    if deps == "_":
+        return 0
+    heads = [parse_dependency(item)[0] for item in deps.split("|")]
+    return max([head[0] if head and not head[1] else inf for head in heads])

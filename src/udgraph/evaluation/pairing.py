@@ -11,7 +11,7 @@ from udgraph.conllu import Sentence, check_tree
 from udgraph.conllu.blocks import Block, read_blocks
 from udgraph.conllu.reader import parse_block, sentences_in
 from udgraph.errors import InputError, UdgraphError
-from udgraph.evaluation.collapse import collapse
+from udgraph.evaluation.collapse import collapsed_cells
 from udgraph.files import PATH_TYPES, StrPath
 
 PathOrSentences = StrPath | Iterable[Sentence]
@@ -38,7 +38,7 @@ class PendingSentence:
                 sentence = parse_block(self.item) if isinstance(self.item, Block) else self.item
                 check_tree(sentence)
                 if self._skip_invalid:
-                    collapse(sentence)  # A fault in DEPS would otherwise show only in scoring.
+                    collapsed_cells(sentence)  # A fault in DEPS would show only in scoring.
                 self._outcome = self.item = sentence
             except UdgraphError as error:
                 if not self._skip_invalid:
@@ -82,7 +82,13 @@ def characters(form: str) -> str:
 
 
 def token_texts(sentence: Sentence) -> list[str]:
-    return [characters(token.form) for token, _ in sentence.tokens()]
+    """The `characters` of each token, which are mostly just its form."""
+    if sentence.multiword_tokens:
+        forms = [token.form for token, _ in sentence.tokens()]
+    else:
+        forms = [word.form for word in sentence.words]
+    whole = "".join(forms)
+    return forms if characters(whole) == whole else list(map(characters, forms))
 
 
 def _legible_forms(block: Block) -> Iterator[str]:

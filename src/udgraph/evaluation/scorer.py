@@ -3,23 +3,27 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple, dataclass, field, replace
-from operator import add, sub
+from itertools import islice
+from operator import add
 from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from udgraph import __version__
 from udgraph.conllu.graph import has_graph
 from udgraph.display import renderers
 from udgraph.errors import UdgraphError
 from udgraph.evaluation.align import FileAlignment, Stretch
+from udgraph.evaluation.batch import Batch, Edges, Words
 from udgraph.evaluation.collapse import CollapsedEdge
-from udgraph.evaluation.metrics import graphs
+from udgraph.evaluation.metrics import graphs, trees
 from udgraph.evaluation.metrics.breakdowns import (
     ARGUMENTS,
     ENHANCEMENT,
     LAS_TABLES,
     TREE_ARGUMENTS,
     Breakdowns,
-    argument_rows,
 )
 from udgraph.evaluation.metrics.chains import (
     ChainOptions,
@@ -29,8 +33,9 @@ from udgraph.evaluation.metrics.chains import (
     paired_chains,
 )
 from udgraph.evaluation.metrics.counts import Counts, Mismatch
+from udgraph.evaluation.metrics.errors import Errors, by_stretch
 from udgraph.evaluation.metrics.graphs import GRAPH_METRICS
-from udgraph.evaluation.metrics.trees import TREE_METRICS, tree_errors, tree_totals
+from udgraph.evaluation.metrics.trees import TREE_METRICS
 from udgraph.evaluation.pairing import (
     IndexedFile,
     Pairing,
@@ -217,19 +222,32 @@ class StretchObserver(Protocol):
     def add(self, stretch: Stretch, judgement: Judgement) -> None: ...
 
 
+class _Waiting:
+    """The stretches that are gathered to be judged together."""
+
+    def __init__(self) -> None:
+        self.batch = Batch()
+        self.has_gold_graph: list[bool] = []
+        self.is_enhanced: list[bool] = []
+        """Whether it was known, by then, that there will be enhanced scores."""
+        self.udeval_counts: list[list[tuple[int, ...]]] = []
+        self.observed: list[tuple[Stretch, list[ChainPair]]] = []
+
+
 class Scorer:
     """Scores one system. It keeps the counts of each stretch, which a bootstrap resamples."""
 
     def __init__(self, settings: ScoreSettings, observer: StretchObserver | None = None) -> None:
         self._settings, self.observer = settings, observer
         self._breakdowns = Breakdowns()
+        self._waiting = _Waiting()
         self._has_system_graph = False
         self.coverage = Coverage()
         self.pairing: Pairing | None = None
         self.skipped: list[UdgraphError] = []
         self.verdicts: list[ChainVerdict] = []
-        self.counts = array("i")
-        """[stretches, (correct, gold, system), METRICS], flattened."""
+        self.counts: list[NDArray[Any]] = []
+        """For each batch: [stretches, (correct, gold, system), METRICS]."""
         self.ends = array("i")
         """For each stretch, how many gold sentences lie before its end."""
 
@@ -242,33 +260,17 @@ class Scorer:
     ) -> None:
         alignment = FileAlignment(gold, system, self._settings.skip_invalid)
         for stretch in alignment:
-            judgement = self.add(stretch)
-            if self.observer:
-                self.observer.add(stretch, judgement)
+            self._add(stretch)
+            if self._waiting.batch.is_full:
+                self._judge()
+        self._judge()
         self.coverage.total, self.skipped = alignment.gold_sentences, alignment.errors
 
-    def add(self, stretch: Stretch) -> Judgement:
-        gold = stretch.gold
-        self._breakdowns.add_words(gold)
-        errors = [] if stretch.is_copy else tree_errors(stretch)
-        gold_edges, system_edges = self._add_graphs(stretch, errors)
-        self._count(stretch, errors, len(gold_edges), len(system_edges))
-        chains = paired_chains(stretch, self._settings.chains)
-        for place, truth, found, is_right in chains:
-            length = len(gold.sentence_at(max(place, 1)).words)
-            verdict = ChainVerdict(truth.name, found.name, is_right, length, len(self.ends))
-            self.verdicts.append(verdict)
-        size, coverage = len(gold.sentences), self.coverage
-        self.ends.append(stretch.number + size)
-        coverage.sentences += size
-        coverage.chains += size if chains else 0
-        coverage.failed += size if stretch.failure else 0
-        return Judgement(errors, chains, gold_edges, system_edges)
-
     def evaluation(self) -> Evaluation:
-        width, breakdowns = len(METRICS), self._breakdowns
-        sums = [sum(self.counts[column :: 3 * width]) for column in range(3 * width)]
-        metrics = {name: Counts(*sums[index::width]) for index, name in enumerate(METRICS)}
+        breakdowns, sums = self._breakdowns, np.zeros((3, len(METRICS)), np.int64)
+        for counts in self.counts:
+            sums += counts.sum(axis=0, dtype=np.int64)
+        metrics = {name: Counts(*row) for name, row in zip(METRICS, sums.T.tolist(), strict=True)}
         coverage, is_enhanced = self.coverage, self._is_enhanced
         if not is_enhanced:
             metrics = {name: metrics[name] for name in TREE_METRICS}
@@ -291,59 +293,69 @@ class Scorer:
         """A system with no DEPS at all is a basic parser, and has no enhanced scores."""
         return self._has_system_graph and self.coverage.scored > 0
 
-    def _add_graphs(
-        self, stretch: Stretch, errors: list[Mismatch]
-    ) -> tuple[set[CollapsedEdge], set[CollapsedEdge]]:
-        """Adds to the tree's errors those of the graph and the arguments, and gives the edges."""
+    def _add(self, stretch: Stretch) -> None:
+        """Take all that needs the stretch's sentences, which need not be kept after that."""
+        gold, waiting = stretch.gold, self._waiting
+        differences = () if stretch.is_copy else trees.differences(stretch)
+        waiting.batch.add(stretch, *self._scored_deps(stretch), differences)
+        waiting.is_enhanced.append(self._is_enhanced)
+        if self._settings.like_udeval:
+            waiting.udeval_counts.append(list(map(astuple, graphs.counts_like_udeval(stretch))))
+        chains = paired_chains(stretch, self._settings.chains)
+        for place, truth, found, is_right in chains:
+            length = len(gold.sentence_at(max(place, 1)).words)
+            verdict = ChainVerdict(truth.name, found.name, is_right, length, len(self.ends))
+            self.verdicts.append(verdict)
+        size, coverage = len(gold.sentences), self.coverage
+        self.ends.append(stretch.number + size)
+        coverage.sentences += size
+        coverage.chains += size if chains else 0
+        coverage.failed += size if stretch.failure else 0
+        if self.observer:
+            waiting.observed.append((stretch, chains))
+
+    def _scored_deps(self, stretch: Stretch) -> tuple[list[str], list[str]]:
+        """Those of each side. The system's count only where the gold data has a graph."""
         gold, size = stretch.gold, len(stretch.gold.sentences)
-        truth = set(graphs.edges_of(gold))
-        found = truth if stretch.is_copy else set(graphs.edges_of(stretch.system))
-        self._has_system_graph |= bool(found) and not stretch.failure
-        with_graph = bool(truth) if size == 1 else sum(map(has_graph, gold.sentences))
+        truth = graphs.deps_of(gold)
+        found = truth if stretch.is_copy else graphs.deps_of(stretch.system)
+        has_truth, has_found = graphs.has_edges(truth), graphs.has_edges(found)
+        self._has_system_graph |= has_found and not stretch.failure
+        with_graph = has_truth if size == 1 else sum(map(has_graph, gold.sentences))
         self.coverage.scored += with_graph
-        if not (is_whole := with_graph == size):
-            found = graphs.under_gold_graph(stretch, found) if truth else set()
-        if found:
-            self._breakdowns.add_edges(graphs.edge_rows(truth, gold, is_whole))
-            if found is not truth and (found != truth or not stretch.has_same_words):
-                errors += list(graphs.graph_errors(stretch, truth, found, errors, is_whole))
-        elif truth:
+        self._waiting.has_gold_graph.append(with_graph == size)
+        if with_graph < size:
+            found = graphs.under_gold_graph(stretch, found) if has_truth else ["_"] * len(found)
+            has_found = graphs.has_edges(found)
+        if has_truth and not has_found:
             self.coverage.without_graph += with_graph
-            for error in graphs.missing_graphs(gold, truth, is_whole):
-                self._breakdowns.add_edges(error.rows)
-                errors.append(error)
-        if not is_whole or not self._is_enhanced:
-            errors += self._add_tree_arguments(stretch, is_whole)
         return truth, found
 
-    def _add_tree_arguments(self, stretch: Stretch, has_gold_graph: bool) -> list[Mismatch]:
-        """They count where the gold data has no DEPS, and everywhere for a basic parser."""
-        tables = [] if has_gold_graph else [ARGUMENTS]
-        if not self._is_enhanced:
-            tables.append(TREE_ARGUMENTS)
-        truth = graphs.tree_arguments(stretch.gold)
-        for table in tables:
-            self._breakdowns.add_edges(argument_rows(truth, stretch.gold, table))
-        return [] if stretch.is_copy else list(graphs.tree_argument_errors(stretch, truth, tables))
-
-    def _count(
-        self, stretch: Stretch, errors: list[Mismatch], gold_edges: int, system_edges: int
-    ) -> None:
-        correct = gold = [*tree_totals(stretch.gold), gold_edges, gold_edges]
-        system = gold
-        if not stretch.is_copy:
-            system = [*tree_totals(stretch.system), system_edges, system_edges]
-        if errors:
-            self._breakdowns.add_errors(errors)
-            missed = dict.fromkeys(METRICS, 0)
-            for metric in [m for error in errors if error.is_gold for m in error.metrics]:
-                missed[metric] += 1
-            correct = list(map(sub, gold, missed.values()))
-        rows = [correct, gold, system]
+    def _judge(self) -> None:
+        """Find the errors of the waiting stretches, and count them."""
+        waiting, self._waiting = self._waiting, _Waiting()
+        if not waiting.batch.sizes:
+            return
+        words, has_gold_graph = Words(waiting.batch), np.array(waiting.has_gold_graph)
+        edges, is_misattached = words.graph(), trees.misattached(words)
+        errors = trees.tree_errors(words, is_misattached)
+        # Arguments come from the trees where the gold data has no DEPS, or for a basic parser.
+        tables = {ARGUMENTS: ~has_gold_graph, TREE_ARGUMENTS: ~np.array(waiting.is_enhanced)}
+        for gold_rows, found in (
+            graphs.judge_graphs(edges, is_misattached, has_gold_graph),
+            graphs.judge_tree_arguments(words, tables),
+        ):
+            self._breakdowns.add_gold(gold_rows)
+            errors += found
+        self._breakdowns.add_words(words)
+        for kind in errors:
+            self._breakdowns.add_errors(kind, words)
+        counts = _counts(edges, errors)
         if self._settings.like_udeval:
-            graph = zip(*map(astuple, graphs.counts_like_udeval(stretch)), strict=True)
-            rows = [[*row[: len(TREE_METRICS)], *end] for row, end in zip(rows, graph, strict=True)]
-        self.counts.fromlist(rows[0] + rows[1] + rows[2])
+            counts[..., len(TREE_METRICS) :] = np.transpose(waiting.udeval_counts, (0, 2, 1))
+        self.counts.append(counts.astype(np.min_scalar_type(counts.max())))
+        if self.observer:
+            _show(self.observer, waiting.observed, edges, errors)
 
     def _notes(self, coverage: Coverage, las: Counts) -> list[str]:
         notes = coverage.notes()
@@ -361,6 +373,33 @@ class Scorer:
                 "left out, and arguments are read from the basic trees. `udgraph enhance` adds one."
             )
         return notes
+
+
+def _counts(edges: Edges, errors: list[Errors]) -> NDArray[np.int64]:
+    """[stretches, (correct, gold, system), METRICS]"""
+    words = edges.words
+    totals = np.dstack([trees.tree_totals(words), *[words.count(edges.dependent)] * 2])
+    gold, system = totals[:, 0], totals[:, 1]
+    correct = gold.copy()
+    for kind in errors:
+        for metric, counts_against in kind.metrics.items():
+            correct[:, METRICS.index(metric)] -= words.count(kind.at[counts_against])[:, 0]
+    return np.stack([correct, gold, np.where(words.is_copy[:, None], gold, system)], axis=1)
+
+
+def _show(
+    observer: StretchObserver,
+    stretches: list[tuple[Stretch, list[ChainPair]]],
+    edges: Edges,
+    errors: list[Errors],
+) -> None:
+    spelled = iter(edges.spelled(np.arange(len(edges.head))))
+    sizes, listed = edges.words.count(edges.dependent).tolist(), by_stretch(errors, edges.words)
+    for (stretch, chains), its_sizes, its_errors in zip(stretches, sizes, listed, strict=True):
+        truth, found = (set(islice(spelled, size)) for size in its_sizes)
+        observer.add(
+            stretch, Judgement(its_errors, chains, truth, truth if stretch.is_copy else found)
+        )
 
 
 def score_by_id(gold: IndexedFile, systems: Sequence[IndexedFile], scorers: list[Scorer]) -> None:

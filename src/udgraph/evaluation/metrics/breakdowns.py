@@ -4,18 +4,19 @@ A row is named with its table, as in `relation/obj`. The gold items of each row 
 and the metrics file their errors under the same rows.
 """
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+
+import numpy as np
 
 from udgraph.conllu import universal
+from udgraph.conllu.coded import CodedColumn, Codes, Mask
 from udgraph.enhancement import ENHANCEMENTS
-from udgraph.evaluation.align import Side
-from udgraph.evaluation.collapse import CollapsedEdge
-from udgraph.evaluation.metrics.counts import Counts, Mismatch
+from udgraph.evaluation.batch import Edges, Words
+from udgraph.evaluation.metrics.counts import Counts
+from udgraph.evaluation.metrics.errors import Errors
 from udgraph.framing.roles import role_of
 
 LAS_TABLES = ("relation", "arc_length", "sentence_length", "depth")
@@ -29,7 +30,6 @@ FROM_TREE = "cause/tree"
 _COPIED = "tree"
 _OTHER = "other"
 _FARTHEST_STEPS = 12
-_BATCH = 5000
 
 
 class _Bins:
@@ -41,109 +41,79 @@ class _Bins:
         self.names = [str(low) if low == high else f"{low}-{high}" for low, high in bounds]
         self.names.append(f"{ends[-1] + 1}+")
 
-    def __call__(self, number: int) -> str:
-        return self.names[bisect_left(self._ends, number)]
+    def rows(self, table: str, numbers: Codes) -> CodedColumn:
+        names = ["", *(f"{table}/{name}" for name in self.names)]
+        return CodedColumn(np.searchsorted(self._ends, numbers) + 1, names)
 
 
-_ARC_LENGTH = _Bins(1, 1, 2, 4, 7, 12)
+_ARC_LENGTH = _Bins(0, 0, 1, 2, 4, 7, 12)
+_ARC_LENGTH.names[0] = "root"
 _SENTENCE_LENGTH = _Bins(1, 5, 10, 20, 30, 50)
 _DEPTH = _Bins(0, 0, 1, 2, 3)
-
-
-def _arc_length(step: int) -> str:
-    return _ARC_LENGTH(abs(step)) if step else "root"
-
-
-_ROW_OF: dict[str, Callable[[Any], str]] = {
-    "relation": universal,
-    "arc_length": _arc_length,
-    "sentence_length": _SENTENCE_LENGTH,
-    **dict.fromkeys(("depth", ARGUMENTS, TREE_ARGUMENTS), _DEPTH),
-}
 _ROW_ORDER = {
-    "arc_length": ["root", *_ARC_LENGTH.names],
+    "arc_length": _ARC_LENGTH.names,
     "sentence_length": _SENTENCE_LENGTH.names,
     ENHANCEMENT: [*ENHANCEMENTS, _OTHER, _COPIED],
     **dict.fromkeys(("depth", ARGUMENTS, TREE_ARGUMENTS), _DEPTH.names),
 }
 
 
-class _BatchedCounter:
-    """Takes its items in batches, since one update of a `Counter` costs more than a sentence."""
-
-    def __init__(self) -> None:
-        self._counts: Counter[Any] = Counter()
-        self._waiting: list[Any] = []
-
-    def add(self, items: Iterable[Any]) -> None:
-        self._waiting += items
-        if len(self._waiting) > _BATCH:
-            self.counts()
-
-    def counts(self) -> Counter[Any]:
-        self._counts.update(self._waiting)
-        self._waiting.clear()
-        return self._counts
-
-
 class Breakdowns:
     """An item that is right counts in the row that it has in the gold data."""
 
     def __init__(self) -> None:
-        self._words = {table: _BatchedCounter() for table in LAS_TABLES}
-        """The values of the gold words, such as their depths, which are put in rows at the end."""
-        self._edges = _BatchedCounter()
-        self._missed, self._spurious = _BatchedCounter(), _BatchedCounter()
+        self._totals, self._missed, self._spurious = Counter[str](), Counter[str](), Counter[str]()
+        self._deprels = Counter[str]()
+        self._relations: dict[str, None] = {}
+        """Those of either side, as they first occur."""
 
-    def add_words(self, gold: Side) -> None:
-        counters = self._words
-        counters["relation"].add([word.deprel for word in gold.words])
-        counters["arc_length"].add([word.head and word.head - word.id for word in gold.words])
-        counters["depth"].add(gold.depths)
-        for sentence in gold.sentences:
-            counters["sentence_length"].add([len(sentence.words)] * len(sentence.words))
+    def add_words(self, words: Words) -> None:
+        self.add_gold([rows.at(words.is_gold) for rows in word_rows(words)])
+        deprels = words.deprel.at(words.is_gold)
+        codes, firsts, counts = np.unique(deprels.codes, return_index=True, return_counts=True)
+        for place in np.argsort(firsts).tolist():
+            self._deprels[deprels.names[codes[place]]] += int(counts[place])
+        self._relations.update(dict.fromkeys(words.relation.names))
 
-    def add_edges(self, rows: Sequence[str]) -> None:
-        self._edges.add(rows)
+    def add_gold(self, tables: Iterable[CodedColumn]) -> None:
+        for rows in tables:
+            self._totals.update(rows.counts())
 
-    def add_errors(self, errors: list[Mismatch]) -> None:
-        self._missed.add([row for error in errors if error.is_gold for row in error.rows])
-        self._spurious.add([row for error in errors if not error.is_gold for row in error.rows])
+    def add_errors(self, errors: Errors, words: Words) -> None:
+        if len(errors.at):
+            is_gold = words.is_gold[errors.at]
+            for rows in errors.rows:
+                self._missed.update(rows.at(is_gold).counts())
+                self._spurious.update(rows.at(~is_gold).counts())
 
     def table(self, name: str) -> dict[str, Counts]:
-        rows = dict.fromkeys((*ENHANCEMENTS, _COPIED), Counts()) if name == ENHANCEMENT else {}
-        totals = _rows_of(name, self._edges)
-        if name in LAS_TABLES:
-            totals = [(_ROW_OF[name](v), n) for v, n in self._words[name].counts().most_common()]
-        changes = [(row, n, n, n) for row, n in totals]
-        changes += [(row, -n, 0, -n) for row, n in _rows_of(name, self._missed)]
-        changes += [(row, 0, 0, n) for row, n in _rows_of(name, self._spurious)]
-        for row, *change in changes:
-            rows[row] = rows.get(row, Counts()) + Counts(*change)
-        return {row: rows[row] for row in _ROW_ORDER.get(name, rows) if row in rows}
+        """The commonest relations come first, and the rows of other tables have a fixed order."""
+        commonest = (universal(deprel) for deprel, _ in self._deprels.most_common())
+        table = {}
+        for row in _ROW_ORDER.get(name) or [*commonest, *self._relations]:
+            key = f"{name}/{row}"
+            correct = self._totals[key] - self._missed[key]
+            counts = Counts(correct, self._totals[key], correct + self._spurious[key])
+            if counts != Counts() or (name == ENHANCEMENT and row != _OTHER):
+                table[row] = counts
+        return table
 
     def errors_from_trees(self) -> float | None:
         edges = sum(self.table(ENHANCEMENT).values(), Counts())
         errors = edges.gold + edges.system - 2 * edges.correct
-        from_trees = self._missed.counts()[FROM_TREE] + self._spurious.counts()[FROM_TREE]
-        return from_trees / errors if errors else None
+        return (self._missed[FROM_TREE] + self._spurious[FROM_TREE]) / errors if errors else None
 
 
-def _rows_of(table: str, counter: _BatchedCounter) -> list[tuple[str, int]]:
-    parts = ((key.partition("/"), count) for key, count in counter.counts().items())
-    return [(row, count) for (name, _, row), count in parts if name == table]
-
-
-@lru_cache(maxsize=10_000)
-def _row_key(table: str, value: str | int) -> str:
-    return f"{table}/{_ROW_OF[table](value)}"
-
-
-def word_rows(side: Side, place: int) -> Sequence[str]:
-    """A word's row in each of the `LAS_TABLES`."""
-    word, length = side.words[place - 1], len(side.sentence_at(place).words)
-    step = word.head and word.head - word.id
-    return tuple(map(_row_key, LAS_TABLES, (word.deprel, step, length, side.depths[place - 1])))
+def word_rows(words: Words) -> list[CodedColumn]:
+    """Each word's row in each of the `LAS_TABLES`."""
+    relation, arc_length, sentence_length, depth = LAS_TABLES
+    steps = np.where(words.head > 0, np.abs(words.head - words.index), 0)
+    return [
+        words.relation.mapped(f"{relation}/{name}" for name in words.relation.names),
+        _ARC_LENGTH.rows(arc_length, steps),
+        _SENTENCE_LENGTH.rows(sentence_length, words.length),
+        _DEPTH.rows(depth, words.depth),
+    ]
 
 
 @lru_cache(maxsize=10_000)
@@ -154,66 +124,57 @@ def argument_role(label: str) -> str:
     return gap + role if role else ""
 
 
-def argument_rows(edges: Iterable[CollapsedEdge], side: Side, table: str) -> list[str]:
-    """The row of each of those edges that lead to an argument."""
-    depths = side.depths
-    return [_row_key(table, depths[place - 1]) for _, place, label in edges if argument_role(label)]
+def argument_rows(edges: Edges, table: str) -> CodedColumn:
+    """The row that each edge has if it leads to an argument."""
+    return _DEPTH.rows(table, edges.words.depth[edges.dependent])
 
 
-def enhancement_rows(edges: Iterable[CollapsedEdge], side: Side) -> list[str]:
+def enhancement_rows(edges: Edges) -> CodedColumn:
     """Which enhancement each edge stands for, as told from its place in the basic tree."""
-    words, heads, copied = side.words, side.heads, f"{ENHANCEMENT}/{_COPIED}"
-    return [
-        copied
-        if head == heads[dependent - 1] and label == words[dependent - 1].deprel
-        else f"{ENHANCEMENT}/{_enhancement_of((head, dependent, label), side)}"
-        for head, dependent, label in edges
-    ]
+    words, head, dependent, label = edges
+    above, relation = words.head, label.mapped(map(universal, label.names))
+    is_conjunct = words.relation.among("conj")
+    firsts = _first_conjuncts(words)
+    first, first_head = firsts[dependent], firsts[head]
+    is_basic, is_subject = head == above[dependent], relation.among("nsubj", "csubj")
+    is_controlled = label.satisfies(lambda name: ":xsubj" in name)
+    is_controlled |= words.relation.among("xcomp")[first_head]
+    cases = (
+        (_COPIED, is_basic & label.equals(words.deprel.at(dependent))),
+        ("gapping", label.satisfies(lambda name: ">" in name)),
+        ("relative", relation.among("ref")),
+        ("case", is_basic & relation.equals(words.relation.at(dependent))),
+        (_OTHER, is_basic),
+        ("governors", (head == 0) | ((first != dependent) & (above[first] == head))),
+        ("relative", _is_within_clause_on(words, np.where(is_basic, 0, head), dependent, first)),
+        ("control", is_subject & is_controlled),
+        ("dependents", (first_head != head) | is_conjunct[above[first]]),
+        ("control", is_subject),
+        ("governors", first != dependent),
+        (_OTHER, np.ones(len(head), bool)),
+    )
+    first_that_holds = np.argmax([holds for _, holds in cases], axis=0)
+    return CodedColumn.of(f"{ENHANCEMENT}/{name}" for name, _ in cases).at(first_that_holds)
 
 
-def _enhancement_of(edge: CollapsedEdge, side: Side) -> str:
-    """For an edge that is not in the basic tree: one of `ENHANCEMENTS`, or `_OTHER`."""
-    head, dependent, label = edge
-    word, relation = side.words[dependent - 1], universal(label)
-    if ">" in label:
-        return "gapping"
-    if relation == "ref":
-        return "relative"
-    if head == side.heads[dependent - 1]:
-        return "case" if relation == universal(word.deprel) else _OTHER
-    first = _first_conjunct(dependent, side)
-    if not head or (first != dependent and side.heads[first - 1] == head):
-        return "governors"
-    if _is_within_clause_on(head, (dependent, first), side):
-        return "relative"
-    is_subject = relation in ("nsubj", "csubj")
-    first_head = _first_conjunct(head, side)
-    if is_subject and (":xsubj" in label or _relation(first_head, side) == "xcomp"):
-        return "control"
-    if first_head != head or _relation(side.heads[first - 1], side) == "conj":
-        return "dependents"
-    if is_subject:
-        return "control"
-    return "governors" if first != dependent else _OTHER
-
-
-def _relation(place: int, side: Side) -> str:
-    return universal(side.words[place - 1].deprel) if place else ""
-
-
-def _first_conjunct(place: int, side: Side) -> int:
+def _first_conjuncts(words: Words) -> Codes:
+    step = np.where(words.relation.among("conj") & (words.head > 0), words.head, words.index)
+    firsts = words.index
     for _ in range(_FARTHEST_STEPS):
-        if _relation(place, side) != "conj" or not side.heads[place - 1]:
-            break
-        place = side.heads[place - 1]
-    return place
+        firsts = step[firsts]
+    return firsts
 
 
-def _is_within_clause_on(place: int, nouns: tuple[int, int], side: Side) -> bool:
+def _is_within_clause_on(words: Words, places: Codes, noun: Codes, other_noun: Codes) -> Mask:
+    """For each of these words, whether it lies in a clause that modifies one of its two nouns."""
+    is_clause = words.relation.among("acl") | words.deprel.satisfies(lambda name: "relcl" in name)
+    is_within = np.zeros(len(places), bool)
+    asked = np.flatnonzero(places)
+    places = places[asked]
     for _ in range(_FARTHEST_STEPS):
-        if not place:
-            break
-        if side.heads[place - 1] in nouns:
-            return _relation(place, side) == "acl" or "relcl" in side.words[place - 1].deprel
-        place = side.heads[place - 1]
-    return False
+        above = words.head[places]
+        has_arrived = (above == noun[asked]) | (above == other_noun[asked])
+        is_within[asked[has_arrived]] = is_clause[places[has_arrived]]
+        goes_on = ~has_arrived & (above > 0)
+        asked, places = asked[goes_on], above[goes_on]
+    return is_within

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from udgraph.compchains import NO_CHAIN, Chain, clause_chains, in_order, root_chain
+from udgraph.compchains import UNCHAINED, Chain, clause_chains, in_order, root_chain
 from udgraph.evaluation.align import Side, Stretch
 from udgraph.evaluation.metrics.counts import Counts
 
@@ -97,18 +97,19 @@ def paired_chains(stretch: Stretch, options: ChainOptions) -> list[ChainPair]:
         if not stretch.failure:
             pairs.append(ChainPair(place, truth, found, is_right))
         elif place > 0:
-            pairs.append(ChainPair(place, truth, Chain(NO_CHAIN), False))
+            pairs.append(ChainPair(place, truth, UNCHAINED, False))
     return pairs
 
 
 def _by_sentence(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Chain]]:
     """Each gold sentence goes with the system sentence that overlaps it most."""
     gold, system = stretch.gold, stretch.system
-    if stretch.is_copy:
-        yield 1, (chain := root_chain(gold.sentences[0], exact)), chain
+    if stretch.has_same_words:
+        truth = root_chain(gold.sentences[0], exact)
+        yield 1, truth, truth if stretch.is_copy else root_chain(system.sentences[0], exact)
         return
     found = [_root_chain(system, index, exact) for index in range(len(system.sentences))]
-    for index, partner in enumerate([0] if stretch.has_same_words else _partners(gold, system)):
+    for index, partner in enumerate(_partners(gold, system)):
         yield gold.offsets[index] + 1, _root_chain(gold, index, exact), found[partner]
 
 
@@ -128,10 +129,9 @@ def _by_clause(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Chai
     """Chains go together if they start at the same word. One that stands alone goes with ∅."""
     gold = _clause_chains(stretch.gold, exact)
     system = {stretch.to_gold[p]: c for p, c in _clause_chains(stretch.system, exact).items()}
-    nothing = Chain(NO_CHAIN)
     for place in sorted(gold.keys() | system.keys()):
-        truth, found = gold.get(place, nothing), system.get(place, nothing)
-        if place in gold or found != nothing:
+        truth, found = gold.get(place, UNCHAINED), system.get(place, UNCHAINED)
+        if place in gold or found != UNCHAINED:
             yield place, truth, found
 
 

@@ -2,14 +2,17 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+import numpy as np
 
 from udgraph.conllu import Sentence, universal
+from udgraph.conllu.coded import CodedColumn, Mask
 from udgraph.conllu.graph import enhanced_edges, has_graph
 from udgraph.evaluation.align import Side, Stretch, align
-from udgraph.evaluation.collapse import CollapsedEdge, collapse
+from udgraph.evaluation.batch import Batch, Edges, Words
+from udgraph.evaluation.collapse import CollapsedEdge, collapsed_cells
 from udgraph.evaluation.metrics.breakdowns import (
     ARGUMENTS,
     FROM_TREE,
@@ -17,153 +20,87 @@ from udgraph.evaluation.metrics.breakdowns import (
     argument_rows,
     enhancement_rows,
 )
-from udgraph.evaluation.metrics.counts import Counts, Mismatch, Unit
+from udgraph.evaluation.metrics.counts import Counts, Unit
+from udgraph.evaluation.metrics.errors import Errors
 
 GRAPH_METRICS = ("ELAS", "EULAS")
 
-
-class EdgeDifference(NamedTuple):
-    missed: list[CollapsedEdge]
-    spurious: list[CollapsedEdge]
-    """In the system's places."""
-
-    @classmethod
-    def of(
-        cls, stretch: Stretch, gold: set[CollapsedEdge], system: set[CollapsedEdge]
-    ) -> "EdgeDifference":
-        if stretch.has_same_words:
-            return cls(sorted(gold - system), sorted(system - gold))
-        moved = dict(zip(_in_gold_places(stretch, system), system, strict=True))
-        spurious = [edge for in_gold, edge in moved.items() if in_gold not in gold]
-        return cls(sorted(gold.difference(moved)), sorted(spurious))
-
-    def remaining(self, stretch: Stretch, simplify: Callable[[str], str]) -> "EdgeDifference":
-        """The edges that stay wrong when labels are simplified, and matched one to one."""
-        if not self.missed or not self.spurious:
-            return self
-        to_gold = stretch.to_gold
-        waiting: dict[CollapsedEdge, list[CollapsedEdge]] = {}
-        for edge in self.spurious:
-            key = to_gold[edge[0]], to_gold[edge[1]], simplify(edge[2])
-            waiting.setdefault(key, []).append(edge)
-        missed = []
-        for edge in self.missed:
-            if partners := waiting.get((edge[0], edge[1], simplify(edge[2]))):
-                partners.pop()
-            else:
-                missed.append(edge)
-        return EdgeDifference(missed, [edge for edges in waiting.values() for edge in edges])
+Findings = tuple[list[CodedColumn], list[Errors]]
+"""The rows of the gold edges in the breakdowns, and the errors."""
 
 
-def edges_of(
-    side: Side, of_sentence: Callable[[Sentence], list[CollapsedEdge]] = collapse
-) -> list[CollapsedEdge]:
+def deps_of(side: Side) -> list[str]:
     if len(side.sentences) == 1:
-        return of_sentence(side.sentences[0])
-    return [
-        (head and head + offset, dependent + offset, label)
-        for sentence, offset in zip(side.sentences, side.offsets, strict=False)
-        for head, dependent, label in of_sentence(sentence)
-    ]
+        return collapsed_cells(side.sentences[0])
+    return [cell for sentence in side.sentences for cell in collapsed_cells(sentence)]
 
 
-def under_gold_graph(stretch: Stretch, system: set[CollapsedEdge]) -> set[CollapsedEdge]:
-    """The system's edges to words that start in a gold sentence with DEPS."""
+def has_edges(deps: list[str]) -> bool:
+    return bool(deps) and (deps[0] != "_" or deps.count("_") < len(deps))
+
+
+def under_gold_graph(stretch: Stretch, deps: list[str]) -> list[str]:
+    """The system's DEPS, blank but for the words that start in a gold sentence with DEPS."""
     graphs = [has_graph(sentence) for sentence in stretch.gold.sentences]
-    starts, spans = [start for start, _ in stretch.gold.sentence_spans], stretch.system.spans
-    return {e for e in system if graphs[bisect_right(starts, spans[e[1] - 1].start) - 1]}
+    starts = [start for start, _ in stretch.gold.sentence_spans]
+    cells = zip(deps, stretch.system.spans, strict=True)
+    return [cell if graphs[bisect_right(starts, span[0]) - 1] else "_" for cell, span in cells]
 
 
-def graph_errors(
-    stretch: Stretch,
-    gold: set[CollapsedEdge],
-    system: set[CollapsedEdge],
-    tree_errors: list[Mismatch],
-    with_arguments: bool,
-) -> Iterator[Mismatch]:
-    wrong = EdgeDifference.of(stretch, gold, system)
-    sides = stretch.gold, stretch.system
-    by_relation = wrong.remaining(stretch, without_subtypes)
-    arguments = EdgeDifference(*([e for e in edges if argument_role(e[2])] for edges in wrong))
-    by_role = arguments.remaining(stretch, argument_role) if with_arguments else ([], [])
-    for side, edges, wrong_relations, wrong_roles in zip(
-        sides, wrong, map(set, by_relation), map(set, by_role), strict=True
-    ):
-        is_gold = side.is_gold
-        misattached = {
-            e.place for e in tree_errors if e.item is Unit.ATTACHMENT and e.is_gold is is_gold
-        }
-        for edge, row in zip(edges, enhancement_rows(edges, side), strict=True):
-            head, dependent, _ = edge
-            rows = [row]
-            if edge in wrong_roles:
-                rows += argument_rows([edge], side, ARGUMENTS)
-            is_added = head != side.heads[dependent - 1]
-            if dependent in misattached or (is_added and head in misattached):
-                rows.append(FROM_TREE)
-            metrics = GRAPH_METRICS if edge in wrong_relations else GRAPH_METRICS[:1]
-            yield Mismatch(is_gold, dependent, edge, metrics, rows)
-
-
-def edge_rows(edges: Collection[CollapsedEdge], side: Side, with_arguments: bool) -> list[str]:
-    rows = enhancement_rows(edges, side)
-    return rows + argument_rows(edges, side, ARGUMENTS) if with_arguments else rows
-
-
-def missing_graphs(gold: Side, edges: set[CollapsedEdge], with_arguments: bool) -> list[Mismatch]:
-    """One error stands for all the edges of a sentence, which keeps a basic parser quick."""
-    by_sentence = {0: list(edges)}
-    if len(gold.sentences) > 1:
-        by_sentence = {}
-        for edge in edges:
-            by_sentence.setdefault(gold.sentence_index(edge[1]), []).append(edge)
-    return [
-        Mismatch(
-            True,
-            gold.offsets[index] + 1,
-            Unit.GRAPH,
-            GRAPH_METRICS * len(missed),
-            edge_rows(missed, gold, with_arguments),
-        )
-        for index, missed in by_sentence.items()
+def judge_graphs(edges: Edges, is_misattached: Mask, with_arguments: Mask) -> Findings:
+    """`with_arguments` marks the stretches whose arguments are read from their graphs."""
+    words, head, dependent, label = edges
+    stretch, is_gold = words.stretch[dependent], words.is_gold[dependent]
+    is_argument = label.satisfies(argument_role) & with_arguments[stretch]
+    kinds, depths = enhancement_rows(edges), argument_rows(edges, ARGUMENTS).only(is_argument)
+    is_answered = (words.count(dependent)[:, 1] > 0)[stretch]
+    is_wrong = edges.unmatched(is_answered)
+    metrics = {"ELAS": is_wrong, "EULAS": edges.unmatched(is_wrong, without_subtypes)}
+    has_wrong_role = edges.unmatched(is_wrong & is_argument, argument_role)
+    is_added = head != words.head[dependent]
+    is_from_tree = is_misattached[dependent] | (is_added & is_misattached[head])
+    causes = CodedColumn(is_from_tree.astype(np.int64), ["", FROM_TREE])
+    is_lacking = ~is_answered & ~words.is_copy[stretch]
+    openings, both = words.start[dependent] + 1, dict.fromkeys(GRAPH_METRICS, True)
+    return [kinds.at(is_gold), depths.at(is_gold)], [
+        Errors(is_wrong, dependent, edges, metrics, [kinds, depths.only(has_wrong_role), causes]),
+        Errors(is_lacking, openings, Unit.GRAPH, both, [kinds, depths]),
     ]
 
 
-def tree_arguments(side: Side) -> set[CollapsedEdge]:
-    return {
-        (side.heads[place - 1], place, word.deprel)
-        for place, word in enumerate(side.words, 1)
-        if argument_role(word.deprel)
-    }
-
-
-def tree_argument_errors(
-    stretch: Stretch, gold: set[CollapsedEdge], tables: list[str]
-) -> Iterator[Mismatch]:
-    wrong = EdgeDifference.of(stretch, gold, tree_arguments(stretch.system))
-    remaining = wrong.remaining(stretch, argument_role)
-    for side, edges in zip((stretch.gold, stretch.system), remaining, strict=True):
-        for edge in edges:
-            rows = [row for table in tables for row in argument_rows([edge], side, table)]
-            yield Mismatch(side.is_gold, edge[1], Unit.ATTACHMENT, (), rows)
+def judge_tree_arguments(words: Words, tables: dict[str, Mask]) -> Findings:
+    """Each of the `tables` marks the stretches whose arguments it reads from their trees."""
+    is_read = np.any(list(tables.values()), axis=0)
+    if not is_read.any():
+        return [], []
+    edges = words.tree(words.deprel.satisfies(argument_role) & is_read[words.stretch])
+    stretch, is_gold = words.stretch[edges.dependent], words.is_gold[edges.dependent]
+    rows = [argument_rows(edges, table).only(counts[stretch]) for table, counts in tables.items()]
+    is_wrong = edges.unmatched(~words.is_copy[stretch], argument_role)
+    errors = Errors(is_wrong, edges.dependent, Unit.ATTACHMENT, {}, rows)
+    return [table.at(is_gold) for table in rows], [errors]
 
 
 def graph_counts(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:
     """ELAS and EULAS alone, for training, which needs them many times over."""
-    totals = dict.fromkeys(GRAPH_METRICS, Counts())
+    totals, batch = dict.fromkeys(GRAPH_METRICS, Counts()), Batch()
     for stretch in align(gold, system):
-        truth, found = set(edges_of(stretch.gold)), set(edges_of(stretch.system))
-        wrong = EdgeDifference.of(stretch, truth, found)
-        differences = wrong, wrong.remaining(stretch, without_subtypes)
-        for name, (missed, _) in zip(GRAPH_METRICS, differences, strict=True):
-            totals[name] += Counts(len(truth) - len(missed), len(truth), len(found))
+        batch.add(stretch, deps_of(stretch.gold), deps_of(stretch.system))
+    if batch.sizes:
+        edges = Words(batch).graph()
+        is_gold = edges.words.is_gold[edges.dependent]
+        is_wrong = edges.unmatched(np.ones(len(is_gold), bool))
+        wrong = is_wrong, edges.unmatched(is_wrong, without_subtypes)
+        for name, is_left in zip(GRAPH_METRICS, wrong, strict=True):
+            masks = is_gold & ~is_left, is_gold, ~is_gold
+            totals[name] = Counts(*(int(mask.sum()) for mask in masks))
     return totals
 
 
 def counts_like_udeval(stretch: Stretch) -> Iterator[Counts]:
     """udeval drops the edges of empty nodes, and counts every pair of edges that match."""
-    gold = edges_of(stretch.gold, _between_words)
-    system = _in_gold_places(stretch, edges_of(stretch.system, _between_words))
+    gold, to_gold = _between_words(stretch.gold), stretch.to_gold
+    system = [(to_gold[h], to_gold[d], label) for h, d, label in _between_words(stretch.system)]
     for simplify in (str, without_subtypes):
         truth = Counter((head, dependent, simplify(label)) for head, dependent, label in gold)
         right = sum(truth[head, dependent, simplify(label)] for head, dependent, label in system)
@@ -175,11 +112,10 @@ def without_subtypes(label: str) -> str:
     return ">".join(map(universal, label.split(">")))
 
 
-def _between_words(sentence: Sentence) -> list[CollapsedEdge]:
-    edges = enhanced_edges(sentence)
-    return [(h[0], d[0], label) for h, d, label in edges if not h[1] and not d[1]]
-
-
-def _in_gold_places(stretch: Stretch, system: Iterable[CollapsedEdge]) -> list[CollapsedEdge]:
-    to_gold = stretch.to_gold
-    return [(to_gold[head], to_gold[dependent], label) for head, dependent, label in system]
+def _between_words(side: Side) -> list[CollapsedEdge]:
+    return [
+        (head[0] and head[0] + offset, dependent[0] + offset, label)
+        for sentence, offset in zip(side.sentences, side.offsets, strict=False)
+        for head, dependent, label in enhanced_edges(sentence)
+        if not head[1] and not dependent[1]
+    ]

@@ -1,13 +1,18 @@
 """The errors under the official metrics of segmentation, tags, lemmas and basic trees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from udgraph.conllu import Word, universal
+import numpy as np
+
+from udgraph.conllu import Word
+from udgraph.conllu.coded import Codes, Mask
 from udgraph.conllu.tree import RELATIONS
-from udgraph.evaluation.align import Side, Stretch
+from udgraph.evaluation.align import Stretch
+from udgraph.evaluation.batch import Difference, Words
 from udgraph.evaluation.metrics.breakdowns import word_rows
-from udgraph.evaluation.metrics.counts import Mismatch, Unit
+from udgraph.evaluation.metrics.counts import Unit
+from udgraph.evaluation.metrics.errors import Errors
 
 _WORD_METRICS = ("Words", "UPOS", "XPOS", "UFeats", "AllTags", "Lemmas")
 _CONTENT_METRICS = ("CLAS", "MLAS", "BLEX")
@@ -28,53 +33,59 @@ _SCORED_FEATURES = frozenset(
 )
 
 
-def tree_totals(side: Side) -> list[int]:
-    """How many items a side has for each of the `TREE_METRICS`."""
-    words = tokens = len(side.words)
-    for sentence in side.sentences:
-        for token in sentence.multiword_tokens:
-            tokens -= token.last - token.first
-    content = sum([_is_content(word.deprel) for word in side.words])
-    return [tokens, len(side.sentences), *[words] * 8, *[content] * 3]
+def tree_totals(words: Words) -> Codes:
+    """[stretches, (gold, system), TREE_METRICS]: how many items each side has."""
+    count, tokens, sentences = words.sizes.transpose(2, 0, 1)
+    content = words.count(words.relation.among(*_CONTENT))
+    return np.dstack([tokens, sentences, *[count] * 8, *[content] * 3])
 
 
-def tree_errors(stretch: Stretch) -> list[Mismatch]:
-    gold, system, to_gold = stretch.gold, stretch.system, stretch.to_gold
-    errors = [] if stretch.has_same_words else list(_segmentation_errors(stretch))
-    wrong_columns: dict[int, tuple[str, ...]] = {}
-    misattached = set()
-    hosts = set()  # The gold words whose function words differ, which counts against MLAS.
-    for place, partner in _differing_words(stretch):
-        is_wrong_head = is_misattached = True
-        columns: tuple[str, ...] = ()
-        if place and partner:
-            truth, word = gold.words[place - 1], system.words[partner - 1]
-            is_wrong_head = gold.heads[place - 1] != to_gold[system.heads[partner - 1]]
-            is_misattached = is_wrong_head or universal(truth.deprel) != universal(word.deprel)
-            if columns := _wrong_columns(truth, word):
-                wrong_columns[place] = columns
-        if is_misattached:
-            misattached.add(place)
-        elif "UPOS" not in columns and "FEATS" not in columns:
-            continue
-        for side, at in ((gold, place), (system, partner)):
-            if not at:
-                continue
-            if not place or not partner:
-                errors.append(Mismatch(side.is_gold, at, Unit.WORD, _WORD_METRICS))
-            deprel, head = side.words[at - 1].deprel, side.heads[at - 1]
-            if is_misattached:
-                metrics, rows = _attachment_metrics(deprel, is_wrong_head), word_rows(side, at)
-                errors.append(Mismatch(side.is_gold, at, Unit.ATTACHMENT, metrics, rows))
-            if universal(deprel) in _FUNCTIONAL:
-                hosts.add(head if side.is_gold else to_gold[head])
-    for place in sorted(wrong_columns.keys() | {host for host in hosts if host > 0}):
-        # A misattached word has counted against the metrics of content words already.
-        is_counted = place not in misattached and _is_content(gold.words[place - 1].deprel)
-        columns = wrong_columns.get(place, ())
-        if metrics := _word_metrics(columns, place in hosts, is_counted):
-            errors.append(Mismatch(True, place, Unit.WORD, metrics, (), columns))
-    return errors
+def differences(stretch: Stretch) -> Iterator[Difference]:
+    """The tokens and sentences that only one side has, and the wrong cells of aligned words."""
+    gold, system = stretch.gold.words, stretch.system.words
+    pairs: Iterable[tuple[int, Word, Word]]
+    if stretch.has_same_words:
+        pairs = zip(range(1, len(gold) + 1), gold, system, strict=True)
+    else:
+        yield from _segmentation(stretch)
+        places = zip(stretch.to_gold[1:], system, strict=True)
+        pairs = [(place, gold[place - 1], word) for place, word in places if place > 0]
+    for place, truth, word in pairs:
+        if truth.upos != word.upos:
+            yield "UPOS", True, place
+        if truth.xpos != word.xpos:
+            yield "XPOS", True, place
+        if truth.feats != word.feats and scored_features(truth.feats) != scored_features(
+            word.feats
+        ):
+            yield "FEATS", True, place
+        if truth.lemma != word.lemma and truth.lemma != "_":
+            yield "LEMMA", True, place
+
+
+def misattached(words: Words) -> Mask:
+    """The words that count against LAS."""
+    relation = words.relation.codes
+    is_wrong: Mask = _has_wrong_head(words) | (relation != relation[words.partner])
+    return is_wrong
+
+
+def tree_errors(words: Words, is_misattached: Mask) -> list[Errors]:
+    index, is_unaligned = words.index, ~words.is_aligned
+    is_content, rows = words.relation.among(*_CONTENT), word_rows(words)
+    attachment: dict[str, Mask | bool] = {"UAS": _has_wrong_head(words), "LAS": True}
+    attachment |= dict.fromkeys(_CONTENT_METRICS, is_content)
+    return [
+        *(
+            Errors(words.differ_in(metric) & is_on_side, index, unit, {metric: True})
+            for is_on_side in (words.is_gold, ~words.is_gold)
+            for metric, unit in (("Tokens", Unit.TOKEN), ("Sentences", Unit.SENTENCE))
+        ),
+        Errors(is_unaligned, index, Unit.WORD, dict.fromkeys(_WORD_METRICS, True)),
+        Errors(is_unaligned, index, Unit.ATTACHMENT, attachment, rows),
+        Errors(is_misattached & words.is_aligned, index, Unit.ATTACHMENT, attachment, rows),
+        _column_errors(words, is_misattached, is_content),
+    ]
 
 
 @lru_cache(maxsize=10_000)
@@ -82,70 +93,38 @@ def scored_features(feats: str) -> str:
     return "|".join(sorted(f for f in feats.split("|") if f.partition("=")[0] in _SCORED_FEATURES))
 
 
-def _segmentation_errors(stretch: Stretch) -> Iterator[Mismatch]:
+def _segmentation(stretch: Stretch) -> Iterator[Difference]:
     for side, other in ((stretch.gold, stretch.system), (stretch.system, stretch.gold)):
-        tokens = set() if stretch.failure else {span[:2] for span in other.spans}
+        tokens = set() if stretch.failure else set(other.spans)
         previous = None
         for place, span in enumerate(side.spans, 1):
-            if span != previous and span[:2] not in tokens:
-                yield Mismatch(side.is_gold, place, Unit.TOKEN, ("Tokens",))
+            if span not in tokens and span != previous and (*span[:2], not span[2]) not in tokens:
+                yield "Tokens", side.is_gold, place
             previous = span
         sentences = set() if stretch.failure else set(other.sentence_spans)
         for offset, sentence in zip(side.offsets, side.sentence_spans, strict=False):
             if sentence not in sentences:
-                yield Mismatch(side.is_gold, offset + 1, Unit.SENTENCE, ("Sentences",))
+                yield "Sentences", side.is_gold, offset + 1
 
 
-def _differing_words(stretch: Stretch) -> list[tuple[int, int]]:
-    """The places of a gold word and its system partner, with 0 for a partner that is lacking."""
-    gold, system, to_gold = stretch.gold, stretch.system, stretch.to_gold
-    words, heads = gold.words, gold.heads
-    differing = [
-        (place, partner)
-        for partner, (word, head) in enumerate(zip(system.words, system.heads, strict=True), 1)
-        if (place := to_gold[partner]) > 0
-        and (
-            heads[place - 1] != to_gold[head]
-            or (truth := words[place - 1]).deprel != word.deprel
-            or truth.upos != word.upos
-            or truth.xpos != word.xpos
-            or truth.feats != word.feats
-            or truth.lemma != word.lemma
-        )
-    ]
-    if stretch.has_same_words:
-        return differing
-    missed = sorted(set(range(1, len(words) + 1)).difference(to_gold))
-    return [(p, 0) for p in missed] + [(0, -p) for p in to_gold if p < 0] + differing
+def _has_wrong_head(words: Words) -> Mask:
+    heads = words.to_gold[words.head]
+    is_wrong: Mask = ~words.is_aligned | (heads != heads[words.partner])
+    return is_wrong
 
 
-def _wrong_columns(truth: Word, word: Word) -> tuple[str, ...]:
-    columns = []
-    if truth.upos != word.upos:
-        columns.append("UPOS")
-    if truth.xpos != word.xpos:
-        columns.append("XPOS")
-    if truth.feats != word.feats and scored_features(truth.feats) != scored_features(word.feats):
-        columns.append("FEATS")
-    if truth.lemma not in (word.lemma, "_"):
-        columns.append("LEMMA")
-    return tuple(columns)
-
-
-@lru_cache(maxsize=1000)
-def _word_metrics(columns: Sequence[str], is_host: bool, is_counted: bool) -> Sequence[str]:
-    metrics = {metric for column in columns for metric in METRICS_OF_COLUMN[column]}
-    if is_host:
-        metrics.add("MLAS")
-    return tuple(sorted(metrics if is_counted else metrics.difference(_CONTENT_METRICS)))
-
-
-@lru_cache(maxsize=1000)
-def _attachment_metrics(deprel: str, is_wrong_head: bool) -> Sequence[str]:
-    metrics = ("UAS", "LAS") if is_wrong_head else ("LAS",)
-    return metrics + _CONTENT_METRICS if _is_content(deprel) else metrics
-
-
-@lru_cache(maxsize=1000)
-def _is_content(deprel: str) -> bool:
-    return universal(deprel) in _CONTENT
+def _column_errors(words: Words, is_misattached: Mask, is_content: Mask) -> Errors:
+    """Of the gold words. MLAS also counts those whose function words differ."""
+    columns = {column: words.differ_in(column) for column in METRICS_OF_COLUMN}
+    is_retagged = (columns["UPOS"] | columns["FEATS"])[words.to_gold]
+    has_changed = (is_misattached | is_retagged) & words.relation.among(*_FUNCTIONAL)
+    metrics = {"MLAS": np.zeros(len(is_content), bool)}
+    metrics["MLAS"][words.to_gold[words.head[has_changed]]] = True
+    for column, is_wrong in columns.items():
+        for name in METRICS_OF_COLUMN[column]:
+            metrics[name] = metrics.get(name, False) | is_wrong
+    for name in metrics.keys() & _CONTENT_METRICS:
+        # A misattached word has counted against these already.
+        metrics[name] &= is_content & ~is_misattached
+    is_wrong = np.any(list(metrics.values()), axis=0)
+    return Errors(is_wrong, words.index, Unit.WORD, dict(sorted(metrics.items())), (), columns)

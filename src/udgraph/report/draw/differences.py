@@ -103,7 +103,7 @@ class Differences:
         gold = self._stretch.gold
         if side is not gold and (partner := self._stretch.to_gold[place]) > 0:
             side, place = gold, partner
-        return side.spans[place - 1].start, side is not gold, place, 0, ""
+        return side.spans[place - 1][0], side is not gold, place, 0, ""
 
     def _node(self, side: Side, sentence: Sentence, offset: int, node: NodeId) -> _Node:
         beside = self._word(side, offset + max(node[0], 1))
