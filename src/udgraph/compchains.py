@@ -1,10 +1,12 @@
 """Finds and counts compchains: the paths of clausal complements that descend from a verb."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
-from udgraph.conllu import Sentence, Word, check_tree, universal
+from udgraph.conllu import Sentence, check_tree, universal
+from udgraph.conllu.table import WordTable
 from udgraph.conllu.treebanks import treebank_and_split
 
 LINKS = {"ccomp": "C", "xcomp": "X"}
@@ -27,32 +29,25 @@ def compchain(sentence: Sentence, exact_relations: bool = False) -> str | None:
     With `exact_relations`, a subtype such as `ccomp:obj` is no link, as in the paper's figures.
     """
     check_tree(sentence)
-    name = root_chain(sentence, exact_relations).name
+    name = root_chain(WordTable.of(sentence), exact_relations).name
     return None if name == NO_CHAIN else name
 
 
-def root_chain(sentence: Sentence, exact_relations: bool = False) -> Chain:
-    for word in sentence.words:
-        if word.head == 0 and word.upos == "VERB":
-            return _descend(word, _complements(sentence, exact_relations))
-        if word.head == 0:
-            break
-    return UNCHAINED
+def root_chain(tree: WordTable, exact_relations: bool = False) -> Chain:
+    if not tree.heads or tree.upos[root := tree.heads.index(0)] != "VERB":
+        return UNCHAINED
+    return _descend(tree, root + 1, _complements(tree, exact_relations))
 
 
-def clause_chains(sentence: Sentence, exact_relations: bool = False) -> dict[int, Chain]:
+def clause_chains(tree: WordTable, exact_relations: bool = False) -> dict[int, Chain]:
     """The chain from the root, and from each verb that is not itself a link, by that word's id."""
-    complements = _complements(sentence, exact_relations)
-    linked = {
-        word.id
-        for head, words in complements.items()
-        if sentence.words[head - 1].upos == "VERB"
-        for word in words
-    }
+    complements = _complements(tree, exact_relations)
+    of_verbs = (words for head, words in complements.items() if tree.upos[head - 1] == "VERB")
+    linked = set(chain.from_iterable(of_verbs))
     return {
-        word.id: _descend(word, complements)
-        for word in sentence.words
-        if word.head == 0 or (word.upos == "VERB" and word.id not in linked)
+        word: _descend(tree, word, complements) if upos == "VERB" else UNCHAINED
+        for word, (upos, head) in enumerate(zip(tree.upos, tree.heads, strict=True), 1)
+        if head == 0 or (upos == "VERB" and word not in linked)
     }
 
 
@@ -82,23 +77,22 @@ def by_treebank(files: dict[str, Counter[str]]) -> dict[str, dict[str, Counter[s
     return treebanks
 
 
-def _complements(sentence: Sentence, exact_relations: bool) -> dict[int, list[Word]]:
-    complements = defaultdict(list)
-    for word in sentence.words:
-        if word.upos == "VERB" and "comp" in word.deprel and word.head:
-            relation = word.deprel if exact_relations else universal(word.deprel)
+def _complements(tree: WordTable, exact_relations: bool) -> dict[int, list[int]]:
+    """The verbs that are complements of each word."""
+    complements: dict[int, list[int]] = {}
+    for index, deprel in enumerate(tree.deprels):
+        if "comp" in deprel and tree.upos[index] == "VERB" and (head := tree.heads[index]):
+            relation = deprel if exact_relations else universal(deprel)
             if relation in LINKS:
-                complements[word.head].append(word)
+                complements.setdefault(head, []).append(index + 1)
     return complements
 
 
-def _descend(start: Word, complements: dict[int, list[Word]]) -> Chain:
-    if start.upos != "VERB":
-        return UNCHAINED
-    name, path = "R", [start.id]
+def _descend(tree: WordTable, verb: int, complements: dict[int, list[int]]) -> Chain:
+    name, path = "R", [verb]
     while below := complements.get(path[-1]):
         if len(below) > 1:
             return UNCHAINED
-        name += LINKS[universal(below[0].deprel)]
-        path.append(below[0].id)
+        name += LINKS[universal(tree.deprels[below[0] - 1])]
+        path += below
     return Chain(name, tuple(path))

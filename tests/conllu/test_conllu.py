@@ -3,12 +3,15 @@ import io
 import lzma
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings, strategies
 
 import udgraph
 from tests.notation import CONTROL, conllu, flat, from_conllu, random_trees, tree
 from udgraph import UdgraphError
 from udgraph.conllu import check_tree
+from udgraph.conllu.blocks import split_blocks
+from udgraph.conllu.reader import parse_table, parse_tree
+from udgraph.errors import attempts
 
 CLEAN = conllu(tree(CONTROL), flat("says", '"', "a, b"))
 ODD_NODES = "".join(
@@ -43,6 +46,24 @@ def through_spreadsheet(text):
 @given(random_trees())
 def test_any_tree_survives_writing_and_reading(sentence):
     assert from_conllu(conllu(sentence)) == [sentence]
+
+
+ODD_CELLS = ["", "_", "0", "1", "2", "4", "01", "1-2", "3-4", "1.1", "#", '""""', "dobj", "1\tx"]
+
+
+@settings(max_examples=500)
+@given(strategies.sampled_from([conllu(tree(CONTROL)), ODD_NODES]), strategies.data())
+def test_a_table_is_read_as_its_tree_is(text, data):
+    rows = [line.split("\t") for line in text.strip().split("\n")]
+    for _ in range(data.draw(strategies.integers(0, 2))):
+        row = data.draw(strategies.sampled_from(rows))
+        at = data.draw(strategies.integers(0, len(row)))
+        row[at : at + 1] = data.draw(
+            strategies.lists(strategies.sampled_from(ODD_CELLS), max_size=1)
+        )
+    blocks = list(split_blocks(map("\t".join, rows)))
+    found = attempts(lambda block: parse_table(block).sentence, blocks)
+    assert list(map(repr, found)) == list(map(repr, attempts(parse_tree, blocks)))
 
 
 def test_odd_nodes_and_comments_are_kept():

@@ -40,6 +40,16 @@ def test_edges_match_one_to_one():
     assert udgraph.evaluate([sentence], [sentence], like_udeval=True).metrics["EULAS"].f1 > 1
 
 
+def test_scores_do_not_depend_on_where_a_batch_ends(monkeypatch):
+    gold, system = (graphs(CONTROL, GAPPING, REPORTED, CONTROL) for _ in range(2))
+    system[1].words[0].deprel, system[2].words[0].upos = "obj", "X"
+    system[3].words[0].deps = "4:obj"
+    whole = udgraph.evaluate(gold, system)
+    assert all(whole.metrics[name].f1 < 1 for name in ("LAS", "UPOS", "ELAS"))
+    monkeypatch.setattr("udgraph.evaluation.batch._BATCH_WORDS", 1)
+    assert udgraph.evaluate(gold, system).to_json() == whole.to_json()
+
+
 def test_breakdowns_file_each_error():
     scores = udgraph.evaluate(graphs(CONTROL), graphs(CONTROL.replace("xcomp", "advcl")))
     assert scores.breakdowns["relation"]["xcomp"] == Counts(0, 1, 0)

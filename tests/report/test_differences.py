@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 from itertools import combinations, islice
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings, strategies
@@ -21,9 +22,16 @@ from udgraph.report.pages import evaluation as exhibits
 SETTINGS = ScoreSettings()
 
 
+def judged(gold, system):
+    found = []
+    observer = SimpleNamespace(add=lambda *seen: found.append(seen))
+    Scorer(SETTINGS, observer).score(gold, system)
+    return found
+
+
 def diagrams(gold, system):
-    for stretch in align(gold, system):
-        differences = Differences(stretch, Scorer(SETTINGS).add(stretch))
+    for stretch, judgement in judged(gold, system):
+        differences = Differences(stretch, judgement)
         yield from (differences.diagram(n) for n in range(len(stretch.gold.sentences)))
 
 
@@ -107,7 +115,6 @@ def test_a_sentence_with_an_error_is_drawn_whatever_came_before(monkeypatch, roo
     monkeypatch.setattr(exhibits, "FLAWLESS_WORDS", room)
     collected = exhibits.Exhibits(SETTINGS, 1)
     system = [tree(CONTROL)] * 2 + [tree(CONTROL.replace("PART", "ADP"))]
-    for stretch in align([tree(CONTROL)] * 3, system):
-        collected.add(stretch, Scorer(SETTINGS).add(stretch))
+    Scorer(SETTINGS, collected).score([tree(CONTROL)] * 3, system)
     (chunk,) = collected.finish(False)[0]["chunks"]
     assert [bool(svg) for svg, *_ in json.loads(gzip.decompress(base64.b64decode(chunk)))] == drawn

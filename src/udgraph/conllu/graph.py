@@ -47,7 +47,12 @@ class Graph:
 
 
 def has_graph(sentence: Sentence) -> bool:
-    return [word.deps for word in sentence.words].count("_") < len(sentence.words)
+    return has_edges([word.deps for word in sentence.words])
+
+
+def has_edges(deps: list[str]) -> bool:
+    """Whether any of these cells is filled."""
+    return bool(deps) and (deps[0] != "_" or deps.count("_") < len(deps))
 
 
 @lru_cache(maxsize=20_000)

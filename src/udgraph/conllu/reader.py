@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
 from udgraph.conllu.blocks import COMMENT_OPENINGS, MAX_SENTENCE_LINES, Block, read_blocks
 from udgraph.conllu.graph import enhanced_edges
-from udgraph.conllu.nodes import NUMERALS, EmptyNode, MultiwordToken, Word
+from udgraph.conllu.nodes import NO_HEAD, NUMERALS, EmptyNode, MultiwordToken, Word
 from udgraph.conllu.sentence import COLUMNS, Sentence, in_documents
-from udgraph.conllu.tree import check_tree
+from udgraph.conllu.table import WordTable
+from udgraph.conllu.tree import check_tree, tree_fault
 from udgraph.errors import OnInvalid, accepted, attempts, error_at, expect, quote, wrong_type
 from udgraph.files import PATH_TYPES, StrPath
 
@@ -16,6 +18,7 @@ _QUOTED_CELL = re.compile(r'"((?:[^"]|"")+)"')
 _CONLL_X_WIDTH = 8  # Without the optional PHEAD and PDEPREL.
 _NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 _NUMBERS = {numeral: number for number, numeral in NUMERALS.items()}
+_ROW_OPENINGS = [f"\n{number}" for number in NUMERALS if number > 0]
 
 
 def read(path: StrPath, *, on_invalid: OnInvalid | None = None) -> Iterator[Sentence]:
@@ -65,7 +68,7 @@ def parse_block(block: Block) -> Sentence:
                 cells, extra = _standard_cells(line, columns, lines)
             node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
             if _NUMBERS.get(node_id) != due and node_id != str(due):
-                _add_other_node(sentence, cells, extra)
+                _add_other_node(sentence, len(words), cells, extra)
                 continue
             if deps.isdigit():
                 deps, misc = "_", _projective_columns(head, deprel, deps, misc)
@@ -91,6 +94,53 @@ def parse_graph(block: Block) -> Sentence:
     return sentence
 
 
+def parse_table(block: Block) -> WordTable:
+    """The tree that `parse_tree` gives, by column. Only that function mends or blames a row."""
+    table = _regular_table(block)
+    if table is None or tree_fault(table.heads, table.deprels):
+        return WordTable.of(parse_tree(block))
+    return table
+
+
+def _regular_table(block: Block) -> WordTable | None:
+    """None unless each row has ten cells and the ID that is due."""
+    lines, first = block.lines, 0
+    if block.fault or block.columns or _undo_spreadsheet(lines) is not lines:
+        return None
+    while lines[first][0] == "#" and first + 1 < len(lines):
+        first += 1
+    comments, rows = lines[:first], lines[first:]
+    sentence = Sentence([], comments, [], [], None, block.source, block.line)
+    if not rows[-1].startswith(f"{len(rows)}\t"):
+        rows = _without_other_nodes(rows, sentence)
+    # Each row's first cell keeps a line break, so that the IDs also show where the rows begin.
+    cells = ("\n" + "\t\n".join(rows)).split("\t")
+    if len(cells) != 10 * len(rows) or cells[::10] != _ROW_OPENINGS[: len(rows)] or not all(cells):
+        return None
+    heads, deps = list(map(_NUMBERS.get, cells[6::10], repeat(NO_HEAD))), cells[8::10]
+    if any(map(str.isdigit, deps)):  # CoNLL-X
+        return None
+    tags = cells[3::10], cells[4::10], cells[5::10]
+    return WordTable(
+        sentence, cells[1::10], cells[2::10], *tags, heads, cells[7::10], deps, cells[9::10]
+    )
+
+
+def _without_other_nodes(rows: list[str], sentence: Sentence) -> list[str]:
+    """The rows of the words, once the others are added to the sentence; none if one is faulty."""
+    words = []
+    for row in rows:
+        if "-" not in (node_id := row.partition("\t")[0]) and "." not in node_id:
+            words.append(row)
+            continue
+        try:
+            _add_other_node(sentence, len(words), [cell or "_" for cell in row.split("\t")])
+        except ValueError:
+            return []
+    tokens = sentence.multiword_tokens
+    return [] if tokens and tokens[-1].last > len(words) else words
+
+
 def _head(cell: str) -> int:
     if (numeral := cell.strip()) in _NUMBERS:
         return _NUMBERS[numeral]
@@ -99,10 +149,12 @@ def _head(cell: str) -> int:
     raise ValueError(f"the head {quote(cell)} is not a word's ID. Use the ID, or 0 for the root.")
 
 
-def _add_other_node(sentence: Sentence, cells: list[str], extra: tuple[str, ...]) -> None:
+def _add_other_node(
+    sentence: Sentence, count: int, cells: list[str], extra: tuple[str, ...] = ()
+) -> None:
+    """Add the range or the empty node that follows `count` words."""
     node_id, form, lemma, upos, xpos, feats, head, deprel, deps, misc = cells
     rest = (form, lemma, upos, xpos, feats, head, deprel, deps, misc, extra)
-    count = len(sentence.words)
     match = _COMPOUND_ID.fullmatch(node_id)
     if match is None:
         remedy = "Put an empty line before it." if node_id == "1" else "Number the words in order."

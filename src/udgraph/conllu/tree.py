@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 from udgraph.conllu.nodes import NO_HEAD, Word
 from udgraph.conllu.sentence import Sentence
@@ -59,37 +60,45 @@ def find_cycle(heads: Sequence[int]) -> list[int]:
 def check_tree(sentence: Sentence) -> None:
     """Refuse a sentence that is not one tree with UD 2 relations."""
     expect(sentence, Sentence, "sentence", "one Sentence")
-    heads = [word.head for word in sentence.words]
+    words = sentence.words
+    if fault := tree_fault([word.head for word in words], [word.deprel for word in words]):
+        raise sentence.error(*fault)
+
+
+def tree_fault(heads: Sequence[int], deprels: Sequence[str]) -> tuple[str, int] | None:
+    """Why these columns are not such a tree, and the word that is to blame."""
     length = len(heads)
-    for word in sentence.words:
-        is_known = word.deprel in RELATIONS or universal(word.deprel) in RELATIONS
-        if not is_known or not 0 <= word.head <= length:
-            raise sentence.error(_describe_fault(word, length), word.id)
+    for head in heads:
+        if not 0 <= head <= length:
+            word = heads.index(head) + 1
+            return _describe_head(word, head, length), word
+    for deprel in filterfalse(RELATIONS.__contains__, deprels):
+        if universal(deprel) not in RELATIONS:
+            return _describe_label(deprel), deprels.index(deprel) + 1
     if cycle := find_cycle(heads):
-        raise sentence.error(
-            f"the heads form a cycle through {_name_words(cycle)}. Change one of those heads.",
-            cycle[0],
-        )
+        words = _name_words(cycle)
+        return f"the heads form a cycle through {words}. Change one of those heads.", cycle[0]
     if heads.count(0) > 1:
-        roots = [word.id for word in sentence.words if word.head == 0]
-        raise sentence.error(
-            f"there are several roots, {_name_words(roots)}. Give all but one a head other than 0.",
-            roots[1],
-        )
+        roots = [number for number, head in enumerate(heads, 1) if head == 0]
+        words = _name_words(roots)
+        return f"there are several roots, {words}. Give all but one a head other than 0.", roots[1]
+    return None
 
 
-def _describe_fault(word: Word, length: int) -> str:
-    if word.head == NO_HEAD:
-        return f"word {word.id} has no head. Parse the file first: udgraph parse --input conllu"
-    if not 0 <= word.head <= length:
-        return f"the head of word {word.id}, {word.head}, is out of range. Use 0 to {length}."
-    if universal(word.deprel) in _UD1_RELATIONS:
+def _describe_head(word: int, head: int, length: int) -> str:
+    if head == NO_HEAD:
+        return f"word {word} has no head. Parse the file first: udgraph parse --input conllu"
+    return f"the head of word {word}, {head}, is out of range. Use 0 to {length}."
+
+
+def _describe_label(deprel: str) -> str:
+    if universal(deprel) in _UD1_RELATIONS:
         return (
-            f"{quote(word.deprel)} is a label of UD 1 or Stanford Dependencies. "
+            f"{quote(deprel)} is a label of UD 1 or Stanford Dependencies. "
             "Convert the file to UD 2, or parse it again: udgraph parse --input conllu"
         )
     return (
-        f"{quote(word.deprel)} is not a UD 2 relation. Correct it or, if the file follows "
+        f"{quote(deprel)} is not a UD 2 relation. Correct it or, if the file follows "
         "another scheme, parse it again: udgraph parse --input conllu"
     )
 

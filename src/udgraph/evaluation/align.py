@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise, repeat
 
 from udgraph.conllu import Sentence, Word
+from udgraph.conllu.table import WordTable
 from udgraph.errors import InputError, LimitError, UdgraphError, quote
 from udgraph.evaluation.pairing import PendingSentence, pending, token_texts
 
@@ -31,14 +32,25 @@ TokenSpan = tuple[int, int, bool]
 class Side:
     """One file's sentences in a stretch. A word's place counts from 1 through all of them."""
 
-    def __init__(self, sentences: list[Sentence], is_gold: bool) -> None:
-        self.sentences, self.is_gold = sentences, is_gold
-        if len(sentences) == 1:
-            self.words = sentences[0].words
-            self.offsets = [0, len(self.words)]
-        else:
-            self.words = [word for sentence in sentences for word in sentence.words]
-            self.offsets = [0, *accumulate(len(sentence.words) for sentence in sentences)]
+    def __init__(self, tables: list[WordTable], is_gold: bool) -> None:
+        self.tables, self.is_gold = tables, is_gold
+        self.offsets = offsets = [0]
+        """How many words come before each sentence, and then how many there are in all."""
+        for table in tables:
+            offsets.append(offsets[-1] + len(table.forms))
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """The scores need only the tables. A report needs these, and the `words`."""
+        return [table.sentence for table in self.tables]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence.words]
+
+    @cached_property
+    def forms(self) -> list[str]:
+        return [form for table in self.tables for form in table.forms]
 
     @cached_property
     def heads(self) -> list[int]:
@@ -48,10 +60,10 @@ class Side:
     def spans(self) -> list[TokenSpan]:
         spans: list[TokenSpan] = []
         ends = [0]
-        for sentence, offset in zip(self.sentences, self.offsets, strict=False):
-            ends = list(accumulate(map(len, token_texts(sentence)), initial=ends[-1]))
+        for table, offset in zip(self.tables, self.offsets, strict=False):
+            ends = list(accumulate(map(len, token_texts(table)), initial=ends[-1]))
             spans += zip(ends, ends[1:], repeat(False), strict=False)
-            for token in sorted(sentence.multiword_tokens, key=lambda token: token.first):
+            for token in sorted(table.multiword_tokens, key=lambda token: token.first):
                 start, end, _ = spans[at := offset + token.first - 1]
                 spans[at : at + 1] = [(start, end, True)] * (token.last - token.first + 1)
         return spans
@@ -145,16 +157,14 @@ class FileAlignment:
         while truth := gold.peek():
             number, found = gold.taken, system.peek()
             is_copy = found is not None and found.is_copy_of(truth)
-            sentence = truth.outcome
-            if isinstance(sentence, Sentence) and found:
-                partner = sentence if is_copy else found.outcome
-                if isinstance(partner, Sentence) and (
-                    is_copy or _tokenisation(sentence) == _tokenisation(partner)
-                ):
+            table = truth.outcome
+            if isinstance(table, WordTable) and found:
+                partner = table if is_copy else found.outcome
+                if isinstance(partner, WordTable) and (is_copy or _is_split_alike(table, partner)):
                     gold.pop()
                     system.pop()
-                    sides, mismatch = (Side([sentence], True), Side([partner], False)), None
-                    yield Stretch(number, *sides, range(len(sentence.words) + 1), True, is_copy)
+                    sides, mismatch = (Side([table], True), Side([partner], False)), None
+                    yield Stretch(number, *sides, range(len(table.forms) + 1), True, is_copy)
                     continue
             sizes = self._common_end()
             if not isinstance(sizes, UdgraphError):
@@ -166,7 +176,7 @@ class FileAlignment:
             if stretch := self._take(*sizes):
                 yield stretch
         while surplus := system.peek():
-            if isinstance(surplus.outcome, Sentence):
+            if surplus.is_valid:
                 raise mismatch or _early_end(surplus, "gold")
             self._take(0, 1)
 
@@ -176,16 +186,15 @@ class FileAlignment:
         found = [self._system.pop().outcome for _ in range(system_size)]
         errors = [outcome for outcome in truth + found if isinstance(outcome, UdgraphError)]
         self.errors += errors
-        gold = Side([outcome for outcome in truth if isinstance(outcome, Sentence)], True)
-        if not truth or len(gold.sentences) < len(truth):
+        gold = Side([outcome for outcome in truth if isinstance(outcome, WordTable)], True)
+        if not truth or len(gold.tables) < len(truth):
             return None
         if errors or not found:
-            unaligned = range(0, -len(gold.words) - 1, -1)
+            unaligned = range(0, -gold.offsets[-1] - 1, -1)
             failure = f"The system's sentence is invalid: {errors[0]}" if errors else _MISSING
-            return Stretch(number, gold, Side(gold.sentences, False), unaligned, failure=failure)
-        system = Side([outcome for outcome in found if isinstance(outcome, Sentence)], False)
-        to_gold = _align_words(gold.words, gold.spans, system.words, system.spans)
-        return Stretch(number, gold, system, to_gold)
+            return Stretch(number, gold, Side(gold.tables, False), unaligned, failure=failure)
+        system = Side([outcome for outcome in found if isinstance(outcome, WordTable)], False)
+        return Stretch(number, gold, system, _align_words(gold, system))
 
     def _common_end(self) -> tuple[int, int] | UdgraphError:
         """How many sentences of each file spell the same text, or why none do."""
@@ -224,16 +233,20 @@ class FileAlignment:
         return 1, int(not system_lacks_it)
 
 
-def _tokenisation(sentence: Sentence) -> object:
-    tokens = sentence.multiword_tokens
-    ranges = [(token.first, token.last, token.form) for token in tokens] if tokens else None
-    return [word.form for word in sentence.words], ranges
+def _is_split_alike(gold: WordTable, system: WordTable) -> bool:
+    if gold.forms != system.forms:
+        return False
+    tokens = gold.multiword_tokens, system.multiword_tokens
+    if tokens[0] == tokens[1]:
+        return True
+    left, right = ([(token.first, token.last, token.form) for token in side] for side in tokens)
+    return left == right
 
 
 def _early_end(surplus: PendingSentence, side: str) -> UdgraphError:
-    if isinstance(sentence := surplus.outcome, UdgraphError):
-        return sentence
-    return sentence.error(
+    if isinstance(outcome := surplus.outcome, UdgraphError):
+        return outcome
+    return outcome.sentence.error(
         f"the {side} file ends before this text does. Give two files of the same text. {_REMEDIES}"
     )
 
@@ -250,9 +263,9 @@ def _differing_texts(
 
 
 def _describe_place(entry: PendingSentence, from_end: int) -> str:
-    if isinstance(sentence := entry.outcome, UdgraphError):
-        return str(sentence)
-    texts = token_texts(sentence)
+    if isinstance(outcome := entry.outcome, UdgraphError):
+        return str(outcome)
+    sentence, texts = outcome.sentence, token_texts(outcome)
     ends = list(accumulate(map(len, texts)))
     index = bisect_right(ends, ends[-1] - from_end)
     line = sentence.line_of(list(sentence.tokens())[index][1][0].id)
@@ -260,20 +273,16 @@ def _describe_place(entry: PendingSentence, from_end: int) -> str:
     return f"{sentence.source}:{line}: {quote(' '.join(before)[-25:] + ' ' + ' '.join(after))}"
 
 
-def _align_words(
-    gold: list[Word], left: list[TokenSpan], system: list[Word], right: list[TokenSpan]
-) -> list[int]:
+def _align_words(gold: Side, system: Side) -> list[int]:
     """Words match by their span or, where a multiword token is involved, by their forms."""
-    to_gold = [-place for place in range(len(system) + 1)]
+    left, right = gold.spans, system.spans
+    to_gold = [-place for place in range(len(right) + 1)]
     i = j = 0
     while i < len(left) and j < len(right):
         (start, end, is_multiword), (other_start, other_end, other_is_multiword) = left[i], right[j]
         if is_multiword or other_is_multiword:
             gold_run, system_run = _multiword_region(left, right, i, j)
-            forms = (
-                [word.form.lower() for word in side[run]]
-                for side, run in ((gold, gold_run), (system, system_run))
-            )
+            forms = _lower(gold.forms[gold_run]), _lower(system.forms[system_run])
             for in_gold, in_system in _common_subsequence(*forms):
                 to_gold[system_run.start + in_system + 1] = gold_run.start + in_gold + 1
             i, j = gold_run.stop, system_run.stop
@@ -285,6 +294,10 @@ def _align_words(
         else:
             j += 1
     return to_gold
+
+
+def _lower(forms: list[str]) -> list[str]:
+    return [form.lower() for form in forms]
 
 
 def _multiword_region(

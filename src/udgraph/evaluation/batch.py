@@ -12,7 +12,7 @@ from udgraph.conllu import universal
 from udgraph.conllu.coded import CodedColumn, Codes, Mask
 from udgraph.evaluation.align import Side, Stretch
 
-_BATCH_WORDS = 12_000
+_BATCH_WORDS = 8000
 
 Difference = tuple[str, bool, int]
 """What the two sides of a stretch differ in, such as `LEMMA`, and the word where they do: whether
@@ -61,16 +61,15 @@ class Batch:
             self.differences[name].append(place + (gold_start if is_gold else system_start))
 
     def _add_side(self, side: Side, deps: list[str]) -> None:
-        words = side.words
-        self.heads += [word.head for word in words]
-        self.deprels += [word.deprel for word in words]
         self.deps += deps
-        tokens = len(words)
-        for sentence in side.sentences:
-            self.lengths.append(len(sentence.words))
-            for token in sentence.multiword_tokens:
+        tokens = len(deps)
+        for table in side.tables:
+            self.heads += table.heads
+            self.deprels += table.deprels
+            self.lengths.append(len(table.heads))
+            for token in table.multiword_tokens:
                 tokens -= token.last - token.first
-        self.sizes += len(words), tokens, len(side.sentences)
+        self.sizes += len(deps), tokens, len(side.tables)
 
 
 class Words:
@@ -95,11 +94,11 @@ class Words:
         """The index just before its sentence's first word."""
         self.length = _spread(lengths, lengths)
         """That of its sentence."""
-        self.head = self.indices(np.array(batch.heads), index)
+        self.head = self.indices(np.fromiter(batch.heads, np.int64), index)
         self.deprel = CodedColumn.of(batch.deprels)
         self.relation = self.deprel.mapped(map(universal, self.deprel.names))
 
-        places = np.array(batch.gold_places)
+        places = np.fromiter(batch.gold_places, np.int64)
         self.to_gold = np.where(places > 0, places + side_starts[2 * self.stretch], index)
         """The gold word that it is or matches. A system's word without one has its own index."""
         self.partner = self.to_gold.copy()

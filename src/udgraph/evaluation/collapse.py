@@ -4,7 +4,8 @@ from functools import lru_cache
 from math import inf
 
 from udgraph.conllu import Graph, Sentence
-from udgraph.conllu.graph import Edge, parse_dependency
+from udgraph.conllu.graph import Edge, has_edges, parse_dependency
+from udgraph.conllu.table import WordTable
 from udgraph.errors import LimitError
 
 CollapsedEdge = tuple[int, int, str]
@@ -13,13 +14,14 @@ CollapsedEdge = tuple[int, int, str]
 _MOST_PATHS = 100_000
 
 
-def collapsed_cells(sentence: Sentence) -> list[str]:
+def collapsed_cells(table: WordTable) -> list[str]:
     """Each word's DEPS in the collapsed graph. A cell that cannot be read raises its error."""
-    cells = [word.deps for word in sentence.words]
-    if not sentence.empty_nodes and max(map(_last_head, cells), default=0) <= len(cells):
+    cells = table.deps
+    last_head = max(map(_last_head, cells)) if has_edges(cells) else 0
+    if not table.empty_nodes and last_head <= len(cells):
         return cells
     items: list[list[str]] = [[] for _ in cells]
-    for head, dependent, label in collapse(sentence):
+    for head, dependent, label in collapse(table.sentence):
         items[dependent - 1].append(f"{head}:{label}")
     return ["|".join(edges) or "_" for edges in items]
 

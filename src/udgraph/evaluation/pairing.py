@@ -9,7 +9,8 @@ from unicodedata import normalize
 
 from udgraph.conllu import Sentence, check_tree
 from udgraph.conllu.blocks import Block, read_blocks
-from udgraph.conllu.reader import parse_block, sentences_in
+from udgraph.conllu.reader import parse_table, sentences_in
+from udgraph.conllu.table import WordTable
 from udgraph.errors import InputError, UdgraphError
 from udgraph.evaluation.collapse import collapsed_cells
 from udgraph.files import PATH_TYPES, StrPath
@@ -27,19 +28,16 @@ class PendingSentence:
     __slots__ = ("_outcome", "_skip_invalid", "item")
 
     def __init__(self, item: Block | Sentence, skip_invalid: bool) -> None:
-        self.item, self._skip_invalid = item, skip_invalid
-        self._outcome: Sentence | UdgraphError | None = None
+        self.item: Block | Sentence | WordTable = item
+        self._skip_invalid = skip_invalid
+        self._outcome: WordTable | UdgraphError | None = None
 
     @property
-    def outcome(self) -> Sentence | UdgraphError:
+    def outcome(self) -> WordTable | UdgraphError:
         """The checked sentence. Its error is raised, unless invalid sentences are skipped."""
         if self._outcome is None:
             try:
-                sentence = parse_block(self.item) if isinstance(self.item, Block) else self.item
-                check_tree(sentence)
-                if self._skip_invalid:
-                    collapsed_cells(sentence)  # A fault in DEPS would show only in scoring.
-                self._outcome = self.item = sentence
+                self._outcome = self.item = self._checked()
             except UdgraphError as error:
                 if not self._skip_invalid:
                     raise
@@ -48,7 +46,7 @@ class PendingSentence:
 
     @property
     def is_valid(self) -> bool:
-        return isinstance(self.outcome, Sentence)
+        return isinstance(self.outcome, WordTable)
 
     def is_copy_of(self, other: "PendingSentence") -> bool:
         """Whether both are still unparsed, and have the same lines."""
@@ -59,14 +57,27 @@ class PendingSentence:
 
     def characters(self) -> str:
         """Its text without spaces. Of an invalid sentence, it is what can be made out."""
-        if not self.is_valid and isinstance(self.item, Block):
-            return characters("".join(_legible_forms(self.item)))
-        assert isinstance(self.item, Sentence)
-        return "".join(token_texts(self.item))
+        if isinstance(table := self.outcome, WordTable):
+            return "".join(token_texts(table))
+        if isinstance(self.item, Sentence):
+            return "".join(token_texts(WordTable.of(self.item)))
+        assert isinstance(self.item, Block)
+        return characters("".join(_legible_forms(self.item)))
 
     def sent_id(self) -> str | None:
         item = self.item
         return (Sentence([], item.lines) if isinstance(item, Block) else item).sent_id
+
+    def _checked(self) -> WordTable:
+        if isinstance(self.item, Block):
+            table = parse_table(self.item)
+        else:
+            assert isinstance(self.item, Sentence)
+            check_tree(self.item)
+            table = WordTable.of(self.item)
+        if self._skip_invalid:
+            collapsed_cells(table)  # A fault in DEPS would otherwise show only in scoring.
+        return table
 
 
 def pending(
@@ -81,12 +92,9 @@ def characters(form: str) -> str:
     return normalize("NFC", "".join(form.split()))
 
 
-def token_texts(sentence: Sentence) -> list[str]:
+def token_texts(table: WordTable) -> list[str]:
     """The `characters` of each token, which are mostly just its form."""
-    if sentence.multiword_tokens:
-        forms = [token.form for token, _ in sentence.tokens()]
-    else:
-        forms = [word.form for word in sentence.words]
+    forms = table.token_forms()
     whole = "".join(forms)
     return forms if characters(whole) == whole else list(map(characters, forms))
 
@@ -140,22 +148,23 @@ class IndexedFile:
     """The sentences of a file by their IDs."""
 
     def __init__(self, sentences: Iterable[PendingSentence]) -> None:
-        self.valid: dict[str, Sentence] = {}
+        self.valid: dict[str, WordTable] = {}
         self.all: dict[str, PendingSentence] = {}
         self.errors: list[UdgraphError] = []
         for entry in sentences:
-            sentence, name = entry.outcome, entry.sent_id()
-            if isinstance(sentence, UdgraphError):
-                self.errors.append(sentence)
+            table, name = entry.outcome, entry.sent_id()
+            if isinstance(table, UdgraphError):
+                self.errors.append(table)
                 if name:
                     self.all.setdefault(name, entry)
             elif not name:
-                raise sentence.error("it has no `# sent_id`. Add one, or do not pair by ID.")
+                raise table.sentence.error("it has no `# sent_id`. Add one, or do not pair by ID.")
             elif first := self.valid.get(name):
-                place = f"at line {first.line}" if first.line else "before it"
-                raise sentence.error(f"the sentence {place} has this ID too. Change one of them.")
+                place = f"at line {first.sentence.line}" if first.sentence.line else "before it"
+                message = f"the sentence {place} has this ID too. Change one of them."
+                raise table.sentence.error(message)
             else:
-                self.valid[name], self.all[name] = sentence, entry
+                self.valid[name], self.all[name] = table, entry
 
 
 def pair_by_id(
@@ -170,12 +179,13 @@ def pair_by_id(
     changed = {change.sent_id for changes in all_changes for change in changes}
     common = [name for name in gold.valid if name not in changed]
     if not common:
-        sources = (next(iter(f.valid.values())).source for f in (gold, *systems) if f.valid)
+        firsts = (next(iter(file.valid.values())) for file in (gold, *systems) if file.valid)
+        sources = (table.sentence.source for table in firsts)
         raise InputError(
             f"{', '.join(filter(None, sources)) or 'gold, system'}: no sentence has the same ID "
             "and text in each. Give files that share their IDs, or do not pair by ID."
         )
-    unscored_words = sum(len(s.words) for name, s in gold.valid.items() if name in changed)
+    unscored_words = sum(len(t.forms) for name, t in gold.valid.items() if name in changed)
     pairings = []
     for changes in all_changes:
         paired = len(gold.valid) - sum(change.kind != "added" for change in changes)
@@ -187,15 +197,15 @@ def _changes(
     gold: IndexedFile, spelled: dict[str, str], system: IndexedFile
 ) -> list[SentenceChange]:
     changes = [
-        SentenceChange("added", name, "", _excerpt(sentence.text))
-        for name, sentence in system.valid.items()
+        SentenceChange("added", name, "", _excerpt(table.sentence.text))
+        for name, table in system.valid.items()
         if name not in gold.all
     ]
-    for name, sentence in gold.valid.items():
+    for name, table in gold.valid.items():
         if name not in system.all:
-            changes.append(SentenceChange("removed", name, _excerpt(sentence.text), ""))
+            changes.append(SentenceChange("removed", name, _excerpt(table.sentence.text), ""))
         elif name in system.valid and spelled[name] != system.all[name].characters():
-            texts = [sentence.spelled_text(), system.valid[name].spelled_text()]
+            texts = [version.sentence.spelled_text() for version in (table, system.valid[name])]
             start = max(len(os.path.commonprefix(texts)) - _CONTEXT, 0)
             changes.append(SentenceChange("retyped", name, *(_excerpt(t, start) for t in texts)))
     return sorted(changes, key=lambda change: CHANGE_KINDS.index(change.kind))

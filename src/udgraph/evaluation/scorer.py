@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from udgraph import __version__
-from udgraph.conllu.graph import has_graph
+from udgraph.conllu.graph import has_edges
 from udgraph.display import renderers
 from udgraph.errors import UdgraphError
 from udgraph.evaluation.align import FileAlignment, Stretch
@@ -303,10 +303,10 @@ class Scorer:
             waiting.udeval_counts.append(list(map(astuple, graphs.counts_like_udeval(stretch))))
         chains = paired_chains(stretch, self._settings.chains)
         for place, truth, found, is_right in chains:
-            length = len(gold.sentence_at(max(place, 1)).words)
+            length = len(gold.tables[gold.sentence_index(max(place, 1))].forms)
             verdict = ChainVerdict(truth.name, found.name, is_right, length, len(self.ends))
             self.verdicts.append(verdict)
-        size, coverage = len(gold.sentences), self.coverage
+        size, coverage = len(gold.tables), self.coverage
         self.ends.append(stretch.number + size)
         coverage.sentences += size
         coverage.chains += size if chains else 0
@@ -316,17 +316,17 @@ class Scorer:
 
     def _scored_deps(self, stretch: Stretch) -> tuple[list[str], list[str]]:
         """Those of each side. The system's count only where the gold data has a graph."""
-        gold, size = stretch.gold, len(stretch.gold.sentences)
+        gold, size = stretch.gold, len(stretch.gold.tables)
         truth = graphs.deps_of(gold)
         found = truth if stretch.is_copy else graphs.deps_of(stretch.system)
-        has_truth, has_found = graphs.has_edges(truth), graphs.has_edges(found)
+        has_truth, has_found = has_edges(truth), has_edges(found)
         self._has_system_graph |= has_found and not stretch.failure
-        with_graph = has_truth if size == 1 else sum(map(has_graph, gold.sentences))
+        with_graph = has_truth if size == 1 else sum(has_edges(t.deps) for t in gold.tables)
         self.coverage.scored += with_graph
         self._waiting.has_gold_graph.append(with_graph == size)
         if with_graph < size:
             found = graphs.under_gold_graph(stretch, found) if has_truth else ["_"] * len(found)
-            has_found = graphs.has_edges(found)
+            has_found = has_edges(found)
         if has_truth and not has_found:
             self.coverage.without_graph += with_graph
         return truth, found

@@ -85,7 +85,7 @@ class ChainScores:
 
 def paired_chains(stretch: Stretch, options: ChainOptions) -> list[ChainPair]:
     gold, system = stretch.gold, stretch.system
-    is_split_alike = len(gold.sentences) == len(system.sentences) == 1
+    is_split_alike = len(gold.tables) == len(system.tables) == 1
     if options.same_segmentation and not is_split_alike and not stretch.failure:
         return []
     pair = _by_clause if options.every_clause else _by_sentence
@@ -105,10 +105,10 @@ def _by_sentence(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Ch
     """Each gold sentence goes with the system sentence that overlaps it most."""
     gold, system = stretch.gold, stretch.system
     if stretch.has_same_words:
-        truth = root_chain(gold.sentences[0], exact)
-        yield 1, truth, truth if stretch.is_copy else root_chain(system.sentences[0], exact)
+        truth = root_chain(gold.tables[0], exact)
+        yield 1, truth, truth if stretch.is_copy else root_chain(system.tables[0], exact)
         return
-    found = [_root_chain(system, index, exact) for index in range(len(system.sentences))]
+    found = [_root_chain(system, index, exact) for index in range(len(system.tables))]
     for index, partner in enumerate(_partners(gold, system)):
         yield gold.offsets[index] + 1, _root_chain(gold, index, exact), found[partner]
 
@@ -136,14 +136,14 @@ def _by_clause(stretch: Stretch, exact: bool) -> Iterator[tuple[int, Chain, Chai
 
 
 def _root_chain(side: Side, index: int, exact: bool) -> Chain:
-    return _shifted(root_chain(side.sentences[index], exact), side.offsets[index])
+    return _shifted(root_chain(side.tables[index], exact), side.offsets[index])
 
 
 def _clause_chains(side: Side, exact: bool) -> dict[int, Chain]:
     return {
         start + offset: _shifted(chain, offset)
-        for sentence, offset in zip(side.sentences, side.offsets, strict=False)
-        for start, chain in clause_chains(sentence, exact).items()
+        for table, offset in zip(side.tables, side.offsets, strict=False)
+        for start, chain in clause_chains(table, exact).items()
     }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from udgraph.conllu import Sentence, universal
 from udgraph.conllu.coded import CodedColumn, Mask
-from udgraph.conllu.graph import enhanced_edges, has_graph
+from udgraph.conllu.graph import enhanced_edges, has_edges
 from udgraph.evaluation.align import Side, Stretch, align
 from udgraph.evaluation.batch import Batch, Edges, Words
 from udgraph.evaluation.collapse import CollapsedEdge, collapsed_cells
@@ -30,18 +30,14 @@ Findings = tuple[list[CodedColumn], list[Errors]]
 
 
 def deps_of(side: Side) -> list[str]:
-    if len(side.sentences) == 1:
-        return collapsed_cells(side.sentences[0])
-    return [cell for sentence in side.sentences for cell in collapsed_cells(sentence)]
-
-
-def has_edges(deps: list[str]) -> bool:
-    return bool(deps) and (deps[0] != "_" or deps.count("_") < len(deps))
+    if len(side.tables) == 1:
+        return collapsed_cells(side.tables[0])
+    return [cell for table in side.tables for cell in collapsed_cells(table)]
 
 
 def under_gold_graph(stretch: Stretch, deps: list[str]) -> list[str]:
     """The system's DEPS, blank but for the words that start in a gold sentence with DEPS."""
-    graphs = [has_graph(sentence) for sentence in stretch.gold.sentences]
+    graphs = [has_edges(table.deps) for table in stretch.gold.tables]
     starts = [start for start, _ in stretch.gold.sentence_spans]
     cells = zip(deps, stretch.system.spans, strict=True)
     return [cell if graphs[bisect_right(starts, span[0]) - 1] else "_" for cell, span in cells]

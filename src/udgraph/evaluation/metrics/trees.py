@@ -1,14 +1,15 @@
 """The errors under the official metrics of segmentation, tags, lemmas and basic trees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress, count
+from operator import ne
 
 import numpy as np
 
-from udgraph.conllu import Word
 from udgraph.conllu.coded import Codes, Mask
 from udgraph.conllu.tree import RELATIONS
-from udgraph.evaluation.align import Stretch
+from udgraph.evaluation.align import Side, Stretch
 from udgraph.evaluation.batch import Difference, Words
 from udgraph.evaluation.metrics.breakdowns import word_rows
 from udgraph.evaluation.metrics.counts import Unit
@@ -35,32 +36,29 @@ _SCORED_FEATURES = frozenset(
 
 def tree_totals(words: Words) -> Codes:
     """[stretches, (gold, system), TREE_METRICS]: how many items each side has."""
-    count, tokens, sentences = words.sizes.transpose(2, 0, 1)
+    size, tokens, sentences = words.sizes.transpose(2, 0, 1)
     content = words.count(words.relation.among(*_CONTENT))
-    return np.dstack([tokens, sentences, *[count] * 8, *[content] * 3])
+    return np.dstack([tokens, sentences, *[size] * 8, *[content] * 3])
 
 
 def differences(stretch: Stretch) -> Iterator[Difference]:
     """The tokens and sentences that only one side has, and the wrong cells of aligned words."""
-    gold, system = stretch.gold.words, stretch.system.words
-    pairs: Iterable[tuple[int, Word, Word]]
-    if stretch.has_same_words:
-        pairs = zip(range(1, len(gold) + 1), gold, system, strict=True)
-    else:
+    gold, system = _tags(stretch.gold), _tags(stretch.system)
+    if not stretch.has_same_words:
         yield from _segmentation(stretch)
-        places = zip(stretch.to_gold[1:], system, strict=True)
-        pairs = [(place, gold[place - 1], word) for place, word in places if place > 0]
-    for place, truth, word in pairs:
-        if truth.upos != word.upos:
-            yield "UPOS", True, place
-        if truth.xpos != word.xpos:
-            yield "XPOS", True, place
-        if truth.feats != word.feats and scored_features(truth.feats) != scored_features(
-            word.feats
-        ):
-            yield "FEATS", True, place
-        if truth.lemma != word.lemma and truth.lemma != "_":
-            yield "LEMMA", True, place
+        aligned = dict(zip(stretch.to_gold[1:], system, strict=True))
+        system = [aligned.get(place, tags) for place, tags in enumerate(gold, 1)]
+    for index in compress(count(), map(ne, gold, system)):
+        upos, xpos, feats, lemma = gold[index]
+        found_upos, found_xpos, found_feats, found_lemma = system[index]
+        if upos != found_upos:
+            yield "UPOS", True, index + 1
+        if xpos != found_xpos:
+            yield "XPOS", True, index + 1
+        if feats != found_feats and scored_features(feats) != scored_features(found_feats):
+            yield "FEATS", True, index + 1
+        if lemma not in (found_lemma, "_"):
+            yield "LEMMA", True, index + 1
 
 
 def misattached(words: Words) -> Mask:
@@ -91,6 +89,13 @@ def tree_errors(words: Words, is_misattached: Mask) -> list[Errors]:
 @lru_cache(maxsize=10_000)
 def scored_features(feats: str) -> str:
     return "|".join(sorted(f for f in feats.split("|") if f.partition("=")[0] in _SCORED_FEATURES))
+
+
+def _tags(side: Side) -> list[tuple[str, str, str, str]]:
+    tags: list[tuple[str, str, str, str]] = []
+    for table in side.tables:
+        tags += zip(table.upos, table.xpos, table.feats, table.lemmas, strict=True)
+    return tags
 
 
 def _segmentation(stretch: Stretch) -> Iterator[Difference]:

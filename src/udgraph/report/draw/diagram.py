@@ -8,6 +8,7 @@ from itertools import pairwise
 from udgraph.compchains import NO_CHAIN, root_chain
 from udgraph.conllu import ROOT, Sentence, check_tree
 from udgraph.conllu.graph import basic_edges, enhanced_edges
+from udgraph.conllu.table import WordTable
 from udgraph.errors import LimitError, visible
 
 MOST_NODES = 4000
@@ -74,7 +75,7 @@ def sentence_diagram(sentence: Sentence) -> Diagram:
     """The tree above the words, with its compchain marked; what the graph changes, below."""
     check_tree(sentence)
     nodes = drawable(sentence).nodes()
-    chain = root_chain(sentence)
+    chain = root_chain(WordTable.of(sentence))
     on_chain = {(word, 0) for word in chain.words}
     links = set(pairwise([ROOT, *((word, 0) for word in chain.words)]))
     diagram = Diagram([], caption=f"compchain {'∅' if chain.name == NO_CHAIN else chain.name}")
