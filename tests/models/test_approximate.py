@@ -1,6 +1,9 @@
 """The quicker operators give nearly the same, and a row's result does not depend on its batch."""
 
+from collections import Counter
+
 import numpy as np
+import onnx
 import pytest
 from onnx import numpy_helper, parser
 from onnxruntime import InferenceSession
@@ -43,3 +46,29 @@ def test_an_lstm_in_integers(spread):
     states[:, 1:] *= 5
     assert np.array_equal(run(model, states)[:, :, :1], together[:, :, :1])
     assert np.array_equal(run(model, states[:9, :1]), together[:9, :, :1])
+
+
+def test_attention_as_one_operator(tmp_path):
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    from udgraph.train.export import export
+    from udgraph.train.parser.encoders import PieceEncoder
+
+    torch.manual_seed(0)
+    shape = {"hidden_size": 24, "num_attention_heads": 3, "intermediate_size": 24}
+    config = transformers.BertConfig(
+        vocab_size=20, num_hidden_layers=2, initializer_range=0.3, **shape
+    )
+    bert = transformers.AutoModel.from_config(config, attn_implementation="eager")
+    encoder = PieceEncoder(bert.get_input_embeddings(), bert).eval()
+    mask = (np.arange(9) < [[9], [4]]).astype(np.int64)
+    places = np.array([[0, 1, 8], [9, 10, 12]])
+    inputs = {"pieces": np.arange(18).reshape(2, 9), "casings": mask, "piece_mask": mask}
+    inputs |= {"first_pieces": places, "last_pieces": places}
+    export(encoder, inputs, path := tmp_path / "network.onnx")
+    model = onnx.load(path)
+    approximate(model, [inputs])
+    operators = Counter(node.op_type for node in model.graph.node)
+    assert (operators["Attention"], operators["Softmax"]) == (2, 1)  # That one mixes the layers.
+    exact, _ = encoder({name: torch.from_numpy(array) for name, array in inputs.items()})
+    found, _ = InferenceSession(model.SerializeToString()).run(None, inputs)
+    assert np.allclose(found, exact.detach(), atol=0.01)

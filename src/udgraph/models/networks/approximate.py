@@ -1,14 +1,14 @@
-"""Swaps an exported network's LSTMs and GELUs for quicker operators that give nearly the same.
+"""Swaps an exported network's LSTMs, GELUs and attention for quicker operators, nearly as exact.
 
 The stored weights stay as they are, for `--from`. ONNX Runtime derives the new ones on loading.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper, version_converter
 
 from udgraph.models.networks.quantize import CONTRIBUTED, MULTIPLIED_LEVELS, Spread, measure
 from udgraph.models.networks.runtime import Array, Inputs
@@ -19,19 +19,29 @@ _OPEN = 20.0
 """A bias that saturates its gate."""
 _PIN_BIASES = np.array([[_OPEN, _OPEN]] * 3 + [[_OPEN, -_OPEN]] + [[0, 0]] * 4, np.float32)
 """For two more units: ONNX has the input, output, forget and cell gate, and then each again."""
+_ATTENTION_OPSET = 23
+
+_Makers = dict[str, onnx.NodeProto]
+"""The node that gives each tensor."""
 
 
 def approximate(model: onnx.ModelProto, samples: Sequence[Inputs]) -> None:
-    """`samples` are batches of real sentences. Without any, the LSTMs stay in floats."""
+    """`samples` are batches of real sentences. Without any, only the GELUs are swapped."""
+    if samples and _attentions(model.graph):
+        _raise_opset(model)
     graph = model.graph
-    inputs = [node.input[0] for node in graph.node if _hidden_size(node) >= _SMALLEST_LSTM]
-    spreads = measure(model, inputs, samples)
-    makers = {output: node for node in graph.node for output in node.output}
+    makers, attentions = _makers(graph), _attentions(graph) if samples else {}
+    wanted = [node.input[0] for node in graph.node if _hidden_size(node) >= _SMALLEST_LSTM]
+    wanted += [name for parts in attentions.values() for name in (parts.queries, parts.by_head)]
+    spreads = measure(model, wanted, samples)
     writer = _Writer(graph)
     for node in graph.node:
         if node.op_type == "LSTM" and node.input[0] in spreads:
             writer.integer_lstm(node, spreads[node.input[0]])
-        elif states := _gelu_input(node, makers):
+        elif parts := attentions.get(node.output[0]):
+            heads = len(spreads[parts.queries].mean) // len(spreads[parts.by_head].mean)
+            writer.attention(parts, heads, node.output[0])
+        elif states := _gelu_input(node.output[0], makers):
             writer.node("FastGelu", states, output=node.output[0], domain=CONTRIBUTED)
         else:
             writer.nodes.append(node)
@@ -44,23 +54,79 @@ def approximate(model: onnx.ModelProto, samples: Sequence[Inputs]) -> None:
     graph.node.extend(reversed(kept))
 
 
+def _raise_opset(model: onnx.ModelProto) -> None:
+    model.CopyFrom(version_converter.convert_version(model, _ATTENTION_OPSET))
+    del model.graph.value_info[:]
+    for node in model.graph.node:
+        # ONNX Runtime 1.23, the last for Intel Macs, lacks the standard one of this opset.
+        if node.op_type == "QuantizeLinear":
+            node.domain = CONTRIBUTED
+
+
 def _hidden_size(node: onnx.NodeProto) -> int:
     return int(helper.get_node_attr_value(node, "hidden_size")) if node.op_type == "LSTM" else 0
 
 
-def _gelu_input(node: onnx.NodeProto, makers: dict[str, onnx.NodeProto]) -> str:
-    """`x`, if the node ends `x * (erf(x / √2) + 1) * 0.5`, which is how PyTorch exports a GELU."""
-    for operator, place in (("Mul", 0), ("Mul", 1), ("Add", 0), ("Erf", 0)):
-        if node.op_type != operator or node.input[place] not in makers:
+def _makers(graph: onnx.GraphProto) -> _Makers:
+    return {output: node for node in graph.node for output in node.output}
+
+
+def _source(name: str, makers: _Makers, *steps: tuple[str, int]) -> str:
+    """Goes back from a tensor, by each operator to its input at that place, or gives nothing."""
+    for operator, place in steps:
+        if name not in makers or makers[name].op_type != operator:
             return ""
-        node = makers[node.input[place]]
-    return str(node.input[0]) if node.op_type == "Div" else ""
+        name = makers[name].input[place]
+    return name
+
+
+def _gelu_input(output: str, makers: _Makers) -> str:
+    """`x`, if the output is `x * (erf(x / √2) + 1) * 0.5`, which is how PyTorch exports a GELU."""
+    return _source(output, makers, ("Mul", 0), ("Mul", 1), ("Add", 0), ("Erf", 0), ("Div", 0))
+
+
+class _Attention(NamedTuple):
+    queries: str
+    keys: str
+    values: str
+    mask: str
+    """[rows, 1, 1, pieces], which is added to the scores."""
+    by_head: str
+    """The queries, with a head's width as their last axis."""
+
+
+def _attentions(graph: onnx.GraphProto) -> dict[str, _Attention]:
+    """Each `softmax(queries @ keys * scale + mask) @ values` over heads, by its output."""
+    makers, found = _makers(graph), {}
+    parted = ("Transpose", 0), ("Reshape", 0)
+    for output in makers:
+        product = _source(output, makers, *reversed(parted))
+        scores = _source(product, makers, ("MatMul", 0), ("Softmax", 0))
+        raw = _source(scores, makers, ("Add", 0), ("Mul", 0))
+        parts = _Attention(
+            _source(raw, makers, ("MatMul", 0), *parted),
+            _source(raw, makers, ("MatMul", 1), *parted),
+            _source(product, makers, ("MatMul", 1), *parted),
+            _source(scores, makers, ("Add", 1)),
+            _source(raw, makers, ("MatMul", 0)),
+        )
+        if all(parts):
+            found[output] = parts
+    return found
 
 
 class _Writer:
     def __init__(self, graph: onnx.GraphProto) -> None:
         self._graph = graph
         self.nodes: list[onnx.NodeProto] = []
+
+    def attention(self, parts: _Attention, heads: int, output: str) -> None:
+        """The operator reads the heads where they lie. Its mask needs a row for each piece."""
+        length = self.node("Shape", parts.mask, start=3)
+        mask = self.node("Expand", parts.mask, self.node("Concat", length, [1], axis=0))
+        self.node(
+            "Attention", *parts[:3], mask, output=output, q_num_heads=heads, kv_num_heads=heads
+        )
 
     def integer_lstm(self, lstm: onnx.NodeProto, spread: Spread) -> None:
         """The operator takes its scales from the extremes of the whole batch, so those are pinned.
@@ -92,7 +158,8 @@ class _Writer:
         gates = self.node("Pad", self.node("Reshape", weights, [4, size, -1]), [0, 0, 0, 0, 2, 2])
         rows = self.node("Reshape", gates, [1, 4 * (size + 2), -1])
         columns = self.node("Transpose", rows, perm=[0, 2, 1])
-        peaks = self.node("ReduceMax", self.node("Abs", columns), axes=[1], keepdims=0)
+        peaks = self.node("GlobalMaxPool", self.node("Abs", rows))  # The same in every opset.
+        peaks = self.node("Reshape", peaks, [1, -1])
         peaks = self.node("Max", peaks, np.float32(1e-12))
         scales = self.node("Div", peaks, np.float32(MULTIPLIED_LEVELS))
         levels = self.node("Round", self.node("Div", columns, scales))
