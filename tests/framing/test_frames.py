@@ -156,6 +156,13 @@ def test_from_trees(text, expected):
     assert expected in summaries(text)
 
 
+@pytest.mark.parametrize(("xpos", "passive"), [("VBN", False), ("_", True)])
+def test_a_subject_outweighs_the_tag_of_a_participle_that_looks_like_a_past(xpos, passive):
+    sentence = tree(f"Ann/PROPN/2:nsubj paid=pay/VERB/0:root/{PASSIVE}")
+    sentence.words[1].xpos = xpos
+    assert [frame.passive for frame in udgraph.frames(sentence, "en")] == [passive]
+
+
 def test_or_the_short_form_and_the_hypothetical(english):
     text = "If it rains, the clerk who served us will hire Ann, Bob or Sue."
     rain, _, hire = udgraph.frames(english(text)[0])

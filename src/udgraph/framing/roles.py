@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from udgraph.conllu import universal
 from udgraph.framing.syntax import SUBJECTS, Node, Slot, lists_of, phrase
-from udgraph.framing.vocabulary import ListName, Lists
+from udgraph.framing.vocabulary import ListName, Lists, plain
 
 SUBJECT = "subject"
 OBJECT = "object"
@@ -96,7 +96,7 @@ def _agents(node: Node) -> list[Node]:
 
 
 def _is_ambiguous(node: Node) -> bool:
-    return "ambiguous_participles" in node.syntax.vocabulary.lists_with(node.word.xpos)
+    return "ambiguous_participles" in node.syntax.vocabulary.lists_with(plain(node.word.xpos))
 
 
 def _is_mistagged_past(node: Node) -> bool:
@@ -161,7 +161,7 @@ def _marking(slot: Slot) -> Lists | set[ListName]:
         return lists_of([slot.node, *slot.node.dependents("det")])
     lists_with = slot.node.syntax.vocabulary.lists_with
     found = lists_with(phrase(slot.markers))
-    return found | lists_with(slot.markers[0].word.lemma) if len(slot.markers) == 1 else found
+    return found | lists_with(slot.markers[0].plain_lemma) if len(slot.markers) == 1 else found
 
 
 def with_roles(node: Node, slots: list[Slot], passive: bool) -> list[tuple[str, Slot]]:
