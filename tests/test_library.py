@@ -129,6 +129,14 @@ def test_a_wrong_type_says_what_was_expected(english, call):
     assert isinstance(caught.value, TypeError)
 
 
+@pytest.mark.parametrize(
+    "call", ["frames(EMPTY)", "enhance([EMPTY])", "compchain(EMPTY)", "evaluate([EMPTY], [EMPTY])"]
+)
+def test_a_sentence_without_words_is_refused(call):
+    with pytest.raises(InputError, match="there are no words"):
+        eval(f"udgraph.{call}", {"udgraph": udgraph, "EMPTY": udgraph.Sentence([])})
+
+
 def test_subclasses_tell_the_causes_apart(english):
     with pytest.raises(InputError):
         list(udgraph.read("missing.conllu"))

@@ -34,7 +34,7 @@ def compchain(sentence: Sentence, exact_relations: bool = False) -> str | None:
 
 
 def root_chain(tree: WordTable, exact_relations: bool = False) -> Chain:
-    if not tree.heads or tree.upos[root := tree.heads.index(0)] != "VERB":
+    if tree.upos[root := tree.heads.index(0)] != "VERB":
         return UNCHAINED
     return _descend(tree, root + 1, _complements(tree, exact_relations))
 

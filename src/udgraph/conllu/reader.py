@@ -9,7 +9,7 @@ from udgraph.conllu.graph import enhanced_edges
 from udgraph.conllu.nodes import NO_HEAD, NUMERALS, EmptyNode, MultiwordToken, Word
 from udgraph.conllu.sentence import COLUMNS, Sentence, in_documents
 from udgraph.conllu.table import WordTable
-from udgraph.conllu.tree import check_tree, tree_fault
+from udgraph.conllu.tree import NO_WORDS, check_tree, tree_fault
 from udgraph.errors import OnInvalid, accepted, attempts, error_at, expect, quote, wrong_type
 from udgraph.files import PATH_TYPES, StrPath
 
@@ -179,7 +179,7 @@ def _add_other_node(
 def _check_ranges(sentence: Sentence) -> None:
     count = len(sentence.words)
     if not count:
-        raise sentence.error("there are no words. Add them, or remove the sentence.")
+        raise sentence.error(NO_WORDS)
     if sentence.multiword_tokens and (token := sentence.multiword_tokens[-1]).last > count:
         raise sentence.error(
             f"the range {token.first}-{token.last} ends after the last word, {count}. Shorten it."

@@ -13,6 +13,7 @@ RELATIONS = frozenset(
     dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
     punct reparandum root vocative xcomp""".split()  # noqa: SIM905
 )
+NO_WORDS = "there are no words. Add them, or remove the sentence."
 _UD1_RELATIONS = frozenset(
     {"auxpass", "csubjpass", "dobj", "foreign", "mwe", "name", "neg", "nsubjpass", "remnant"}
 )
@@ -67,7 +68,8 @@ def check_tree(sentence: Sentence) -> None:
 
 def tree_fault(heads: Sequence[int], deprels: Sequence[str]) -> tuple[str, int] | None:
     """Why these columns are not such a tree, and the word that is to blame."""
-    length = len(heads)
+    if not (length := len(heads)):
+        return NO_WORDS, 0
     for head in heads:
         if not 0 <= head <= length:
             word = heads.index(head) + 1
