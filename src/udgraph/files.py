@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import hashlib
 import io
 import lzma
 import os
@@ -120,6 +119,8 @@ def files_within(folder: Path) -> list[Path]:
 
 
 def file_digest(path: Path) -> str:
+    import hashlib  # It loads OpenSSL, which most commands do without.
+
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -189,7 +190,11 @@ def remove_scratch(output: Path) -> None:
 
 def _scratch_stem(target: Path) -> str:
     name = os.fsencode(target.name)
-    return target.name if len(name) <= _LONGEST_STEM else hashlib.sha256(name).hexdigest()
+    if len(name) <= _LONGEST_STEM:
+        return target.name
+    import hashlib
+
+    return hashlib.sha256(name).hexdigest()
 
 
 def _compressed(raw: IO[bytes], path: StrPath, mode: str, stack: ExitStack) -> IO[bytes]:

@@ -13,10 +13,13 @@ _RANGE = re.compile(r"([0-9]{1,18}):([0-9]{1,18})")
 
 def word_ranges(sentence: Sentence) -> list[Range | None]:
     """Each word's range: the parser's or, failing that, what its token's MISC says."""
-    tokens: list[Word | MultiwordToken] = [*sentence.words, *sentence.multiword_tokens]
-    if not any(hasattr(token, "_range") or _TOKEN_RANGE in token.misc for token in tokens):
-        return [None] * len(sentence.words)
-    return [span for token, words in sentence.tokens() for span in token_ranges(token, words)]
+    words = sentence.words
+    tokens: list[Word | MultiwordToken] = [*words, *sentence.multiword_tokens]
+    # A parser places every word, and it is slow to ask each for an attribute that it lacks.
+    is_parsed = any(hasattr(word, "_range") for word in (*words[:1], *words[-1:]))
+    if not is_parsed and _TOKEN_RANGE not in "".join([token.misc for token in tokens]):
+        return [None] * len(words)
+    return [span for token, parts in sentence.tokens() for span in token_ranges(token, parts)]
 
 
 def token_ranges(token: Word | MultiwordToken, words: Sequence[Word]) -> Sequence[Range | None]:

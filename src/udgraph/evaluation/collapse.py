@@ -1,10 +1,11 @@
 """Collapses the empty nodes of an enhanced graph, as the IWPT shared tasks did for scoring."""
 
+import re
 from functools import lru_cache
 from math import inf
 
 from udgraph.conllu import Graph, Sentence
-from udgraph.conllu.graph import Edge, has_edges, parse_dependency
+from udgraph.conllu.graph import Edge, has_edges
 from udgraph.conllu.table import WordTable
 from udgraph.errors import LimitError
 
@@ -12,6 +13,7 @@ CollapsedEdge = tuple[int, int, str]
 """An edge between two words: the place of its head, that of its dependent, and its label."""
 
 _MOST_PATHS = 100_000
+_HEAD_OF_EDGE = re.compile(r"(?:^|\|)([0-9]{1,9}):[^|]")
 
 
 def collapsed_cells(table: WordTable) -> list[str]:
@@ -49,10 +51,10 @@ def collapsed_paths(sentence: Sentence) -> list[tuple[CollapsedEdge, tuple[Edge,
     ]
 
 
-@lru_cache(maxsize=8000)
+@lru_cache(maxsize=4000)
 def _last_head(deps: str) -> float:
     """Infinite unless every edge of the cell comes from the root or from a word."""
     if deps == "_":
         return 0
-    heads = [parse_dependency(item)[0] for item in deps.split("|")]
-    return max([head[0] if head and not head[1] else inf for head in heads])
+    heads = _HEAD_OF_EDGE.findall(deps)
+    return max(map(int, heads)) if len(heads) > deps.count("|") else inf
