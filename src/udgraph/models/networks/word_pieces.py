@@ -65,7 +65,7 @@ class EncodedWord(NamedTuple):
 
 
 class InputEncoder:
-    most_padding: ClassVar[int] = 40
+    most_padding: ClassVar[int] = 12
 
     def __init__(self, tokenizer: "Tokenizer", settings: PieceSettings) -> None:
         tokenizer.no_padding()

@@ -22,7 +22,7 @@ CHARACTER_FEATURES = 6
 
 WINDOW = 360
 _MARGIN = 60
-_BATCH, _MOST_PADDING = 3200, 250
+_BATCH, _MOST_PADDING = 3200, 120
 _RUNS = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
 _CHUNKS = re.compile(r"[^ \0]+|.")
 _LONGEST_SHAPE = 40
