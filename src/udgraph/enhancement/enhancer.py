@@ -133,7 +133,8 @@ class Enhancer:
         self._labels = None if options.rules_only else profile.labels
         self._threshold = profile.threshold if options.threshold is None else options.threshold
         self._labeller = Labeller(conventions)
-        self._needed = self._labeller.extended | MARKED | HELD
+        held = HELD if conventions.follows_guidelines else frozenset()
+        self._needed = self._labeller.extended | MARKED | held
         """The relations of the tree's edges that the judge and the labels read or change."""
         self._is_inert = lru_cache(maxsize=1000)(self._finds_inert)
         self._chosen: dict[_LabelKey, str] = {}

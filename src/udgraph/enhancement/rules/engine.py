@@ -127,9 +127,9 @@ class RuleEngine:
     def _may_have_relativiser(self, draft: Draft) -> bool:
         if CLAUSES.isdisjoint(draft.relations):
             return False
-        return not self._relative_clauses.isdisjoint(draft.relations) or any(
-            ":relcl" in node.deprel for node in draft.nodes
-        )
+        if not self._relative_clauses.isdisjoint(draft.relations):
+            return True
+        return ":relcl" in " ".join([node.deprel for node in draft.nodes])
 
     @cached_property
     def _relative_clauses(self) -> set[str]:
