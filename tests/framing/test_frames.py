@@ -10,7 +10,7 @@ from hypothesis import given, strategies
 import udgraph
 from tests.framing.summaries import summaries
 from tests.notation import CONTROL, GAPPING, RELATIVE, REPORTED, random_trees, tree
-from udgraph.framing.syntax import Node
+from udgraph.framing.syntax import SyntaxNode
 
 NEG, PART, INF, FIN = "Polarity=Neg", "VerbForm=Part", "VerbForm=Inf", "VerbForm=Fin"
 PASSIVE = f"Tense=Past|{PART}|Voice=Pass"
@@ -247,7 +247,7 @@ def test_frames_are_ordinary_frozen_records():
 
 def test_a_sentences_nodes_are_freed_without_the_collector():
     def nodes():
-        return sum(type(item) is Node for item in gc.get_objects())
+        return sum(type(item) is SyntaxNode for item in gc.get_objects())
 
     gc.disable()
     try:

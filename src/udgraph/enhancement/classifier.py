@@ -75,7 +75,7 @@ class _Forest:
         self._names: dict[int, tuple[dict[str, int], int]] = {}
         """For each column of names that is tested: the mask of each name, and of any other."""
         self._numeric: list[int] = []
-        masks, count, steps, step_masks = [all_leaves[None]], 1, [], []
+        masks, count, steps, step_masks = [all_leaves[None]], 1, [], list[int]()
         for column, tests in sorted(splits.items()):
             if (vocabulary := vocabularies[column]) is None:
                 ends = [*sorted({split.threshold for split in tests}), inf]

@@ -19,7 +19,7 @@ Difference = tuple[str, bool, int]
 it is a gold one, and its place."""
 
 
-class Batch:
+class StretchBatch:
     """The columns of consecutive stretches. It keeps none of their sentences alive.
 
     The root comes first, and then each stretch's gold words and its system's words. A copy has
@@ -75,7 +75,7 @@ class Batch:
 class Words:
     """Each array has one item for each word of a batch, and words are named by their index."""
 
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: StretchBatch) -> None:
         self._batch = batch
         sizes, lengths = np.array(batch.sizes).reshape(-1, 3), np.array(batch.lengths)
         self.sizes = sizes.reshape(-1, 2, 3)

@@ -15,7 +15,7 @@ from udgraph.conllu.graph import has_edges
 from udgraph.display import renderers
 from udgraph.errors import UdgraphError
 from udgraph.evaluation.align import FileAlignment, Stretch
-from udgraph.evaluation.batch import Batch, Edges, Words
+from udgraph.evaluation.batch import Edges, StretchBatch, Words
 from udgraph.evaluation.collapse import CollapsedEdge
 from udgraph.evaluation.metrics import graphs, trees
 from udgraph.evaluation.metrics.breakdowns import (
@@ -226,7 +226,7 @@ class _Waiting:
     """The stretches that are gathered to be judged together."""
 
     def __init__(self) -> None:
-        self.batch = Batch()
+        self.batch = StretchBatch()
         self.has_gold_graph: list[bool] = []
         self.is_enhanced: list[bool] = []
         """Whether it was known, by then, that there will be enhanced scores."""

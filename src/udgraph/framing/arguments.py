@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from udgraph.framing.roles import ROLES, is_animate
-from udgraph.framing.syntax import COMPLEMENTS, SUBJECTS, Node, Slot, lists_of, phrase
+from udgraph.framing.syntax import COMPLEMENTS, SUBJECTS, Slot, SyntaxNode, lists_of, phrase
 
 _NOUNS = frozenset({"NOUN", "PROPN", "PRON", "NUM", "SYM"})
 _MEASURES = frozenset({"obl:npmod", "obl:unmarked"})
 
-KnownArguments = Mapping[Node, list[Slot]]
+KnownArguments = Mapping[SyntaxNode, list[Slot]]
 """The slots of the predicates higher in the tree."""
 
 _MOST_SUBJECTS = 40
@@ -16,8 +16,8 @@ _MOST_SUBJECTS = 40
 _LONGEST_CHAIN = 8
 
 
-def graph_slots(predicate: Node) -> list[Slot]:
-    found: dict[Node, Slot] = {}
+def graph_slots(predicate: SyntaxNode) -> list[Slot]:
+    found: dict[SyntaxNode, Slot] = {}
     for label, relation, node in predicate.outgoing:
         if relation in ROLES and node not in found and not _is_no_argument(predicate, label, node):
             found[node] = Slot(label, node, _markers(predicate, relation, node))
@@ -41,7 +41,7 @@ def is_clause(slot: Slot) -> bool:
     return slot.relation == "ccomp"
 
 
-def is_measure(word: Node) -> bool:
+def is_measure(word: SyntaxNode) -> bool:
     """As in "five years old", where it is a part of the attribute."""
     above = word.parent
     if word.deprel not in _MEASURES or above.upos not in ("ADJ", "ADV"):
@@ -50,7 +50,7 @@ def is_measure(word: Node) -> bool:
     return word.id < above.id and all(w.parent is above and w.upos == "ADV" for w in between)
 
 
-def is_time_of_verb(word: Node) -> bool:
+def is_time_of_verb(word: SyntaxNode) -> bool:
     """As in "grow worse with time", where the tree hangs the time from the adjective."""
     above = word.parent
     if word.relation != "obl" or above.upos != "ADJ" or above.deprel != "xcomp":
@@ -58,7 +58,7 @@ def is_time_of_verb(word: Node) -> bool:
     return "times" in lists_of([word, *word.dependents("nmod")]) and "cop" not in above.below
 
 
-def outer_subjects(node: Node) -> list[Slot]:
+def outer_subjects(node: SyntaxNode) -> list[Slot]:
     """As in "the aim is to win", where it is the copula's subject and not that of "win"."""
     return [
         Slot(label, dependent)
@@ -67,7 +67,7 @@ def outer_subjects(node: Node) -> list[Slot]:
     ]
 
 
-def _stranded_adposition(predicate: Node) -> Node | None:
+def _stranded_adposition(predicate: SyntaxNode) -> SyntaxNode | None:
     """As in "the town Ann lives in"."""
     for word in predicate.below.get("obl", ()):
         if word.upos == "ADP" and not word.has("case", "det"):
@@ -75,7 +75,7 @@ def _stranded_adposition(predicate: Node) -> Node | None:
     return None
 
 
-def _is_no_argument(predicate: Node, label: str, node: Node) -> bool:
+def _is_no_argument(predicate: SyntaxNode, label: str, node: SyntaxNode) -> bool:
     if ":outer" in label and ("cop" in predicate.below or "cop" in predicate.first.below):
         return True
     if node.decimal:
@@ -91,14 +91,14 @@ def _is_no_argument(predicate: Node, label: str, node: Node) -> bool:
     return label == "obj" and predicate.is_within(node) and _is_passed_gap(predicate, node)
 
 
-def _is_second_gap(predicate: Node, antecedent: Node) -> bool:
+def _is_second_gap(predicate: SyntaxNode, antecedent: SyntaxNode) -> bool:
     """An antecedent plays one part in its clause, though the graph may offer it a second."""
     above = predicate.parent
     has_part = ("obj", "obj", antecedent) in above.outgoing
     return has_part and above.is_within(antecedent) and not _stranded_adposition(predicate)
 
 
-def _is_passed_gap(predicate: Node, antecedent: Node) -> bool:
+def _is_passed_gap(predicate: SyntaxNode, antecedent: SyntaxNode) -> bool:
     """In "the type that they wanted to use", the type is used and not wanted."""
     if "addressing" in predicate.lists or "causatives" in predicate.lists:
         return False  # "the man that they asked to leave"
@@ -109,7 +109,7 @@ def _is_passed_gap(predicate: Node, antecedent: Node) -> bool:
     )
 
 
-def _markers(predicate: Node, relation: str, node: Node) -> list[Node]:
+def _markers(predicate: SyntaxNode, relation: str, node: SyntaxNode) -> list[SyntaxNode]:
     if relation in COMPLEMENTS:
         is_open = relation == "xcomp" and "cop" not in node.below  # "regard it as safe"
         return clause_markers(node) or (node.markers("case") if is_open else [])
@@ -123,7 +123,7 @@ def _markers(predicate: Node, relation: str, node: Node) -> list[Node]:
     return node.markers("case") or first.markers("case")
 
 
-def clause_markers(node: Node) -> list[Node]:
+def clause_markers(node: SyntaxNode) -> list[SyntaxNode]:
     """Those at its edges. The "to" of "what to do" stays within the clause."""
     markers = node.markers("mark")
     if markers:
@@ -133,7 +133,7 @@ def clause_markers(node: Node) -> list[Node]:
     return markers
 
 
-def _antecedents_markers(predicate: Node) -> list[Node]:
+def _antecedents_markers(predicate: SyntaxNode) -> list[SyntaxNode]:
     """Those of the relativiser, since those of the noun belong to the clause above."""
     if stranded := _stranded_adposition(predicate):
         return [stranded]
@@ -144,7 +144,7 @@ def _antecedents_markers(predicate: Node) -> list[Node]:
     return []
 
 
-def _unshared_conjuncts(predicate: Node, first: Node) -> list[Node]:
+def _unshared_conjuncts(predicate: SyntaxNode, first: SyntaxNode) -> list[SyntaxNode]:
     """Coordinated nouns to which the graph does not extend an edge of the tree."""
     return [
         node
@@ -154,7 +154,7 @@ def _unshared_conjuncts(predicate: Node, first: Node) -> list[Node]:
 
 
 def with_understood(
-    node: Node, slots: list[Slot], passive: bool, known: KnownArguments
+    node: SyntaxNode, slots: list[Slot], passive: bool, known: KnownArguments
 ) -> list[Slot]:
     """A predicate's slots, with those that they lack."""
     if node.decimal:
@@ -176,7 +176,7 @@ def with_understood(
 
 
 def _understood_subjects(
-    node: Node, slots: list[Slot], passive: bool, known: KnownArguments
+    node: SyntaxNode, slots: list[Slot], passive: bool, known: KnownArguments
 ) -> list[Slot]:
     subjects = _controllers(node, known) or _dropped_subject(node, slots)
     if len(subjects) > _MOST_SUBJECTS:
@@ -188,7 +188,7 @@ def _understood_subjects(
     return found
 
 
-def _with_extraposed_subject(node: Node, slots: list[Slot]) -> list[Slot]:
+def _with_extraposed_subject(node: SyntaxNode, slots: list[Slot]) -> list[Slot]:
     """As in "It is hard to find work", where a parser takes the clause for an adverbial one."""
     if "advcl" not in node.first.below:
         return slots
@@ -204,7 +204,9 @@ def _with_extraposed_subject(node: Node, slots: list[Slot]) -> list[Slot]:
     return [*others, Slot("csubj", clause, clause_markers(clause), inferred=True)]
 
 
-def _without_wrong_controller(node: Node, slots: list[Slot], known: KnownArguments) -> list[Slot]:
+def _without_wrong_controller(
+    node: SyntaxNode, slots: list[Slot], known: KnownArguments
+) -> list[Slot]:
     """In "Sie befahl ihm zu gehen", a graph that takes "ihm" for an oblique lets "Sie" go."""
     clause = node.first.first
     governor, above = clause.parent, known.get(clause.parent)
@@ -229,7 +231,7 @@ def _is_reflexive(slot: Slot) -> bool:
     return slot.node.features.reflex == "Yes"
 
 
-def _dropped_subject(node: Node, slots: list[Slot]) -> list[Slot]:
+def _dropped_subject(node: SyntaxNode, slots: list[Slot]) -> list[Slot]:
     """As in "Llegamos tarde", where the verb alone shows who arrived."""
     if not node.syntax.vocabulary.drops_subjects or "subjectless" in node.lists:
         return []
@@ -250,20 +252,20 @@ def _dropped_subject(node: Node, slots: list[Slot]) -> list[Slot]:
     return [Slot("nsubj", verb, is_dropped=True)]
 
 
-def _agrees(word: Node) -> bool:
+def _agrees(word: SyntaxNode) -> bool:
     features = word.features
     is_finite = features.verb_form in ("Fin", "") or _is_past_tense(word)
     is_verb = word.upos in ("VERB", "AUX") and not features.case
     return is_verb and is_finite and bool(features.subject_person or features.subject_number)
 
 
-def _is_past_tense(word: Node) -> bool:
+def _is_past_tense(word: SyntaxNode) -> bool:
     """The Slavic past tense is a participle in form, and has a subject as a finite verb does."""
     features = word.features
     return (features.voice, features.tense, features.verb_form) == ("Act", "Past", "Part")
 
 
-def _obliques(node: Node, slots: list[Slot]) -> list[Slot]:
+def _obliques(node: SyntaxNode, slots: list[Slot]) -> list[Slot]:
     """Those that the tree hangs from an adverb ("went back to work"), or an earlier conjunct."""
     found, strays = [], []
     if node.upos == "VERB":
@@ -285,7 +287,7 @@ def _obliques(node: Node, slots: list[Slot]) -> list[Slot]:
     return found
 
 
-def _modified_noun(node: Node, slots: list[Slot], passive: bool) -> list[Slot]:
+def _modified_noun(node: SyntaxNode, slots: list[Slot], passive: bool) -> list[Slot]:
     """The part that a noun plays in the clause that modifies it."""
     clause = _top_of_chain(node)
     noun, is_relative = clause.parent, clause.deprel.endswith(":relcl")
@@ -315,7 +317,7 @@ def _modified_noun(node: Node, slots: list[Slot], passive: bool) -> list[Slot]:
     return [Slot("obj", noun, inferred=True)]
 
 
-def _modifies_its_subject(node: Node, relations: set[str], passive: bool) -> bool:
+def _modifies_its_subject(node: SyntaxNode, relations: set[str], passive: bool) -> bool:
     """For a clause that has no subject and is no relative clause."""
     noun, marker = node.first.parent, node.first.marker_phrase
     is_prenominal = node.id < noun.id and not marker and _is_uninflected(node)
@@ -329,7 +331,7 @@ def _modifies_its_subject(node: Node, relations: set[str], passive: bool) -> boo
     return node.is_nonfinite and not (marker and (node.upos == "VERB" or node.auxiliaries))
 
 
-def _top_of_chain(node: Node) -> Node:
+def _top_of_chain(node: SyntaxNode) -> SyntaxNode:
     """For "read" in "the book I want to read", this is "want"."""
     if node.first.relation != "xcomp":
         return node.first
@@ -341,18 +343,18 @@ def _top_of_chain(node: Node) -> Node:
     return node
 
 
-def _passes_gap_on(node: Node) -> bool:
+def _passes_gap_on(node: SyntaxNode) -> bool:
     return any(word.upos == "VERB" for word in node.dependents("xcomp"))
 
 
-def _has_relativiser(clause: Node) -> bool:
+def _has_relativiser(clause: SyntaxNode) -> bool:
     if any(label == "ref" and word.is_within(clause) for label, _, word in clause.parent.outgoing):
         return True
     words = clause.dependents(*SUBJECTS, "obj", "iobj", "obl", "advmod")
     return any(word.features.pron_type in ("Rel", "Int", "Int,Rel") for word in words)
 
 
-def _controllers(node: Node, known: KnownArguments) -> list[Slot]:
+def _controllers(node: SyntaxNode, known: KnownArguments) -> list[Slot]:
     relation, governor, above = node.relation, node.parent, known.get(node.parent)
     if not above:
         return []
@@ -388,11 +390,11 @@ def _controllers(node: Node, known: KnownArguments) -> list[Slot]:
     return [slot for slot in subjects if slot.relation == "nsubj"]
 
 
-def _may_act(node: Node) -> bool:
+def _may_act(node: SyntaxNode) -> bool:
     return bool(node.decimal) or node.upos != "NOUN" or is_animate(node)
 
 
-def _addressees(verb: Node, slots: list[Slot]) -> list[Slot]:
+def _addressees(verb: SyntaxNode, slots: list[Slot]) -> list[Slot]:
     """The obliques that control an infinitive, as in "call on Ann to act"."""
     lists_with = verb.syntax.vocabulary.lists_with
     return [
@@ -403,7 +405,7 @@ def _addressees(verb: Node, slots: list[Slot]) -> list[Slot]:
     ]
 
 
-def _is_apart(node: Node) -> bool:
+def _is_apart(node: SyntaxNode) -> bool:
     """Whether a conjunct shows that it does not share the first one's subject."""
     if node.features.mood == "Imp" or node.has("expl", "orphan"):
         return True
@@ -411,19 +413,19 @@ def _is_apart(node: Node) -> bool:
     return any(ours and theirs and ours != theirs for ours, theirs in pairs)
 
 
-def _finite_agreement(node: Node) -> tuple[set[str], set[str]]:
+def _finite_agreement(node: SyntaxNode) -> tuple[set[str], set[str]]:
     """The persons and the numbers that the finite verbs of a clause show."""
     words = node, *node.dependents("aux", "cop")
     finite = [word.features for word in words if word.features.verb_form == "Fin"]
     return {f.person for f in finite if f.person}, {f.number for f in finite if f.number}
 
 
-def _is_infinitive(node: Node) -> bool:
+def _is_infinitive(node: SyntaxNode) -> bool:
     words = node, *node.auxiliaries
     return node.is_nonfinite and any(word.features.verb_form == "Inf" for word in words)
 
 
-def _is_uninflected(node: Node) -> bool:
+def _is_uninflected(node: SyntaxNode) -> bool:
     """Whether no feature tells a finite clause from another, as in Chinese, Japanese or Korean."""
     for word in (node, *node.auxiliaries):
         features = word.features
@@ -432,7 +434,7 @@ def _is_uninflected(node: Node) -> bool:
     return True
 
 
-def _shares_subject(node: Node) -> bool:
+def _shares_subject(node: SyntaxNode) -> bool:
     """Whether an adverbial clause has no subject but that of the clause above."""
     is_comment = "impersonal" in node.lists and not node.marker_phrase
     return node.is_nonfinite and not (_is_past_tense(node) or is_comment or "expl" in node.below)

@@ -10,9 +10,9 @@ from udgraph.framing.syntax import (
     BY_ID,
     COMPLEMENTS,
     SUBJECTS,
-    Node,
     Slot,
     Syntax,
+    SyntaxNode,
     lists_of,
     phrase,
 )
@@ -31,14 +31,14 @@ class Negations:
 
     def __init__(self, syntax: Syntax) -> None:
         self._syntax = syntax
-        self._denials = set[Node]().union(*syntax.find("denials"))
+        self._denials = set[SyntaxNode]().union(*syntax.find("denials"))
         self._has_negative_word = (
             bool(self._denials)
             or not _NEGATIVE.isdisjoint(syntax.lists)
             or any(map(_IS_NEGATIVE, syntax.nodes))
         )
 
-    def is_negated(self, node: Node, slots: list[Slot]) -> bool:
+    def is_negated(self, node: SyntaxNode, slots: list[Slot]) -> bool:
         lists_with = self._syntax.vocabulary.lists_with
         is_adjunct = node.first.relation in ("advcl", "acl")
         if is_adjunct and "denying_markers" in lists_with(node.marker_phrase):
@@ -52,12 +52,12 @@ class Negations:
             or self._has_negative_role(node, slots)
         )
 
-    def _is_negative_predicate(self, word: Node) -> bool:
+    def _is_negative_predicate(self, word: SyntaxNode) -> bool:
         is_negative = word.features.polarity == "Neg" and word.upos != "INTJ"
         is_listed = "negative_predicates" in word.lists or "negators" in word.lists
         return (is_negative or is_listed) and word not in self._harmless
 
-    def _negates(self, word: Node) -> bool:
+    def _negates(self, word: SyntaxNode) -> bool:
         features = word.features
         if word.upos == "ADV" and features.degree and features.polarity:
             return False  # Czech "nedávno", recently, has the prefix and denies nothing.
@@ -71,7 +71,7 @@ class Negations:
         )
         return is_negative and word not in self._harmless
 
-    def _has_negative_role(self, node: Node, slots: list[Slot]) -> bool:
+    def _has_negative_role(self, node: SyntaxNode, slots: list[Slot]) -> bool:
         """As in "No shop opened". The noun must be in this clause, and not be an antecedent."""
         roles: dict[str, bool] = {}
         for slot in slots:
@@ -84,7 +84,7 @@ class Negations:
                 roles[slot.label] = counts and self._is_negative_noun(slot.node)
         return any(roles.values())
 
-    def _is_negative_noun(self, head: Node) -> bool:
+    def _is_negative_noun(self, head: SyntaxNode) -> bool:
         modifiers = head.dependents("det", "cc", "advmod", "amod")
         for word in (head, *modifiers):
             if word is not head and word.relation in ("cc", "advmod"):
@@ -98,11 +98,11 @@ class Negations:
         return bool(self._denials) and any(w in self._denials and self._negates(w) for w in below)
 
     @cached_property
-    def _harmless(self) -> set[Node]:
-        return set[Node]().union(*self._syntax.find("not_denials"))
+    def _harmless(self) -> set[SyntaxNode]:
+        return set[SyntaxNode]().union(*self._syntax.find("not_denials"))
 
 
-def _is_negative_word(word: Node, head: Node) -> bool:
+def _is_negative_word(word: SyntaxNode, head: SyntaxNode) -> bool:
     if "negative_words" not in word.lists:
         return False
     # A tagger may take a "Nadie" that opens the sentence for a name.
@@ -110,7 +110,7 @@ def _is_negative_word(word: Node, head: Node) -> bool:
     return not is_name and not (word.upos == "NOUN" and "det" in head.below)
 
 
-def _inflections(node: Node) -> list[Node]:
+def _inflections(node: SyntaxNode) -> list[SyntaxNode]:
     """A predicate's function words, with those of its modal and those that a conjunct lends."""
     words, lender = list(node.function_words), node.lender
     shares = lender is not node and not node.decimal and node.auxiliaries
@@ -123,7 +123,7 @@ def _inflections(node: Node) -> list[Node]:
     return words
 
 
-def modal(node: Node) -> str:
+def modal(node: SyntaxNode) -> str:
     if words := node.syntax.trailing_modals.get(node):
         return "".join(word.form + " " * word.has_space_after for word in words).strip()
     above = node.modal_verb
@@ -136,7 +136,7 @@ def modal(node: Node) -> str:
     return " ".join(filter(None, lemmas)) if lemmas else ""
 
 
-def _modal_lemma(auxiliary: Node, node: Node) -> str:
+def _modal_lemma(auxiliary: SyntaxNode, node: SyntaxNode) -> str:
     if full := node.syntax.vocabulary.phrases("contractions").get(auxiliary.plain):
         is_perfect = len(node.auxiliaries) == 1 and node.features.tense == "Past"
         return "" if is_perfect else " ".join(full[0])  # "you'd say", unlike "you'd said"
@@ -148,7 +148,7 @@ def _modal_lemma(auxiliary: Node, node: Node) -> str:
     return auxiliary.lemma.lower() if is_modal else ""
 
 
-def mood(node: Node) -> str:
+def mood(node: SyntaxNode) -> str:
     """The first that is not the indicative, if there is one."""
     found = ""
     for word in (*node.auxiliaries, node):
@@ -157,7 +157,7 @@ def mood(node: Node) -> str:
     return found
 
 
-def conditions(node: Node) -> list[Slot]:
+def conditions(node: SyntaxNode) -> list[Slot]:
     """Those below it, and one before the first conjunct if the two share their subject."""
     first, clauses = node.first, node.dependents("advcl")
     if first is not node and not node.has(*SUBJECTS):
@@ -170,7 +170,7 @@ def conditions(node: Node) -> list[Slot]:
     return [Slot(word.deprel, word, clause_markers(word)) for word in found]
 
 
-def is_condition(node: Node) -> bool:
+def is_condition(node: SyntaxNode) -> bool:
     first, lists_with = node.first, node.syntax.vocabulary.lists_with
     if first.relation != "advcl" or node in node.syntax.trailing_modals:
         return False
@@ -189,7 +189,7 @@ def is_condition(node: Node) -> bool:
     return opener is not None and "inverting" in lists_with(opener.plain)
 
 
-def _before_subject(node: Node) -> Node | None:
+def _before_subject(node: SyntaxNode) -> SyntaxNode | None:
     """The auxiliary that stands before a clause's subject, if there is one."""
     subjects = node.dependents("nsubj", "csubj", "expl")
     if not subjects:
@@ -198,7 +198,7 @@ def _before_subject(node: Node) -> Node | None:
     return first if first.id < subjects[0].id and first.upos in ("VERB", "AUX") else None
 
 
-def questions(syntax: Syntax, quotations: Quotations, negations: Negations) -> set[Node]:
+def questions(syntax: Syntax, quotations: Quotations, negations: Negations) -> set[SyntaxNode]:
     """The main clauses of the sentence's direct questions."""
     listed, found = syntax.vocabulary.entries["question_marks"], set()
     for word in syntax.words:
@@ -210,7 +210,7 @@ def questions(syntax: Syntax, quotations: Quotations, negations: Negations) -> s
     return found
 
 
-def _asked_before(mark: Node, quotations: Quotations) -> list[Node]:
+def _asked_before(mark: SyntaxNode, quotations: Quotations) -> list[SyntaxNode]:
     """The clauses that a question mark ends. Of several, it is those that look like one."""
     words, quotation = mark.syntax.words, quotations.stretch_of(mark.id)
     start = mark.id
@@ -234,29 +234,29 @@ def _asked_before(mark: Node, quotations: Quotations) -> list[Node]:
     return [word for word in clauses if word.id >= first]
 
 
-def _joined(clause: Node) -> Iterator[Node]:
+def _joined(clause: SyntaxNode) -> Iterator[SyntaxNode]:
     for word in clause.dependents(*_JOINED, "ccomp"):
         if word.relation in _JOINED or _question_opener(word):
             yield word
 
 
-def _question_opener(clause: Node) -> Node | None:
+def _question_opener(clause: SyntaxNode) -> SyntaxNode | None:
     """The verb that stands before the subject of an inverted clause."""
     opener = _before_subject(clause)
     return opener if opener and "question_openers" in opener.lists else None
 
 
-def _looks_asked(clause: Node) -> bool:
+def _looks_asked(clause: SyntaxNode) -> bool:
     words = clause, *(word for word in clause.children if word.relation not in _JOINED)
     return bool(_question_opener(clause)) or any(w.features.pron_type == "Int" for w in words)
 
 
-def _is_tag(clause: Node) -> bool:
+def _is_tag(clause: SyntaxNode) -> bool:
     """As in "He left, didn't he?", which asks about the clause before it."""
     return clause.upos == "AUX" and not clause.has("obj", "obl")
 
 
-def _asks_unmarked(root: Node, negations: Negations) -> bool:
+def _asks_unmarked(root: SyntaxNode, negations: Negations) -> bool:
     """Whether a sentence without a question mark asks by a particle or by its word order."""
     syntax = root.syntax
     if "question_words" in syntax.vocabulary.filled:

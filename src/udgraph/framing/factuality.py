@@ -15,7 +15,7 @@ from udgraph.framing.clauses import is_condition
 from udgraph.framing.quotations import Quotations
 from udgraph.framing.records import AFFIRMED, DENIED, OPEN
 from udgraph.framing.roles import SUBJECT
-from udgraph.framing.syntax import COMPLEMENTS, Node, Slot, Syntax, lists_of, phrase
+from udgraph.framing.syntax import COMPLEMENTS, Slot, Syntax, SyntaxNode, lists_of, phrase
 from udgraph.framing.vocabulary import ListName, Lists
 
 _OPPOSITE = {AFFIRMED: DENIED, DENIED: AFFIRMED, OPEN: OPEN}
@@ -72,29 +72,29 @@ class Claims:
         self,
         syntax: Syntax,
         quotations: Quotations,
-        questions: set[Node],
-        predicates: Mapping[Node, Predicate],
+        questions: set[SyntaxNode],
+        predicates: Mapping[SyntaxNode, Predicate],
     ) -> None:
         self._syntax, self._lists_with = syntax, syntax.vocabulary.lists_with
         self._quotations, self._questions, self._predicates = quotations, questions, predicates
-        self._contexts: dict[Node, Claim] = {}
-        self._claims: dict[Node, Claim] = {}
-        self.verbs: dict[Node, Node] = {}
+        self._contexts: dict[SyntaxNode, Claim] = {}
+        self._claims: dict[SyntaxNode, Claim] = {}
+        self.verbs: dict[SyntaxNode, SyntaxNode] = {}
         """For each source, a predicate of which it is an argument."""
-        self._reporters: dict[Node, Node] = {}
+        self._reporters: dict[SyntaxNode, SyntaxNode] = {}
         """For each word of a quotation or the like, the verb that reports it."""
         for node, predicate in predicates.items():
             for _, slot in predicate.roles:
                 if slot.words:
                     self._reporters.update(dict.fromkeys(slot.words, node))
 
-    def of(self, node: Node) -> Claim:
+    def of(self, node: SyntaxNode) -> Claim:
         if node not in self._claims:
             self._claims[node] = _UNDECIDED  # This stands if a faulty graph leads back here.
             self._claims[node] = self._claim(node)
         return self._claims[node]
 
-    def context(self, node: Node) -> Claim:
+    def context(self, node: SyntaxNode) -> Claim:
         """What the clauses above a predicate claim of it, before its negation and its modals."""
         if node not in self._contexts:
             self._contexts[node] = _UNDECIDED
@@ -107,7 +107,7 @@ class Claims:
             self._contexts[node] = claim
         return self._contexts[node]
 
-    def _claim(self, node: Node) -> Claim:
+    def _claim(self, node: SyntaxNode) -> Claim:
         context, predicate = self.context(node), self._predicates[node]
         is_asserted = not (context.question or context.hypothetical or context.factuality == DENIED)
         factuality = _OPPOSITE[context.factuality] if predicate.negated else context.factuality
@@ -117,7 +117,7 @@ class Claims:
             factuality = OPEN
         return context if factuality == context.factuality else Claim(factuality, *context[1:])
 
-    def _is_uncertain(self, node: Node, factuality: str, is_settled: bool) -> bool:
+    def _is_uncertain(self, node: SyntaxNode, factuality: str, is_settled: bool) -> bool:
         """Whether the predicate's own clause leaves open what is otherwise affirmed or denied."""
         predicate, words = self._predicates[node], [node, *node.function_words, *node.auxiliaries]
         lists = lists_of(words)
@@ -136,7 +136,7 @@ class Claims:
             or not all(map(_is_concession, predicate.conditions))
         )
 
-    def _is_avowal(self, node: Node, predicate: Predicate) -> bool:
+    def _is_avowal(self, node: SyntaxNode, predicate: Predicate) -> bool:
         """Whoever writes "I must admit that" or "I would recommend it" does so by writing it."""
         lead = predicate.modal
         if node.deprel == "xcomp" and "ccomp" in node.below:
@@ -148,13 +148,13 @@ class Claims:
             slot.node.features.person == "1" for role, slot in predicate.roles if role == SUBJECT
         )
 
-    def _is_alternative(self, node: Node) -> bool:
+    def _is_alternative(self, node: SyntaxNode) -> bool:
         """As in "She paid or left". But "did not pay or leave" denies both."""
         last = node.first.below["conj"][-1]
         is_verbal = last in self._predicates and "alternatives" in lists_of(last.dependents("cc"))
         return is_verbal and not self._predicates[node].negated
 
-    def _attribution(self, node: Node) -> list[Slot]:
+    def _attribution(self, node: SyntaxNode) -> list[Slot]:
         """The bank, in "According to the bank, it paid" and "In the bank's view, it paid"."""
         for word in node.dependents("obl", "parataxis", "advcl"):
             if "attributions" in self._lists_with(phrase([*word.markers("case"), word])):
@@ -166,7 +166,7 @@ class Claims:
                 found.append(slot)
         return found
 
-    def _inherited(self, node: Node) -> Claim:
+    def _inherited(self, node: SyntaxNode) -> Claim:
         if node.decimal:
             is_first = node.first is node
             return _BY_THE_WRITER if is_first else self._shared_with_conjunct(node, node.first)
@@ -196,7 +196,7 @@ class Claims:
             return Claim(source=outer.source, is_quoted=outer.is_quoted)
         return _following(outer, True)
 
-    def _nearest(self, node: Node) -> Claim:
+    def _nearest(self, node: SyntaxNode) -> Claim:
         """The claim of the predicate that a word is, or lies below."""
         while node.id and node not in self._predicates:
             reporter = self._reporters.get(node)
@@ -207,7 +207,7 @@ class Claims:
             node = node.parent
         return self.of(node) if node.id else _BY_THE_WRITER
 
-    def _shared_with_conjunct(self, node: Node, first: Node) -> Claim:
+    def _shared_with_conjunct(self, node: SyntaxNode, first: SyntaxNode) -> Claim:
         context = self.context(first)
         # In "Go and ask him", the order holds for both, though only the first shows it.
         if first in self._predicates and self.of(first).factuality == OPEN:
@@ -216,7 +216,7 @@ class Claims:
                 return context._replace(factuality=OPEN)
         return context
 
-    def _of_modifier(self, node: Node, noun: Node, outer: Claim) -> Claim:
+    def _of_modifier(self, node: SyntaxNode, noun: SyntaxNode, outer: Claim) -> Claim:
         if noun in self._questions and noun not in self._predicates:
             return outer  # Indonesian asks "Apa yang terjadi?", or "What that happened?"
         is_relative, marker = node.deprel.endswith(":relcl"), _marker(node)
@@ -245,7 +245,7 @@ class Claims:
         is_known = is_definite or (is_specific and not outer.hypothetical)
         return _following(outer, not (is_known or _follows_comma(node)))
 
-    def _of_adverbial(self, node: Node, above: Node, outer: Claim) -> Claim:
+    def _of_adverbial(self, node: SyntaxNode, above: SyntaxNode, outer: Claim) -> Claim:
         if is_condition(node):
             return Claim(OPEN, outer.source, False, True, outer.is_quoted)
         if self._is_governed(node, above):
@@ -275,7 +275,7 @@ class Claims:
         # "When he came, she did not rise" still says that he came.
         return _following(outer, outer.hypothetical or not _is_past(node))
 
-    def _is_governed(self, node: Node, above: Node) -> bool:
+    def _is_governed(self, node: SyntaxNode, above: SyntaxNode) -> bool:
         """Whether what the tree calls an adverbial clause is a complement: "denied having paid"."""
         if marker := node.marker_phrase:
             return (
@@ -287,7 +287,7 @@ class Claims:
         follows = is_bare and above.id < node.id and not _follows_comma(node)
         return follows and bool(self._class(above, node))
 
-    def _of_complement(self, node: Node, governor: Node, outer: Claim) -> Claim:
+    def _of_complement(self, node: SyntaxNode, governor: SyntaxNode, outer: Claim) -> Claim:
         # An auxiliary, as in "Est-ce qu'il a payé ?", asks nothing of itself.
         question = outer.question and (node.relation != "ccomp" or governor.upos == "AUX")
         factuality, marker = OPEN, _marker(node)
@@ -305,7 +305,7 @@ class Claims:
                 return _following(outer, True)  # A gerund is taken for granted.
         return Claim(factuality, outer.source, question, outer.hypothetical, outer.is_quoted, True)
 
-    def _class(self, governor: Node, node: Node) -> ListName | None:
+    def _class(self, governor: SyntaxNode, node: SyntaxNode) -> ListName | None:
         """The name of the list that says what a governor implies about this clause, if any does.
 
         The longest entry decides: "forget to" fails and "give up" is factive, whatever "forget" and
@@ -320,7 +320,7 @@ class Claims:
                 lists |= self._lists_with(text)
         return _first_of(names, lists) or _first_of(names, governor.lists)
 
-    def _marked_class(self, governor: Node, node: Node) -> ListName | None:
+    def _marked_class(self, governor: SyntaxNode, node: SyntaxNode) -> ListName | None:
         """By the clause's marker with the governor, or with its adverb, as in "too tired to"."""
         if not node.marker_phrase:
             return None
@@ -331,7 +331,7 @@ class Claims:
                 return "preventing"
         return None
 
-    def _reported(self, verb: Node, node: Node) -> Claim:
+    def _reported(self, verb: SyntaxNode, node: SyntaxNode) -> Claim:
         """For a quotation, or a clause that its reporting verb interrupts."""
         outer, quotation = self.of(verb), self._quotations.stretch_of(node.id)
         is_quoted = quotation is not None and verb.id not in quotation
@@ -343,7 +343,7 @@ class Claims:
         return outer._replace(factuality=OPEN)
 
     def _attributed(
-        self, verb: Node, outer: Claim, implications: tuple[str, str], is_quoted: bool
+        self, verb: SyntaxNode, outer: Claim, implications: tuple[str, str], is_quoted: bool
     ) -> Claim:
         """The claim of a speaker. Without one, as in "It is said that", nobody vouches for it."""
         roles = self._predicates[verb].roles if verb in self._predicates else []
@@ -378,7 +378,7 @@ def _first_of(names: Iterable[ListName], lists: Lists) -> ListName | None:
     return next(filter(lists.__contains__, names), None) if lists else None
 
 
-def _fitting(node: Node) -> Sequence[ListName]:
+def _fitting(node: SyntaxNode) -> Sequence[ListName]:
     """The lists that may hold for a complement: "say" claims nothing by "say to go"."""
     forms = [word.features.verb_form for word in (node, *node.auxiliaries)]
     if "Inf" in forms and "Fin" not in forms:
@@ -392,7 +392,7 @@ def _fitting(node: Node) -> Sequence[ListName]:
     return (*_IMPLICATIONS, *_REPORTS, "factives")
 
 
-def _marker(node: Node) -> str:
+def _marker(node: SyntaxNode) -> str:
     """A clause's subordinator, or else an adverb that opens it, such as "when"."""
     if marker := node.marker_phrase:
         return marker
@@ -400,13 +400,13 @@ def _marker(node: Node) -> str:
     return adverbs[0].plain if adverbs and "open_markers" in adverbs[0].lists else ""
 
 
-def _is_true_subjunctive(node: Node) -> bool:
+def _is_true_subjunctive(node: SyntaxNode) -> bool:
     """A tagger may give the "habe" of "ich habe" the mood and the person of "er habe"."""
     words = node, *node.auxiliaries, *node.dependents("nsubj")
     return len({word.features.person for word in words} - {""}) < 2
 
 
-def _is_future(node: Node, words: list[Node], lists: set[ListName]) -> bool:
+def _is_future(node: SyntaxNode, words: list[SyntaxNode], lists: set[ListName]) -> bool:
     """By the tenses or the lists of its words, or by a time as in "We fly tomorrow"."""
     tenses = [word.features.tense for word in words]
     if "Fut" in tenses or "Past" in tenses:
@@ -417,7 +417,7 @@ def _is_future(node: Node, words: list[Node], lists: set[ListName]) -> bool:
     return "unrealised" in lists
 
 
-def _is_past(node: Node) -> bool:
+def _is_past(node: SyntaxNode) -> bool:
     return "Past" in [word.features.tense for word in (node, *node.auxiliaries)]
 
 
@@ -426,12 +426,12 @@ def _is_concession(condition: Slot) -> bool:
     return "concessives" in lists_of(condition.node.function_words)
 
 
-def _is_aim(infinitive: Node) -> bool:
+def _is_aim(infinitive: SyntaxNode) -> bool:
     """As in "the aim is to win", which does not say that anyone won."""
     return "aux" not in infinitive.below and bool(outer_subjects(infinitive))
 
 
-def _may_be_content(node: Node) -> bool:
+def _may_be_content(node: SyntaxNode) -> bool:
     """A parser may take "the claim that she paid" for one like "the claim that she made"."""
     is_made = node.deprel.endswith(":relcl") and node.lists & {"claiming", "causatives"}
     if node.is_nonfinite or is_made:
@@ -439,18 +439,18 @@ def _may_be_content(node: Node) -> bool:
     return "complementisers" in lists_of(node.dependents("mark", "obj")[:1])
 
 
-def _follows_comma(node: Node) -> bool:
+def _follows_comma(node: SyntaxNode) -> bool:
     words, first = node.syntax.words, min(word.id for word in node.subtree)
     return "," in (words[first - 1].form, words[max(first - 2, 0)].form)
 
 
-def _has_wh_word(node: Node, governor: Node) -> bool:
+def _has_wh_word(node: SyntaxNode, governor: SyntaxNode) -> bool:
     words = node.syntax.words[governor.id : min(node.id, governor.id + 3)]
     is_opened = any(word.features.pron_type == "Int" and word.is_within(node) for word in words)
     return is_opened and not node.is_nonfinite
 
 
-def _is_definite(word: Node) -> bool:
+def _is_definite(word: SyntaxNode) -> bool:
     """The "what" of "what she wants" counts, since it stands for "that which"."""
     features = word.features
     is_pointing = features.pron_type == "Dem" or (

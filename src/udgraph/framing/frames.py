@@ -33,7 +33,7 @@ from udgraph.framing.records import (
 )
 from udgraph.framing.roles import COMPLEMENT, SUBJECT, is_passive, relabel, with_roles
 from udgraph.framing.spelling import Speller
-from udgraph.framing.syntax import COMPLEMENTS, SUBJECTS, Node, Slot, Syntax, conjunctions
+from udgraph.framing.syntax import COMPLEMENTS, SUBJECTS, Slot, Syntax, SyntaxNode, conjunctions
 from udgraph.framing.vocabulary import Vocabulary, VocabularyChooser, named_language
 from udgraph.models.catalogue import UNIVERSAL, profile_folder
 from udgraph.models.manifest import Manifest
@@ -155,8 +155,8 @@ class _SentenceReader:
         self._speller, self._quotations = Speller(sentence), Quotations(syntax)
         self._origin = _origin(sentence, self._speller)
         self._negations, self._conjunctions = Negations(syntax), conjunctions(syntax)
-        self._slots: dict[Node, list[Slot]] = {}
-        self._predicates: dict[Node, Predicate] = {}
+        self._slots: dict[SyntaxNode, list[Slot]] = {}
+        self._predicates: dict[SyntaxNode, Predicate] = {}
         for node in (*syntax.top_down, *syntax.empty_nodes):
             if self._is_predicate(node):
                 self._predicates[node] = self._predicate(node)
@@ -204,7 +204,7 @@ class _SentenceReader:
             for mention in mentions
         ]
 
-    def _predicate(self, node: Node) -> Predicate:
+    def _predicate(self, node: SyntaxNode) -> Predicate:
         passive, slots = is_passive(node), self._quotations.completed(node, graph_slots(node))
         relabel(node, slots, passive)
         self._slots[node] = slots = with_understood(node, slots, passive, self._slots)
@@ -217,7 +217,7 @@ class _SentenceReader:
             conditions(node),
         )
 
-    def _is_predicate(self, node: Node) -> bool:
+    def _is_predicate(self, node: SyntaxNode) -> bool:
         if node.decimal or (node.governed and not _OF_PREDICATES.isdisjoint(node.governed)):
             return True
         if node.upos == "VERB":
@@ -231,7 +231,7 @@ class _SentenceReader:
         is_inflected = "aux" in node.below or node.upos == "AUX" or bool(node.light_verbs)
         return is_inflected or self._negations.is_negated(node, [])  # As in 暑くない.
 
-    def _frame(self, node: Node, claim: Claim) -> Frame:
+    def _frame(self, node: SyntaxNode, claim: Claim) -> Frame:
         predicate, name, copula = self._predicates[node], node.lemma, ""
         if "compound" in node.governed:
             particles = [word.lemma for label, _, word in node.outgoing if label == "compound:prt"]
@@ -267,7 +267,7 @@ class _SentenceReader:
             source,
         )
 
-    def _copulas_frame(self, copula: Node, subjects: list[Slot], claim: Claim) -> Frame:
+    def _copulas_frame(self, copula: SyntaxNode, subjects: list[Slot], claim: Claim) -> Frame:
         """For "the aim is to win", in which no other word can be the predicate."""
         clause = copula.parent
         markers = [mark for mark in clause.markers("mark") if mark.id > copula.id]
@@ -312,12 +312,14 @@ class _SentenceReader:
         words += [cc for slot in spoken[1:] for cc in slot.node.dependents("cc")]
         return self._speller.spell(words, spoken[0].node.id)[0]
 
-    def _speech(self, node: Node, claim: Claim) -> Speech:
+    def _speech(self, node: SyntaxNode, claim: Claim) -> Speech:
         speaker = claim.source[0].node.id if len(claim.source) == 1 else 0
         quotation = self._quotations.stretch_of(node.id)
         return Speech(speaker, claim.factuality, claim.is_quoted, quotation)
 
-    def _arguments(self, predicate: Node, roles: list[tuple[str, Slot]]) -> tuple[Argument, ...]:
+    def _arguments(
+        self, predicate: SyntaxNode, roles: list[tuple[str, Slot]]
+    ) -> tuple[Argument, ...]:
         peers, arguments = {slot.node for _, slot in roles if not slot.is_dropped}, []
         for role, slot in roles:
             if slot.is_dropped:
@@ -327,16 +329,18 @@ class _SentenceReader:
         arguments.sort(key=_BY_SPAN)
         return tuple(arguments)
 
-    def _conditions(self, predicate: Node, slots: list[Slot]) -> tuple[Argument, ...]:
+    def _conditions(self, predicate: SyntaxNode, slots: list[Slot]) -> tuple[Argument, ...]:
         return self._arguments(predicate, [(CONDITION, slot) for slot in slots])
 
-    def _words(self, predicate: Node, slot: Slot, peers: set[Node]) -> list[Node]:
+    def _words(self, predicate: SyntaxNode, slot: Slot, peers: set[SyntaxNode]) -> list[SyntaxNode]:
         words = phrase_words(predicate, slot, peers)
         if slot.relation in _CLAUSES:
             return words
         return self._quotations.without_reporting(slot.node, words)
 
-    def _argument(self, predicate: Node, role: str, slot: Slot, peers: set[Node]) -> Argument:
+    def _argument(
+        self, predicate: SyntaxNode, role: str, slot: Slot, peers: set[SyntaxNode]
+    ) -> Argument:
         head, spell, words = slot.node, self._speller.spell, self._words(predicate, slot, peers)
         text, first, last = spell(words, head.id)
         start, end = self._speller.offsets(first, last)
@@ -371,12 +375,12 @@ class _SentenceReader:
             name_text,
         )
 
-    def _conjunction(self, head: Node, peers: set[Node]) -> str:
+    def _conjunction(self, head: SyntaxNode, peers: set[SyntaxNode]) -> str:
         partners = head.below.get("conj", ()) if head.first is head else [head.first]
         return "" if peers.isdisjoint(partners) else self._conjunctions[head]
 
 
-def _heads_clause(verb: Node) -> bool:
+def _heads_clause(verb: SyntaxNode) -> bool:
     """Unlike a verb that serves as an adjective, a noun or a function word."""
     attachments = {relation for _, _, relation in verb.incoming}
     attachments.add(verb.first.relation)

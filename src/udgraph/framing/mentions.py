@@ -6,7 +6,7 @@ from typing import NamedTuple
 from udgraph.framing.names import NAMING_TAGS, is_person, is_title, name_words
 from udgraph.framing.roles import is_animate
 from udgraph.framing.spelling import Speller
-from udgraph.framing.syntax import Node, Syntax, lists_of, phrase
+from udgraph.framing.syntax import Syntax, SyntaxNode, lists_of, phrase
 from udgraph.framing.vocabulary import Lists, given_names
 
 PERSON, INSTITUTION = 3, -3
@@ -49,9 +49,9 @@ class Mention(NamedTuple):
     """Whether it is the source of a quotation, in which "he" or "she" is someone else."""
 
 
-def mentions_of(syntax: Syntax, speller: Speller, dropped: Iterable[Node]) -> list[Mention]:
+def mentions_of(syntax: Syntax, speller: Speller, dropped: Iterable[SyntaxNode]) -> list[Mention]:
     """In the order of the sentence. `dropped` are the verbs whose subjects are not spoken."""
-    found, named = [*filter(None, map(_dropped_pronoun, dropped))], set[Node]()
+    found, named = [*filter(None, map(_dropped_pronoun, dropped))], set[SyntaxNode]()
     for word in syntax.top_down:
         if word.upos in ("PRON", "DET"):
             may_refer = word.features.person == "3" or is_animate(word)
@@ -67,7 +67,7 @@ def mentions_of(syntax: Syntax, speller: Speller, dropped: Iterable[Node]) -> li
     return sorted(found)
 
 
-def _is_personal(head: Node, name: list[Node]) -> bool:
+def _is_personal(head: SyntaxNode, name: list[SyntaxNode]) -> bool:
     """Unlike an office alone, as "the Secretary" is, or a day or a month."""
     if name != [head]:
         return True
@@ -76,7 +76,7 @@ def _is_personal(head: Node, name: list[Node]) -> bool:
     return not is_office and (not is_no_name or head.plain in given_names())
 
 
-def _is_referring(word: Node) -> bool:
+def _is_referring(word: SyntaxNode) -> bool:
     """Whether a noun brings in someone new, unlike "a poet" in "She was a poet"."""
     is_singular = word.upos in ("NOUN", "PROPN") and word.features.number != "Plur"
     if not is_singular or word.deprel in _DESCRIPTIONS or "cop" in word.first.below:
@@ -84,14 +84,14 @@ def _is_referring(word: Node) -> bool:
     return word.first.relation not in ("appos", "xcomp", "compound")
 
 
-def _dropped_pronoun(verb: Node) -> Mention | None:
+def _dropped_pronoun(verb: SyntaxNode) -> Mention | None:
     features = verb.features
     if features.subject_person not in ("3", "") or features.subject_number != "Sing":
         return None
     return Mention(verb.id, 1, features.gender if features.gender in _GENDERS else "", True)
 
 
-def _pronoun(word: Node) -> Mention | None:
+def _pronoun(word: SyntaxNode) -> Mention | None:
     features, relation, clause = word.features, word.relation, word.parent
     if features.number == "Plur" or features.reflex or features.person in ("1", "2"):
         return None
@@ -112,7 +112,7 @@ def _pronoun(word: Node) -> Mention | None:
     )
 
 
-def _speaker(clause: Node) -> int:
+def _speaker(clause: SyntaxNode) -> int:
     """The subject of a verb of saying, if `clause` is its complement."""
     verb = clause.parent
     if clause.deprel != "ccomp" or verb.id > clause.id or "nsubj" not in verb.below:
@@ -120,7 +120,7 @@ def _speaker(clause: Node) -> int:
     return verb.below["nsubj"][0].id if verb.lists & {"claiming", "denying"} else 0
 
 
-def _name(head: Node, words: list[Node], text: str) -> Mention:
+def _name(head: SyntaxNode, words: list[SyntaxNode], text: str) -> Mention:
     titles, bare = _titles(head, words), [word for word in words if "honorifics" not in word.lists]
     parts = [word for word in bare if word.upos != "PUNCT"]
     parts[1:] = [word for word in parts[1:] if "legal_forms" not in word.lists]
@@ -143,7 +143,7 @@ def _name(head: Node, words: list[Node], text: str) -> Mention:
     )
 
 
-def _titles(head: Node, name: list[Node]) -> list[Node]:
+def _titles(head: SyntaxNode, name: list[SyntaxNode]) -> list[SyntaxNode]:
     words = [head, name[0]]
     for word in head.children:
         if word.deprel in _DESCRIPTIONS:
@@ -153,7 +153,7 @@ def _titles(head: Node, name: list[Node]) -> list[Node]:
     return [*filter(is_title, words)]
 
 
-def _personhood(head: Node, words: list[Node]) -> int:
+def _personhood(head: SyntaxNode, words: list[SyntaxNode]) -> int:
     if animacy := head.features.animacy:
         return 2 if animacy in ("Anim", "Hum") else -2
     if "institutions" in lists_of(words):
@@ -171,16 +171,16 @@ def _personhood(head: Node, words: list[Node]) -> int:
     return int(speaks or is_person(head))
 
 
-def _is_place(head: Node) -> bool:
+def _is_place(head: SyntaxNode) -> bool:
     return "place_markers" in head.syntax.vocabulary.lists_with(phrase(head.markers("case")))
 
 
-def _gender(word: Node) -> str:
+def _gender(word: SyntaxNode) -> str:
     gender = _gender_by_lists(word) or word.features.gender
     return gender if gender in _GENDERS else ""
 
 
-def _gender_by_lists(word: Node) -> str:
+def _gender_by_lists(word: SyntaxNode) -> str:
     """The lemma of "ella" is "él", so the form comes first."""
     gender = _listed_gender(word.lists)
     return gender and (_listed_gender(word.syntax.vocabulary.lists_with(word.plain)) or gender)
@@ -190,7 +190,7 @@ def _listed_gender(lists: Lists) -> str:
     return "Fem" if "feminine" in lists else "Masc" if "masculine" in lists else ""
 
 
-def _weight(word: Node) -> float:
+def _weight(word: SyntaxNode) -> float:
     if word.first is not word or "conj" in word.below:
         return _OTHER_WEIGHT
     is_subordinate = word.relation == "nsubj" and word.parent.relation not in _MAIN

@@ -1,7 +1,7 @@
 """The words of a proper name: all of "Bank of England", and "Eva Novak" in "minister Eva Novak"."""
 
 from udgraph.framing.roles import ANIMATE
-from udgraph.framing.syntax import BY_ID, Node, phrase
+from udgraph.framing.syntax import BY_ID, SyntaxNode, phrase
 
 NAMING_TAGS = frozenset({"PROPN", "NOUN", "X", "ADJ", "PART"})
 """Those of a word that may be a name, or have one in apposition."""
@@ -10,7 +10,7 @@ _PARTS = ("flat", "compound", "fixed", "goeswith")
 _TITLES = ANIMATE | {"honorifics"}
 
 
-def name_words(head: Node) -> list[Node]:
+def name_words(head: SyntaxNode) -> list[SyntaxNode]:
     """The name that a phrase is or has in apposition, in the order of the sentence."""
     if head.upos not in NAMING_TAGS:
         return []
@@ -27,7 +27,7 @@ def name_words(head: Node) -> list[Node]:
     return words
 
 
-def _name_beside(head: Node) -> list[Node]:
+def _name_beside(head: SyntaxNode) -> list[SyntaxNode]:
     beside, words = head.dependents("appos", "flat"), []
     if "honorifics" in head.lists:  # As in 田中さん, whose head is the suffix.
         beside += head.dependents("compound")
@@ -41,7 +41,7 @@ def _name_beside(head: Node) -> list[Node]:
     return sorted(words, key=BY_ID)
 
 
-def is_name(word: Node) -> bool:
+def is_name(word: SyntaxNode) -> bool:
     """Whether a word is a proper noun, or a noun that is written as one."""
     if word.upos == "PROPN":
         return True
@@ -58,11 +58,11 @@ def is_name(word: Node) -> bool:
     return _is_capitalised(word)
 
 
-def is_title(word: Node) -> bool:
+def is_title(word: SyntaxNode) -> bool:
     return not _TITLES.isdisjoint(word.lists)
 
 
-def is_linked_name(word: Node) -> bool:
+def is_linked_name(word: SyntaxNode) -> bool:
     """Whether this is the "England" of "Bank of England", unlike the "Paris" of "Ann in Paris"."""
     above = word.parent
     if word.relation != "nmod" or word.id < above.id or not is_name(word):
@@ -74,13 +74,13 @@ def is_linked_name(word: Node) -> bool:
     return is_name(above) and word.features.case == "Gen"
 
 
-def _is_capitalised(word: Node) -> bool:
+def _is_capitalised(word: SyntaxNode) -> bool:
     """Whether it has a capital that its place in the sentence does not explain."""
     before = word.syntax.words[word.id - 2]
     return word.form[0].isupper() and word.id > 1 and (before.upos != "PUNCT" or before.form == ",")
 
 
-def _whole_name(head: Node) -> list[Node]:
+def _whole_name(head: SyntaxNode) -> list[SyntaxNode]:
     """In the order of the sentence."""
     words = [head]
     for word in words:
@@ -95,7 +95,7 @@ def _whole_name(head: Node) -> list[Node]:
     return words if len(inside) == len(words) else [w for w in inside if w.is_within(head)]
 
 
-def _is_part(word: Node, head: Node) -> bool:
+def _is_part(word: SyntaxNode, head: SyntaxNode) -> bool:
     relation, above = word.relation, word.parent
     if relation in _PARTS:
         is_description = word.id < head.id and word.form.islower() and word.upos != "PROPN"
@@ -113,6 +113,6 @@ def _is_part(word: Node, head: Node) -> bool:
     return relation == "nmod" and is_linked_name(word) and not is_person(above)
 
 
-def is_person(head: Node) -> bool:
+def is_person(head: SyntaxNode) -> bool:
     """By the shape of the name, as "Eva Novak" is."""
     return "flat" in head.below and any(word.upos == "PROPN" for word in head.below["flat"])

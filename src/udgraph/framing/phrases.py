@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from udgraph.framing.arguments import is_clause, is_measure, is_time_of_verb
 from udgraph.framing.names import is_linked_name
-from udgraph.framing.syntax import Node, Slot
+from udgraph.framing.syntax import Slot, SyntaxNode
 
 ATTRIBUTE_LABEL = "cop"
 
@@ -19,7 +19,9 @@ _SHARED = ("nmod", "acl")
 _QUANTITIES = frozenset({"PRON", "DET", "NUM", "ADJ", "SYM"})
 
 
-def phrase_words(predicate: Node, slot: Slot, peers: Collection[Node]) -> list[Node]:
+def phrase_words(
+    predicate: SyntaxNode, slot: Slot, peers: Collection[SyntaxNode]
+) -> list[SyntaxNode]:
     """Without its marker, the predicate's clause, and conjuncts that are among `peers`."""
     head, syntax = slot.node, predicate.syntax
     if slot.words:
@@ -43,7 +45,9 @@ def phrase_words(predicate: Node, slot: Slot, peers: Collection[Node]) -> list[N
     return words if head.decimal else [head, *words]
 
 
-def short_form(head: Node, words: list[Node], name: list[Node]) -> list[Node]:
+def short_form(
+    head: SyntaxNode, words: list[SyntaxNode], name: list[SyntaxNode]
+) -> list[SyntaxNode]:
     """The head and its name, without other clauses, appositions or prepositional phrases."""
     if head.decimal:
         return words
@@ -57,7 +61,7 @@ def short_form(head: Node, words: list[Node], name: list[Node]) -> list[Node]:
     return kept
 
 
-def _is_essential(word: Node) -> bool:
+def _is_essential(word: SyntaxNode) -> bool:
     """Whether the short form needs a dependent of a kind that it mostly leaves out."""
     if word.relation == "nmod":
         if word.parent.upos in _QUANTITIES:
@@ -69,12 +73,12 @@ def _is_essential(word: Node) -> bool:
     return is_measure(word)
 
 
-def _remnants(node: Node) -> list[Node]:
+def _remnants(node: SyntaxNode) -> list[SyntaxNode]:
     words = (word for _, _, word in node.outgoing if not word.decimal)
     return [word for word in words if not word.has_edge_from(word.parent)]
 
 
-def _of_clause(head: Node, predicate: Node) -> list[Node]:
+def _of_clause(head: SyntaxNode, predicate: SyntaxNode) -> list[SyntaxNode]:
     parts, last = [], len(head.syntax.words)
     # What follows a clause that stands before its verb can only be a part of the quotation.
     if "parataxis" in head.below and head.id >= predicate.id:
@@ -93,7 +97,7 @@ def _of_clause(head: Node, predicate: Node) -> list[Node]:
     return parts
 
 
-def _is_set_off(part: Node) -> bool:
+def _is_set_off(part: SyntaxNode) -> bool:
     """Whether a phrase comes after its head and a comma, and ends all that the head governs."""
     content = [word.id for word in part.subtree if word.upos != "PUNCT"]
     if not content or part.id < part.parent.id or part.syntax.words[min(content) - 2].form != ",":
@@ -102,7 +106,9 @@ def _is_set_off(part: Node) -> bool:
     return all(word.relation in ("punct", "advcl", "parataxis") for word in later)
 
 
-def _of_phrase(slot: Slot, predicate: Node, peers: Collection[Node]) -> list[Node]:
+def _of_phrase(
+    slot: Slot, predicate: SyntaxNode, peers: Collection[SyntaxNode]
+) -> list[SyntaxNode]:
     head, is_attribute = slot.node, slot.label == ATTRIBUTE_LABEL
     is_predicate = is_attribute or (slot.relation != "csubj" and "cop" in head.below)
     is_above = predicate.is_within(head)
@@ -128,7 +134,9 @@ def _of_phrase(slot: Slot, predicate: Node, peers: Collection[Node]) -> list[Nod
     return parts
 
 
-def _of_conjunct(head: Node, is_attribute: bool, peers: Collection[Node]) -> list[Node]:
+def _of_conjunct(
+    head: SyntaxNode, is_attribute: bool, peers: Collection[SyntaxNode]
+) -> list[SyntaxNode]:
     """Its children. Those of the first conjunct that stand after the last go to the last."""
     if (is_attribute or head.first in peers) and head.is_last_conjunct:
         return head.children + head.first.late_dependents(*_SHARED)
@@ -138,18 +146,18 @@ def _of_conjunct(head: Node, is_attribute: bool, peers: Collection[Node]) -> lis
     return head.children
 
 
-def _is_own_particle(part: Node, head: Node, is_attribute: bool) -> bool:
+def _is_own_particle(part: SyntaxNode, head: SyntaxNode, is_attribute: bool) -> bool:
     """A particle after the copula, as in 学生ではない, belongs to the copula."""
     if part.is_possessive:
         return True
     return is_attribute and not any(head.id < w.id < part.id for w in head.dependents("cop"))
 
 
-def _is_moved_to_gap(part: Node) -> bool:
+def _is_moved_to_gap(part: SyntaxNode) -> bool:
     return not part.has_edge_from(part.parent) and any(head[1] for head, _, _ in part.incoming)
 
 
-def _is_of_clause(part: Node, head: Node) -> bool:
+def _is_of_clause(part: SyntaxNode, head: SyntaxNode) -> bool:
     """Whether a dependent of a noun or adjective with a copula modifies the clause as a whole."""
     if part.relation == "nmod":  # The copula may stand between them.
         return any(part.id < word.id < head.id for word in head.dependents("cop"))

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 from unicodedata import category
 
-from udgraph.framing.syntax import SUBJECTS, Node, Slot, Syntax
+from udgraph.framing.syntax import SUBJECTS, Slot, Syntax, SyntaxNode
 
 _DOUBLE = frozenset([*'"“”„«»「」『』', "``", "''"])
 _MARKS = _DOUBLE | frozenset("‹›'‘’‚")
@@ -44,14 +44,14 @@ class Quotations:
         """The IDs of the outermost quotation that holds a word, with its marks."""
         return self._holders.get(number)
 
-    def without_reporting(self, node: Node, words: list[Node]) -> list[Node]:
+    def without_reporting(self, node: SyntaxNode, words: list[SyntaxNode]) -> list[SyntaxNode]:
         """A phrase's words, less a reporting clause that the tree has put among them."""
         for verb, clause in self._reporting.items():
             if node.id not in clause.ids and verb.parent.id == node.id:
                 words = [word for word in words if word.id not in clause.ids]
         return words
 
-    def completed(self, verb: Node, slots: list[Slot]) -> list[Slot]:
+    def completed(self, verb: SyntaxNode, slots: list[Slot]) -> list[Slot]:
         """A predicate's slots, with all that it reports in one of them."""
         if verb.upos != "VERB" or verb.decimal:
             return slots
@@ -68,7 +68,7 @@ class Quotations:
             return [*slots, Slot("ccomp", verb.parent, inferred=True, words=_around(verb))]
         return slots
 
-    def _direct_speech(self, verb: Node) -> list[Node]:
+    def _direct_speech(self, verb: SyntaxNode) -> list[SyntaxNode]:
         complements = verb.dependents("ccomp")
         if verb.id in self._holders or not all(map(self._is_quoted, complements)):
             return []
@@ -86,12 +86,12 @@ class Quotations:
                 words += complement.subtree
         return words
 
-    def _is_quoted(self, clause: Node) -> bool:
+    def _is_quoted(self, clause: SyntaxNode) -> bool:
         """Unlike the complement of `She said that it was "slow"`."""
         openers = clause.dependents(*SUBJECTS, "mark", "aux", "cop")
         return all(word.id in self._holders for word in (clause, *openers))
 
-    def _beside(self, verb: Node, reports: bool) -> set[range]:
+    def _beside(self, verb: SyntaxNode, reports: bool) -> set[range]:
         """The quotations that punctuation sets off on either side of the verb's clause."""
         words, found = self._syntax.words, set()
         before = next((ids for ids in reversed(self.stretches) if ids.stop <= verb.id), None)
@@ -114,7 +114,7 @@ class Quotations:
         return found
 
 
-def _is_inserted(verb: Node, slots: list[Slot]) -> bool:
+def _is_inserted(verb: SyntaxNode, slots: list[Slot]) -> bool:
     """As in "Prices, she said, will fall", where the tree hangs it from what it reports."""
     is_whole_clause = verb.has("mark", "cc", "aux", "ccomp", "xcomp")
     if not verb.parent.id or is_whole_clause or not verb.has(*SUBJECTS):
@@ -126,16 +126,16 @@ def _is_inserted(verb: Node, slots: list[Slot]) -> bool:
     return is_bare and min(host) < verb.id < max(host)
 
 
-def _around(verb: Node) -> list[Node]:
+def _around(verb: SyntaxNode) -> list[SyntaxNode]:
     return [word for word in verb.parent.subtree if not word.is_within(verb)]
 
 
 class _ReportingClause(NamedTuple):
     ids: range
-    speaker: Node
-    host: Node
+    speaker: SyntaxNode
+    host: SyntaxNode
     """The head of what is reported."""
-    reported: list[Node]
+    reported: list[SyntaxNode]
 
 
 def _slots_of(clause: _ReportingClause, slots: list[Slot]) -> list[Slot]:
@@ -146,7 +146,7 @@ def _slots_of(clause: _ReportingClause, slots: list[Slot]) -> list[Slot]:
     return [*kept, Slot("ccomp", clause.host, inferred=not is_given, words=clause.reported)]
 
 
-def _reporting_clauses(words: list[Node]) -> dict[Node, _ReportingClause]:
+def _reporting_clauses(words: list[SyntaxNode]) -> dict[SyntaxNode, _ReportingClause]:
     """By their verbs."""
     found = {}
     for stretch in _between_commas(words):
@@ -157,7 +157,7 @@ def _reporting_clauses(words: list[Node]) -> dict[Node, _ReportingClause]:
     return found
 
 
-def _between_commas(words: list[Node]) -> Iterator[list[Node]]:
+def _between_commas(words: list[SyntaxNode]) -> Iterator[list[SyntaxNode]]:
     """Each short stretch from a comma to the next, or to the end."""
     commas = [word.id for word in words if word.form == ","]
     end = len(words) + (words[-1].upos != "PUNCT")
@@ -166,7 +166,7 @@ def _between_commas(words: list[Node]) -> Iterator[list[Node]]:
             yield words[first : last - 1]
 
 
-def _reporting_clause(verb: Node, words: list[Node]) -> _ReportingClause | None:
+def _reporting_clause(verb: SyntaxNode, words: list[SyntaxNode]) -> _ReportingClause | None:
     ids = range(words[0].id, words[-1].id + 1)
     if verb.relation in (*_SUBORDINATE, "ccomp") or any(map(_rules_out, words)):
         return None
@@ -186,12 +186,12 @@ def _reporting_clause(verb: Node, words: list[Node]) -> _ReportingClause | None:
     return _ReportingClause(ids, speakers[0], host, reported)
 
 
-def _rules_out(word: Node) -> bool:
+def _rules_out(word: SyntaxNode) -> bool:
     is_link = word.relation in ("mark", "cc") or word.features.pron_type in ("Rel", "Int")
     return is_link or (word.upos == "PUNCT" and word.form != "-")
 
 
-def _host(verb: Node, ids: range) -> Node | None:
+def _host(verb: SyntaxNode, ids: range) -> SyntaxNode | None:
     """The clause above the verb or, if that is the root, a main clause below it."""
     above = verb.parent
     while above.id:
@@ -223,7 +223,7 @@ def _quoted_stretches(marks: list[tuple[int, bool]], length: int) -> list[range]
     return [*stretches, *(range(number, length + 1) for number in opened[:1])]
 
 
-def _marks(words: list[Node]) -> list[tuple[int, bool]]:
+def _marks(words: list[SyntaxNode]) -> list[tuple[int, bool]]:
     """Each mark, and whether it opens. Its shape says less than the space beside it."""
     found, depth = [], 0
     for word in words:

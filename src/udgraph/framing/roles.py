@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from udgraph.conllu import universal
-from udgraph.framing.syntax import SUBJECTS, Node, Slot, lists_of, phrase
+from udgraph.framing.syntax import SUBJECTS, Slot, SyntaxNode, lists_of, phrase
 from udgraph.framing.vocabulary import ListName, Lists, plain
 
 SUBJECT = "subject"
@@ -35,11 +35,11 @@ def role_of(label: str) -> str:
     return SUBJECT if role == OBLIQUE and subtypes[:1] == ["agent"] else role
 
 
-def is_animate(word: Node) -> bool:
+def is_animate(word: SyntaxNode) -> bool:
     return not ANIMATE.isdisjoint(word.lists)
 
 
-def is_passive(node: Node) -> bool:
+def is_passive(node: SyntaxNode) -> bool:
     if "deponents" in node.lists or (node.first is not node and _continues_active(node)):
         return False
     for label, _, dependent in node.outgoing:
@@ -61,7 +61,7 @@ def is_passive(node: Node) -> bool:
     return node.lender.relation == "acl" and not node.lender.has(*SUBJECTS)
 
 
-def _continues_active(node: Node) -> bool:
+def _continues_active(node: SyntaxNode) -> bool:
     """In "was taken ill, had surgery and recovered", no auxiliary reaches the last verb."""
     if not _is_ambiguous(node):
         return False
@@ -70,7 +70,7 @@ def _continues_active(node: Node) -> bool:
     return is_after_finite and not (_agents(node) or node.has("aux", *SUBJECTS))
 
 
-def _is_true_passive_label(node: Node, dependent: Node) -> bool:
+def _is_true_passive_label(node: SyntaxNode, dependent: SyntaxNode) -> bool:
     """A shared subject may keep the label of a passive conjunct, or get it from a false one."""
     if dependent.decimal:
         return True
@@ -82,24 +82,24 @@ def _is_true_passive_label(node: Node, dependent: Node) -> bool:
     return not is_finite and "active_auxiliaries" not in lists_of(node.auxiliaries)
 
 
-def _has_passive_word(node: Node) -> bool:
+def _has_passive_word(node: SyntaxNode) -> bool:
     markers = [marker for word in _agents(node) for marker in word.dependents("case")]
     return "passives" in lists_of([node, *node.function_words, *markers])
 
 
-def _is_passive_auxiliary(word: Node) -> bool:
+def _is_passive_auxiliary(word: SyntaxNode) -> bool:
     return word.deprel == "aux:pass" and "active_auxiliaries" not in word.lists
 
 
-def _agents(node: Node) -> list[Node]:
+def _agents(node: SyntaxNode) -> list[SyntaxNode]:
     return [word for word in node.dependents("obl") if word.deprel == "obl:agent"]
 
 
-def _is_ambiguous(node: Node) -> bool:
+def _is_ambiguous(node: SyntaxNode) -> bool:
     return "ambiguous_participles" in node.syntax.vocabulary.lists_with(plain(node.word.xpos))
 
 
-def _is_mistagged_past(node: Node) -> bool:
+def _is_mistagged_past(node: SyntaxNode) -> bool:
     """Where the two look alike, a subject with no passive auxiliary says more than the tag."""
     if not _is_ambiguous(node) or any(word.deprel != "aux" for word in node.auxiliaries):
         return False
@@ -108,14 +108,14 @@ def _is_mistagged_past(node: Node) -> bool:
     return not is_absolute and any(word.deprel == "nsubj" for word in lender.dependents("nsubj"))
 
 
-def relabel(node: Node, slots: list[Slot], passive: bool) -> None:
+def relabel(node: SyntaxNode, slots: list[Slot], passive: bool) -> None:
     """Name agents and datives as such, where the treebank does not."""
     for slot in slots:
         if (passive or slot.relation == "obl") and (label := _better_label(node, slot, passive)):
             slot.graph_label, slot.label, slot.relation = slot.label, label, universal(label)
 
 
-def _better_label(node: Node, slot: Slot, passive: bool) -> str:
+def _better_label(node: SyntaxNode, slot: Slot, passive: bool) -> str:
     word = slot.node
     if word.decimal or slot.relation not in ("obl", "obj", "nsubj") or ":agent" in slot.label:
         return ""
@@ -137,7 +137,7 @@ def _better_label(node: Node, slot: Slot, passive: bool) -> str:
     return ""
 
 
-def _is_agent(node: Node, slot: Slot) -> bool:
+def _is_agent(node: SyntaxNode, slot: Slot) -> bool:
     word = slot.node
     if "times" in word.lists or word.upos == "NUM" or node.is_within(word):
         return False
@@ -164,7 +164,7 @@ def _marking(slot: Slot) -> Lists | set[ListName]:
     return found | lists_with(slot.markers[0].plain_lemma) if len(slot.markers) == 1 else found
 
 
-def with_roles(node: Node, slots: list[Slot], passive: bool) -> list[tuple[str, Slot]]:
+def with_roles(node: SyntaxNode, slots: list[Slot], passive: bool) -> list[tuple[str, Slot]]:
     relations = {slot.relation for slot in slots}
     is_addressing = "xcomp" in relations and "addressing" in node.lists
     dummies = _dummy_subjects(slots) if passive and "ccomp" in relations else ()
@@ -193,12 +193,12 @@ def _dummy_subjects(slots: list[Slot]) -> list[Slot]:
     return [slot for slot in slots if slot.relation == "nsubj" and "expletives" in slot.node.lists]
 
 
-def _is_extraposed(node: Node, relations: set[str], passive: bool) -> bool:
+def _is_extraposed(node: SyntaxNode, relations: set[str], passive: bool) -> bool:
     is_impersonal = "expl" in node.below and relations.isdisjoint(SUBJECTS)
     return is_impersonal and (passive or "cop" in node.below)
 
 
-def _is_causative(node: Node, relations: set[str]) -> bool:
+def _is_causative(node: SyntaxNode, relations: set[str]) -> bool:
     """As in "prompted him to ask", where he receives nothing."""
     is_control = "xcomp" in relations and "obj" not in relations
     has_datives = "datives" in node.syntax.vocabulary.filled

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from udgraph.conllu import MultiwordToken, Sentence, universal
 from udgraph.conllu.ranges import word_ranges
 from udgraph.conllu.sentence import has_space_after
-from udgraph.framing.syntax import BY_ID, Node
+from udgraph.framing.syntax import BY_ID, SyntaxNode
 from udgraph.framing.vocabulary import GAP
 
 _PAIRS = ("()", "[]", "“”", "‘’", "«»", '""', "''")
@@ -32,7 +32,7 @@ class Speller:
         start, end = self._ranges[first - 1], self._ranges[last - 1]
         return (start[0], end[1]) if start and end else (None, None)
 
-    def spell(self, words: Sequence[Node], near: int = 1) -> tuple[str, int, int]:
+    def spell(self, words: Sequence[SyntaxNode], near: int = 1) -> tuple[str, int, int]:
         """The text without the punctuation at its edges, and the IDs of its first and last word.
 
         An elided phrase is the word `near`.

@@ -74,7 +74,7 @@ def _incoming(deps: str) -> tuple[tuple[NodeId, str, str], ...]:
     return tuple(edges)
 
 
-class Node:
+class SyntaxNode:
     """A word, an empty node, or the node 0 above the root. Its `Syntax` links it to the others."""
 
     __slots__ = """syntax word id decimal form lemma upos deprel relation features plain plain_lemma
@@ -98,20 +98,20 @@ class Node:
         """The node 0 is its own parent, and so is an empty node."""
         self.first = self
         """The first conjunct, if this is a later one."""
-        self.children: list[Node] = []
-        self.below: dict[str, list[Node]] = {}
+        self.children: list[SyntaxNode] = []
+        self.below: dict[str, list[SyntaxNode]] = {}
         """The children by their relations."""
         self.rank = self.end = -1
         """Its subtree is this slice of `Syntax.top_down`."""
 
         self.incoming = _incoming(word.deps)
-        self.outgoing: list[tuple[str, str, Node]] = []
+        self.outgoing: list[tuple[str, str, SyntaxNode]] = []
         """The label, the relation and the dependent of each edge of the graph."""
         self.governed: set[str] = set()
         """The relations of those edges."""
-        self.auxiliaries: list[Node] = []
+        self.auxiliaries: list[SyntaxNode] = []
         """With copulas. A conjunct that has none may share those of the first."""
-        self._function_words: list[Node] | None = None
+        self._function_words: list[SyntaxNode] | None = None
         self._marker_phrase: str | None = None
 
     @property
@@ -124,14 +124,14 @@ class Node:
         return format_id(self.key) if self.decimal else str(self.id)
 
     @property
-    def subtree(self) -> list["Node"]:
+    def subtree(self) -> list["SyntaxNode"]:
         return self.syntax.top_down[self.rank : self.end]
 
     @property
     def has_space_after(self) -> bool:
         return isinstance(self.word, Word) and has_space_after(self.word)
 
-    def is_within(self, top: "Node") -> bool:
+    def is_within(self, top: "SyntaxNode") -> bool:
         """Whether this word is `top` or lies below it in the tree."""
         return top.rank <= self.rank < top.end
 
@@ -139,7 +139,7 @@ class Node:
         """Whether it has a child with one of these relations."""
         return not self.below.keys().isdisjoint(relations)
 
-    def dependents(self, *relations: str) -> list["Node"]:
+    def dependents(self, *relations: str) -> list["SyntaxNode"]:
         """In the tree, which leaves out those that a conjunct shares."""
         found = []
         for relation in relations:
@@ -149,7 +149,7 @@ class Node:
             found.sort(key=BY_ID)
         return found
 
-    def graph_dependents(self, *relations: str) -> list["Node"]:
+    def graph_dependents(self, *relations: str) -> list["SyntaxNode"]:
         """They are remembered, since every conjunct asks for those of the first."""
         if self.governed.isdisjoint(relations):
             return []
@@ -158,10 +158,10 @@ class Node:
             known[key] = [node for _, relation, node in self.outgoing if relation in relations]
         return known[key]
 
-    def has_edge_from(self, head: "Node") -> bool:
+    def has_edge_from(self, head: "SyntaxNode") -> bool:
         return head.key in [key for key, _, _ in self.incoming]
 
-    def late_dependents(self, *relations: str) -> list["Node"]:
+    def late_dependents(self, *relations: str) -> list["SyntaxNode"]:
         """Those of a first conjunct that stand after the last: "stops and searches of cars"."""
         last = self.below["conj"][-1].id if "conj" in self.below else len(self.syntax.words)
         return [word for word in self.dependents(*relations) if word.id > last]
@@ -171,14 +171,14 @@ class Node:
         return self.first is not self and self in self.first.below.get("conj", ())[-1:]
 
     @property
-    def lender(self) -> "Node":
+    def lender(self) -> "SyntaxNode":
         """The conjunct whose auxiliaries this one shares, since it has none and no tense."""
         if self.first is self or (not self.decimal and self.features.verb_form == "Fin"):
             return self
         return self if self.has("aux", "cop", *SUBJECTS) else self.first
 
     @property
-    def function_words(self) -> list["Node"]:
+    def function_words(self) -> list["SyntaxNode"]:
         """The words that may inflect a predicate: auxiliaries, particles, adverbs and markers."""
         if self._function_words is None:
             self._function_words = found = []
@@ -191,7 +191,7 @@ class Node:
         return self._function_words
 
     @property
-    def light_verbs(self) -> list["Node"]:
+    def light_verbs(self) -> list["SyntaxNode"]:
         """As in Turkish "satın alındı", whose first word is the head and whose second inflects."""
         parts = self.below.get("compound")
         return [w for w in parts if w.id > self.id and w.features.tense] if parts else []
@@ -203,7 +203,7 @@ class Node:
             forms.add(word.features.verb_form)
         return "Fin" not in forms and forms != {""}
 
-    def markers(self, *relations: str) -> list["Node"]:
+    def markers(self, *relations: str) -> list["SyntaxNode"]:
         """Its adpositions or subordinators, with the words that are fixed to them."""
         found = []
         for relation in relations:
@@ -228,7 +228,7 @@ class Node:
             self._marker_phrase = phrase(words) if words else ""
         return self._marker_phrase
 
-    def lists_with_marker(self, clause: "Node") -> Lists:
+    def lists_with_marker(self, clause: "SyntaxNode") -> Lists:
         """The lists that have this word together with a clause's marker, as in "stop from"."""
         if not (marker := clause.marker_phrase):
             return frozenset()
@@ -236,7 +236,7 @@ class Node:
         return lists_with(f"{self.plain_lemma} {marker}") | lists_with(f"{self.plain} {marker}")
 
     @property
-    def modal_verb(self) -> "Node | None":
+    def modal_verb(self) -> "SyntaxNode | None":
         """The modal above a verb, in a treebank that makes a modal the head of its complement."""
         word = self.first
         if "modals" not in word.parent.lists or word.relation not in COMPLEMENTS:
@@ -275,7 +275,7 @@ class Node:
         return is_firm and not all(name.plain in given_names() for name in (first, self))
 
 
-def _parts_of_function_word(word: Node) -> list[Node]:
+def _parts_of_function_word(word: SyntaxNode) -> list[SyntaxNode]:
     is_noun = word.relation in ("compound", "flat") and word.upos not in ("VERB", "AUX")
     if is_noun or word.relation == "advmod":
         return word.dependents("fixed")
@@ -289,10 +289,10 @@ class Slot:
     def __init__(
         self,
         label: str,
-        node: Node,
-        markers: Sequence[Node] = (),
+        node: SyntaxNode,
+        markers: Sequence[SyntaxNode] = (),
         inferred: bool = False,
-        words: Sequence[Node] = (),
+        words: Sequence[SyntaxNode] = (),
         graph_label: str = "",
         is_dropped: bool = False,
     ) -> None:
@@ -311,13 +311,13 @@ class Syntax:
 
     def __init__(self, sentence: Sentence, vocabulary: Vocabulary) -> None:
         self.vocabulary, self.look_up = vocabulary, vocabulary.look_up
-        self.graph_dependents: dict[tuple[Node, tuple[str, ...]], list[Node]] = {}
-        self.top_down: list[Node] = []
+        self.graph_dependents: dict[tuple[SyntaxNode, tuple[str, ...]], list[SyntaxNode]] = {}
+        self.top_down: list[SyntaxNode] = []
         """Each word, then all below it, so that a subtree is a slice."""
         try:
-            self._by_id = [Node(self, word, word.id, 0) for word in (_ROOT, *sentence.words)]
+            self._by_id = [SyntaxNode(self, word, word.id, 0) for word in (_ROOT, *sentence.words)]
             self.words = self._by_id[1:]
-            self.empty_nodes = [Node(self, node, *node.id) for node in sentence.empty_nodes]
+            self.empty_nodes = [SyntaxNode(self, node, *node.id) for node in sentence.empty_nodes]
             self.nodes = self.words
             if self.empty_nodes:
                 self.nodes = sorted([*self.words, *self.empty_nodes], key=attrgetter("key"))
@@ -332,9 +332,9 @@ class Syntax:
         """Those that have any of its words. A step can skip a sentence that lacks its list."""
         self.citation = self._citation()
         """The ID from which the sentence is a source in brackets, such as "(Berman, 2009)."."""
-        self.trailing_modals: dict[Node, list[Node]] = {}
+        self.trailing_modals: dict[SyntaxNode, list[SyntaxNode]] = {}
         """By the predicate before it, each phrase that works as one modal, such as かもしれない."""
-        self.within_modals: set[Node] = set()
+        self.within_modals: set[SyntaxNode] = set()
         """The words of those phrases. The tree may make a verb of one, but it is no event."""
         if "trailing_modals" in vocabulary.filled:
             self._find_trailing_modals()
@@ -404,7 +404,7 @@ class Syntax:
                 self.trailing_modals[host] = words
         self.within_modals.update(*self.trailing_modals.values())
 
-    def find(self, name: ListName) -> list[list[Node]]:
+    def find(self, name: ListName) -> list[list[SyntaxNode]]:
         """The words of each place where the sentence has a phrase of a list."""
         phrases = self.vocabulary.phrases(name)
         return [
@@ -416,7 +416,7 @@ class Syntax:
             if (found := self._match(word, rest))
         ]
 
-    def _match(self, first: Node, rest: list[str]) -> list[Node]:
+    def _match(self, first: SyntaxNode, rest: list[str]) -> list[SyntaxNode]:
         found, reach = [first], 1
         for pattern in rest:
             if pattern == GAP:
@@ -433,18 +433,18 @@ class Syntax:
         return found
 
 
-def _opens_clause(word: Node) -> bool:
+def _opens_clause(word: SyntaxNode) -> bool:
     """The "que" of "ne mange que du pain" does not; that of "ne sait que Paul part" does."""
     is_subordinator = word.relation == "mark" and word.parent.has(*SUBJECTS, "expl")
     return is_subordinator or word.features.pron_type == "Rel"
 
 
-def phrase(words: Iterable[Node]) -> str:
+def phrase(words: Iterable[SyntaxNode]) -> str:
     """Some words as the lists would spell them."""
     return " ".join([word.plain for word in words])
 
 
-def lists_of(words: Iterable[Node]) -> set[ListName]:
+def lists_of(words: Iterable[SyntaxNode]) -> set[ListName]:
     """The lists that have any of these words."""
     found: set[ListName] = set()
     for word in words:
@@ -453,7 +453,7 @@ def lists_of(words: Iterable[Node]) -> set[ListName]:
     return found
 
 
-def conjunctions(syntax: Syntax) -> dict[Node, str]:
+def conjunctions(syntax: Syntax) -> dict[SyntaxNode, str]:
     """A conjunct without a conjunction has the next one: "or" for all of "A, B or C"."""
     found = {}
     for first in syntax.words:
@@ -466,7 +466,7 @@ def conjunctions(syntax: Syntax) -> dict[Node, str]:
     return found
 
 
-def _negators(node: Node) -> list[str]:
+def _negators(node: SyntaxNode) -> list[str]:
     """As in "Ann but not Bob". For a predicate, `negated` says this."""
     if "advmod" not in node.below or node.upos not in ("NOUN", "PROPN", "PRON") or node.auxiliaries:
         return []

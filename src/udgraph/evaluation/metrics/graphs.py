@@ -11,7 +11,7 @@ from udgraph.conllu import Sentence, universal
 from udgraph.conllu.coded import CodedColumn, Mask
 from udgraph.conllu.graph import enhanced_edges, has_edges
 from udgraph.evaluation.align import Side, Stretch, align
-from udgraph.evaluation.batch import Batch, Edges, Words
+from udgraph.evaluation.batch import Edges, StretchBatch, Words
 from udgraph.evaluation.collapse import CollapsedEdge, collapsed_cells
 from udgraph.evaluation.metrics.breakdowns import (
     ARGUMENTS,
@@ -79,7 +79,7 @@ def judge_tree_arguments(words: Words, tables: dict[str, Mask]) -> Findings:
 
 def graph_counts(gold: Iterable[Sentence], system: Iterable[Sentence]) -> dict[str, Counts]:
     """ELAS and EULAS alone, for training, which needs them many times over."""
-    totals, batch = dict.fromkeys(GRAPH_METRICS, Counts()), Batch()
+    totals, batch = dict.fromkeys(GRAPH_METRICS, Counts()), StretchBatch()
     for stretch in align(gold, system):
         batch.add(stretch, deps_of(stretch.gold), deps_of(stretch.system))
     if batch.sizes:
