@@ -4,6 +4,7 @@ import asyncio
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
 
 import pytest
@@ -63,6 +64,19 @@ def counting(*items, kind="count"):
 def test_waiting_requests_of_one_kind_share_a_batch():
     outcomes = scheduled(counting("a"), counting("b", kind="other"), counting("c", "d"))
     assert outcomes == [[("a", 3)], [("b", 1)], [("c", 3), ("d", 3)]]
+
+
+def test_clients_that_ask_again_share_a_batch_however_quick_the_last_was(monkeypatch):
+    for name in ("_REQUEST_SECONDS", "_SLICE_SECONDS"):
+        monkeypatch.setattr(f"udgraph.serve.work.scheduler.{name}", 60)
+
+    async def client(pause, scheduler):
+        await scheduler.run_one(Count(), "first", is_slow=False)
+        await asyncio.sleep(pause)
+        yield [await scheduler.run_one(Count(), "second", is_slow=False)]
+
+    clients = [partial(client, pause) for pause in (0.01, 0.03, 0.05)]
+    assert scheduled(*clients) == [[("second", 3)]] * 3
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,11 @@ _SLICE_SECONDS = 0.1
 _LARGEST_SLICE = 10_000
 """In characters. Text that is mostly blanks makes a task seem faster than it is."""
 _DECAY = 0.8
-_GATHERING = 0.3
-"""How long a worker waits for one more request, as a share of the time that its last batch took.
-While they keep coming, it may wait for the whole of that time."""
+_REQUEST_SECONDS = 0.003
+"""Ample time to send one answer, and to read its client's next request."""
+_GATHERING = 0.5
+"""How long a worker waits for one more request, as a share of the time that its last batch took,
+or that answering it takes. While they keep coming, it may wait for the whole of that time."""
 
 _Outcome = list[Any] | Exception
 """The results for the items of one slice, or the error that they caused."""
@@ -178,7 +180,8 @@ class Scheduler:
         if not self._short and answered == 1:
             return
         expected = answered + len(self._short) // self._jobs
-        now, longest = asyncio.get_running_loop().time, min(seconds, _SLICE_SECONDS)
+        longest = min(max(seconds, answered * _REQUEST_SECONDS), _SLICE_SECONDS)
+        now = asyncio.get_running_loop().time
         end = now() + longest
         with suppress(TimeoutError):
             while len(self._short) < expected and not self._long:
