@@ -46,6 +46,11 @@ import sys, udgraph
 texts = sys.stdin.read().splitlines()
 list(udgraph.load("en-fast").pipe(texts if sys.argv[1] == "apart" else [" ".join(texts)]))
 """
+IDENTIFIER = """
+from udgraph.models.choice import Chooser
+from udgraph.models.identification import LanguageIdentifier
+LanguageIdentifier(Chooser()).languages(["Αυτά δεν είναι αγγλικά."])
+"""
 
 
 @cache
@@ -119,12 +124,13 @@ def frames(corpus):
 
 def pipe(corpus):
     texts = saved("texts.txt", "\n".join(english_texts()))
-    ours, peer = (run([sys.executable, "-c", PIPE, way], texts).cpu for way in ("apart", "joined"))
-    yield (
-        "One-sentence texts through `pipe`, against one long text",
-        f"{peer / ours:.2f} times as fast",
-        f"{ours:.1f} and {peer:.1f} s",
-    )
+    ours = run([sys.executable, "-c", PIPE, "apart"], texts).cpu
+    for name, program in (
+        ("One-sentence texts through `pipe`, against one long text", PIPE),
+        ("The same, if the long text also loads the language identifier", IDENTIFIER + PIPE),
+    ):
+        peer = run([sys.executable, "-c", program, "joined"], texts).cpu
+        yield name, f"{peer / ours:.2f} times as fast", f"{ours:.1f} and {peer:.1f} s"
 
 
 def serve(corpus):
