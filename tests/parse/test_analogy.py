@@ -1,6 +1,7 @@
-"""Lemmas of unseen words, from the words that end as they do."""
+"""What known words tell about an unseen word's lemma."""
 
 from hypothesis import given, strategies
+from pytest import approx
 
 from udgraph.parse.lemma.analogy import Analogies, edit_trees, edited
 
@@ -18,13 +19,23 @@ RUSSIAN = [
 ]
 
 
-def test_a_known_verb_of_the_other_aspect_is_not_preferred():
-    assert Analogies(RUSSIAN).guess("отключите", PERFECTIVE) == "отключить"
+def analogies(words):
+    return Analogies([(*word, "_") for word in words])
 
 
-def test_a_known_verb_is_preferred_where_aspect_is_inflection():
+def test_aspect_tells_verbs_apart_only_where_it_is_no_inflection():
+    assert analogies(RUSSIAN).has_other_aspect("отключать", PERFECTIVE)
+    assert not analogies(RUSSIAN).has_other_aspect("отключать", IMPERFECTIVE)
     inflected = [*RUSSIAN, ("получает", "получить", IMPERFECTIVE)]
-    assert Analogies(inflected).guess("отключите", PERFECTIVE) == "отключать"
+    assert not analogies(inflected).has_other_aspect("отключать", PERFECTIVE)
+
+
+def test_a_feature_tells_whether_a_start_is_a_prefix():
+    negated = [(f"ne{verb}", verb, "Polarity=Neg") for verb in ("mít", "dělat", "číst")]
+    plain = [(verb, verb, "Polarity=Pos") for verb in ("nechat", "nenávidět", "nervovat")]
+    prefix = analogies(negated + plain).prefix
+    assert prefix("nepsat", "Polarity=Neg") == ("ne", approx(0.9, abs=0.1))
+    assert prefix("nesl", "Polarity=Pos") == ("ne", approx(0.1, abs=0.1))
 
 
 @given(LETTERS, LETTERS)

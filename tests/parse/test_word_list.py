@@ -18,6 +18,11 @@ def test_a_dictionary_holds_its_pairs_and_no_others(pairs, other):
         assert sorted(dictionary.lemmas(form)) == sorted(b for a, b in every if a == form)
 
 
+def test_a_dictionary_finds_the_lemmas_whose_forms_start_alike():
+    dictionary = Dictionary.of([("kädessä", "käsi"), ("käteen", "käsi"), ("kädetön", "kädetön")])
+    assert dictionary.relatives("kädestä") == {"käsi": 5, "kädetön": 4}
+
+
 def test_a_word_list_is_read_as_a_spreadsheet_saves_it(tmp_path):
     path = tmp_path / "words.tsv"
     path.write_bytes("\ufeffFORM\tLEMMA\tUPOS\r\nOxen\tox\tNOUN\t\r\n\r\n".encode())

@@ -13,7 +13,8 @@ from udgraph.parse.word_list import Dictionary
 REVISION = 1
 """A model notes the revision of the rules that it was made for, so that its output never changes.
 
-From revision 1 on, stress marks are ignored, and a token is split only into words that fit.
+From revision 1 on, stress marks are ignored, a token is split only into words that fit, and
+lemmas are ranked and spelled by newer rules than those of `lemma/revision0.py`.
 """
 _MOST_STRESSED_SHARE = 0.005
 
@@ -64,4 +65,5 @@ class Convention:
 
     @cached_property
     def lemmatiser(self) -> Lemmatiser:
-        return Lemmatiser(with_kin(self.lexicons, self.treebank, "lemmas"), self.dictionary)
+        related = with_kin(self.lexicons, self.treebank, "lemmas")
+        return Lemmatiser(related, self.dictionary, self.revision)

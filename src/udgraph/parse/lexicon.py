@@ -49,15 +49,23 @@ class Lexicon:
         """For these rows of `words`, or for all."""
         for form, lemma, tags, count in self.words if rows is None else rows:
             upos, feats, xpos = self.tags[tags]
-            yield Entry(form, lemma or form, upos, feats, xpos, count)
+            # Twice as fast as calling `Entry`, which a model does for most of its words.
+            yield tuple.__new__(Entry, (form, lemma or form, upos, feats, xpos, count))
 
-    def spelled(self, key: str) -> Iterator[Entry]:
+    def spelled(self, key: str) -> Iterable[Entry]:
         """The entries whose form has this `form_key`."""
-        return self.entries(self._by_key.get(key, ()))
+        return self.entries(self._by_key[key]) if key in self._by_key else ()
 
     def tagged(self, kinds: Collection[str]) -> Iterator[Entry]:
-        wanted = {place for place, tags in enumerate(self.tags) if tags[0] in kinds}
-        return self.entries([row for row in self.words if row[2] in wanted])
+        return self.entries(row for kind in kinds for row in self._by_upos.get(kind, ()))
+
+    @cached_property
+    def _by_upos(self) -> dict[str, list[list[Any]]]:
+        rows: dict[str, list[list[Any]]] = {upos: [] for upos, _, _ in self.tags}
+        places = [rows[upos] for upos, _, _ in self.tags]
+        for row in self.words:
+            places[row[2]].append(row)
+        return rows
 
     @cached_property
     def _by_key(self) -> dict[str, list[list[Any]]]:

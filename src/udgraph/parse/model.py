@@ -77,10 +77,8 @@ class Format2Model:
             for word in words:
                 word.form = without_stress(word.form)
         self._annotator.annotate(stretches, convention, start_odds, listener)
-        lemma = convention.lemmatiser.lemma
+        convention.lemmatiser.lemmatise(words)
         for word, form in zip(words, written, strict=True):
-            is_part = word.deprel == "goeswith"
-            word.lemma = "_" if is_part else lemma(word.form, word.upos, word.feats)
             word.form = form
 
     def _read_convention(self, treebank: str) -> Convention:

@@ -16,6 +16,7 @@ from udgraph.parse.lexicon import Lexicon
 
 _SHORTEST_STEM = 3
 """A lemma's forms that differ within so many letters, as "bat" and "bitten", get several stems."""
+_NEIGHBOURS = 4
 
 
 @dataclass
@@ -52,15 +53,19 @@ class Dictionary:
 
     def lemmas(self, form: str) -> list[str]:
         """The lemmas that have this form."""
-        found = []
-        for size in range(min(len(form), _SHORTEST_STEM), len(form) + 1):
-            start, ending = form[:size] + "\t", f"\t{form[size:]}\t"
-            place = bisect_left(self.stems, start)
-            while place < len(self.stems) and self.stems[place].startswith(start):
-                _, lemma, endings = self._row(place)
-                if ending in endings:
-                    found.append(lemma)
-                place += 1
+        rows = map(self._row, self._stems_of(form))
+        return [lemma for stem, lemma, endings in rows if f"\t{form[len(stem) :]}\t" in endings]
+
+    def relatives(self, form: str) -> dict[str, int]:
+        """The lemmas with a form that starts as this one does, and the letters that they share."""
+        place = bisect_left(self.stems, form)
+        near = range(max(place - _NEIGHBOURS, 0), min(place + _NEIGHBOURS, len(self.stems)))
+        found: dict[str, int] = {}
+        for stem, lemma, endings in map(self._row, [*self._stems_of(form), *near]):
+            size = len(stem) if form.startswith(stem) else len(commonprefix([stem, form]))
+            while len(stem) <= size < len(form) and "\t" + form[len(stem) : size + 1] in endings:
+                size += 1
+            found[lemma] = max(size, found.get(lemma, 0))
         return found
 
     def pairs(self) -> Iterator[tuple[str, str]]:
@@ -68,6 +73,18 @@ class Dictionary:
         for stem, lemma, endings in map(self._row, range(len(self.stems))):
             for ending in endings.split("\t")[1:-1]:
                 yield stem + ending, lemma
+
+    def _stems_of(self, form: str) -> list[int]:
+        """The places of the stems with which the form starts."""
+        stems, place, found = self.stems, 0, list[int]()
+        for size in range(min(len(form), _SHORTEST_STEM), len(form) + 1):
+            place = bisect_left(stems, start := form[:size], place)
+            if place == len(stems) or not stems[place].startswith(start):
+                break
+            while place < len(stems) and stems[place].startswith(start + "\t"):
+                found.append(place)
+                place += 1
+        return found
 
     def _row(self, place: int) -> tuple[str, str, str]:
         stem, dropped, added, paradigm = self.stems[place].split("\t")

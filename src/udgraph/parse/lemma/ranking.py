@@ -1,234 +1,245 @@
-"""Chooses an unseen word's lemma, and the joints of a compound, with a dictionary's help.
+"""Chooses the lemma of a word that the treebank lacks. All words here are bare.
 
-A dictionary knows that "bat" is a form of "bitten", which no analogy shows. But it has no tags, and
-it may follow another convention than the treebank. So its lemmas compete with the analogies'
-guesses in a log-linear model, whose weights `recipes/lemma_weights.py` fits on held-out words.
+Known words that end as it does suggest lemmas, and so do those that begin as it does. A dictionary
+knows that "bat" is a form of "bitten", which no analogy shows, but it has no tags, and may follow
+another convention. So all these candidates compete in a log-linear model, whose weights
+`recipes/lemma_weights.py` fits on held-out words, some of which have wrong tags.
 """
 
-import re
-from collections import Counter
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
+from heapq import nlargest
 from math import log
 from operator import mul
 
-from udgraph.parse.lemma.analogy import Analogies
-from udgraph.parse.lexicon import Entry
+from udgraph.parse.lemma.analogy import ENDING, START, Analogies, shared_start
 from udgraph.parse.word_list import Dictionary
 
-_LEMMA_WEIGHTS = {
-    "votes": (0.96, 1.09),
-    "no votes": (-3.23, -3.43),
-    "usual ending": (0.24, 0.15),
-    "unusual ending": (-0.87, -0.59),
-    "in the treebank": (4.57, 4.09),
-    "other aspect": (-2.57, 0.0),
-    "uninflected": (1.51, 4.41),
-    "listed": (0.55, 0.36),
-    "listed, by trust": (0.69, 0.57),
-    "listed as itself": (0.12, -0.77),
-    "listed as itself too": (-2.05, 0.24),
-    "listed further": (0.89, 1.04),
-    "listed further, by trust": (-0.11, 0.14),
-    "listed head": (0.27, 0.23),
-    "some lemma": (2.23, 0.94),
-    "some lemma, in the treebank": (-1.67, -1.2),
-    "some form": (1.89, 1.89),
+_WEIGHTS = {
+    "a listed form": (1.45, 1.17),
+    "a listed lemma, by coverage": (0.71, 0.5),
+    "a listed lemma, of a listed form": (1.24, 1.4),
+    "known": (2.1, 2.83),
+    "known and listed": (-2.11, -1.75),
+    "known relative": (0.07, -0.5),
+    "known relative, by letters": (0.74, 1.38),
+    "known relative, by the rest": (0.47, -2.3),
+    "known, by its forms": (1.19, 1.02),
+    "letters added": (-0.68, -0.73),
+    "listed": (1.64, -0.47),
+    "listed as itself": (0.02, -0.57),
+    "listed head": (0.46, 0.42),
+    "listed relative": (0.52, -0.25),
+    "listed relative, by letters": (0.57, 0.48),
+    "listed relative, by the rest": (-1.2, -1.16),
+    "listed without a prefix": (-0.21, -0.28),
+    "listed, by trust": (0.11, 0.76),
+    "listed, with no votes": (-1.03, 1.39),
+    "most votes": (0.53, 0.87),
+    "no votes, by the most": (-0.32, -0.44),
+    "no votes, where starts change": (-1.04, -0.47),
+    "start": (0.23, 0.35),
+    "unchanged": (0.41, 0.52),
+    "unchanged, and so tagged": (-0.28, 1.37),
+    "unusual ending": (-1.67, -1.12),
+    "usual long ending": (0.49, 0.47),
+    "votes": (0.77, 0.62),
 }
 """Each has a weight for verbs, and one for other words."""
-_JOINT_WEIGHTS = {
-    "bias": -2.5,
-    "compounds of the UPOS": 0.85,
-    "whole is a part": -1.68,
-    "whole is listed": -0.78,
-    "first in compounds": 1.28,
-    "first in any compound": -0.56,
-    "first in other words": -1.46,
-    "first is a part": 0.92,
-    "first is listed": 0.09,
-    "first is a listed lemma": 0.25,
-    "first is a word, by length": 0.53,
-    "head in compounds": 1.24,
-    "head in other words": -1.89,
-    "head is a part": 0.54,
-    "head is a listed lemma": 1.63,
-    "head is a word, by length": 0.5,
-    "both are words": 0.13,
-    "letters before": 0.34,
-}
 
-_NOTATION = re.compile(r"-?\(\w+\)|[=+]")
-"""What a treebank may write into a lemma, and a dictionary does not: "teh=tud", "смея-(се)"."""
 _FEWEST_VOTES = -9.0
-_SHORTEST_FIRST_PART, _SHORTEST_HEAD = 2, 4
+_MOST_GUESSES, _MOST_RELATIVES = 5, 3
+_LEAST_PREFIX_CHANCE = 0.3
+_SHORTEST_STEM, _SHORTEST_HEAD, _LONGEST_PART = 3, 4, 8
+_LONG_ENDING = 5
+_MOST_FORMS = 8
 _SAMPLE_OF_TAGS, _SAMPLE_OF_ALL = 30, 100
 _PRIOR_AGREEMENT, _PRIOR_WORDS = 0.8, 3
 _LEAST_TRUSTED = 0.7
-_SHORTEST_PART, _LONGEST_PART = 2, 10
+_USUAL_ENDING_SHARE = 0.02
+_MOST_FORMS_OF_A_SLIP = 2
 
 Evidence = dict[str, float]
+_Suggestions = Iterator[tuple[str, Evidence]]
 
 
-class LemmaRanker:
-    """For the words of one part of speech, in lower case."""
+class Ranker:
+    """For one part of speech. The treebank's lemmas are *known*, and the dictionary's *listed*."""
 
-    def __init__(self, analogies: Analogies, dictionary: Dictionary, is_verb: bool) -> None:
-        self._analogies, self._listed = analogies, lru_cache(maxsize=5000)(dictionary.lemmas)
-        self._weights = {name: pair[not is_verb] for name, pair in _LEMMA_WEIGHTS.items()}
-        self._is_verb = is_verb
+    def __init__(
+        self,
+        analogies: Analogies,
+        more_lemmas: Collection[str],
+        dictionary: Dictionary,
+        is_verb: bool,
+    ) -> None:
+        """`more_lemmas` come from a word list with tags, and count as both."""
+        self._analogies, self._more_lemmas, self._is_verb = analogies, more_lemmas, is_verb
+        self._dictionary, self._listed = dictionary, lru_cache(maxsize=2000)(dictionary.lemmas)
+        self._weights = {name: pair[not is_verb] for name, pair in _WEIGHTS.items()}
         self._agreement = cache(self._find_agreement)
+        self._endings = Counter([lemma[-_LONG_ENDING:] for lemma in analogies.lemmas])
+        is_listed = [self._is_listed(lemma) for _, lemma in analogies.sample(None, _SAMPLE_OF_ALL)]
+        self._coverage = log(len(is_listed) + 1) - log(is_listed.count(False) + 1)
 
-    def guess(self, form: str, feats: str) -> str:
-        candidates = self.candidates(form, feats)
-        # An irregular verb has no analogy, and a regular one may be near: "voy" is not of "ver".
-        verbs = [lemma for lemma in self._fitting_lemmas(form, feats) if lemma != form]
-        choices = list(candidates)
-        if verbs and self._is_verb:
-            verbs += [base for verb in verbs for base in self._listed(verb)]
-            choices = [lemma for lemma in choices if _NOTATION.sub("", lemma) in verbs] or choices
-        return max(choices, key=lambda lemma: _score(candidates[lemma], self._weights))
+    def guess(self, form: str, feats: str, xpos: str) -> str:
+        candidates = self.candidates(form, feats, xpos)
+        return max(candidates, key=lambda lemma: score(candidates[lemma], self._weights))
 
-    def candidates(self, form: str, feats: str) -> dict[str, Evidence]:
+    def candidates(self, form: str, feats: str, xpos: str) -> dict[str, Evidence]:
+        """Where the sources agree, there is only one."""
         analogies, listed = self._analogies, self._listed(form)
-        votes = analogies.votes(form, feats)
-        most = max(votes.values(), default=1)
-        # A dictionary may stop at a participle or a comparative, where the treebank goes on.
-        further = [base for lemma in listed for base in self._listed(lemma) if base not in listed]
-        head, compounds = (0, []) if listed else self._by_head(form)
-        share = self._agreement(feats)
-        trust = log(share / (1.01 - share))
-        candidates = {}
-        for lemma in dict.fromkeys([*votes, *listed, *further, *compounds, form]):
-            plain, ending = _NOTATION.sub("", lemma), log(analogies.ending_count(lemma))
-            is_listed, is_known = plain in listed, analogies.is_known(lemma)
-            is_lemma = plain in self._listed(plain)
-            candidates[lemma] = {
-                "votes": max(log(votes[lemma] / most), _FEWEST_VOTES) if lemma in votes else 0,
-                "no votes": lemma not in votes,
-                "usual ending": ending,
-                "unusual ending": ending < 0,
-                "in the treebank": is_known,
-                "other aspect": analogies.has_other_aspect(lemma, feats),
-                "uninflected": lemma == form and analogies.is_uninflected(feats),
-                "listed": is_listed,
-                "listed, by trust": is_listed * trust,
-                "listed as itself": is_listed and lemma == form,
-                "listed as itself too": is_listed and lemma == form and len(listed) > 1,
-                "listed further": plain in further,
-                "listed further, by trust": (plain in further) * trust,
-                "listed head": head * (plain in compounds),
-                "some lemma": is_lemma,
-                "some lemma, in the treebank": is_lemma and is_known,
-                "some form": bool(self._listed(plain)),
-            }
-        return candidates
+        if analogies.is_uninflected(feats) and (listed == [form] or not self._dictionary):
+            return {form: {}}
+        prefix, chance = analogies.prefix(form, feats)
+        forms = [form, form[len(prefix) :]] if prefix and chance > _LEAST_PREFIX_CHANCE else [form]
+        only = listed[0] if len(listed) == len(forms) == 1 and self._fitting(form, feats) else form
+        if only != form and self._is_known(only) and not analogies.has_other_aspect(only, feats):
+            return {only: {}}
+        votes = self._by_ending(forms, feats, xpos)
+        guesses = nlargest(_MOST_GUESSES, votes, key=votes.__getitem__)
+        best = next(iter(guesses), "")
+        known = list(filter(self._is_known, listed))
+        if len(forms) == 1 and (best in known if known else best in listed and best != form):
+            return {best: {}}
+        found: dict[str, Evidence] = defaultdict(dict)
+        found |= {lemma: {} for lemma in votes if lemma in guesses or self._is_known(lemma)}
+        found[form] = {"unchanged": 1, "unchanged, and so tagged": analogies.is_uninflected(feats)}
+        for lemma, evidence in *self._by_dictionary(forms, feats), *self._by_beginning(forms[-1]):
+            found[lemma] |= evidence
+        # A verb that the dictionary has gets no invented lemma. Nor does it stay as it is just
+        # because the dictionary also has it as an adjective, as it has participles.
+        fitting = set(self._fitting(form, feats, best) if self._is_verb else ())
+        if len(forms) == 1 and fitting - {form}:
+            verbs = fitting if analogies.is_uninflected(feats) else fitting - {form}
+            found = {o: found[o] for o in found if o in verbs or self._is_known(o)}
+        return {
+            lemma: evidence
+            | self._as_change(lemma, forms, votes, chance)
+            | self._as_lemma(lemma, feats)
+            for lemma, evidence in found.items()
+        }
 
     def correction(self, form: str, lemma: str, feats: str) -> str | None:
-        """The dictionary's lemma, where the treebank's is no word and is likely to be a slip."""
-        plain = _NOTATION.sub("", lemma)
-        if plain in self._listed(plain):
+        """The dictionary's lemma of a form, where the treebank's is rare and is no word."""
+        if self._analogies.lemmas[lemma] > _MOST_FORMS_OF_A_SLIP or self._is_listed(lemma):
             return None
-        return max(
-            self._fitting_lemmas(form, feats), key=self._analogies.ending_count, default=None
-        )
+        return max(self._fitting(form, feats), key=self._analogies.ending_count, default=None)
 
-    def _fitting_lemmas(self, form: str, feats: str) -> list[str]:
-        """The form's listed lemmas that fit the part of speech, if the dictionary is trusted."""
-        fitting = [lemma for lemma in self._listed(form) if self._analogies.fits(lemma)]
-        fitting = list(filter(self._analogies.is_known, fitting)) or fitting
+    def _fitting(self, form: str, feats: str, guess: str = "") -> list[str]:
+        """The form's listed lemmas that fit the part of speech, if the dictionary is trusted.
+
+        They are known, or else end as many known lemmas do, or as the analogies' guess does.
+        """
+        usual = max(_USUAL_ENDING_SHARE * len(self._analogies.lemmas), 1)
+        fitting = list(filter(self._is_known, self._listed(form))) or [
+            lemma
+            for lemma in self._listed(form)
+            if self._analogies.ending_count(lemma) > usual or lemma[-ENDING:] == guess[-ENDING:]
+        ]
         return fitting if fitting and self._agreement(feats) >= _LEAST_TRUSTED else []
 
-    def _by_head(self, form: str) -> tuple[int, list[str]]:
-        """The length of the longest listed word that ends the form, and the lemmas it gives."""
-        for cut in range(_SHORTEST_FIRST_PART, len(form) - _SHORTEST_HEAD + 1):
-            if lemmas := self._listed(form[cut:]):
-                return min(len(form) - cut, _LONGEST_PART), [form[:cut] + head for head in lemmas]
-        return 0, []
+    def _by_ending(self, forms: list[str], feats: str, xpos: str) -> dict[str, float]:
+        """The analogies' votes. A word in another script takes none of the treebank's endings."""
+        votes: dict[str, float] = defaultdict(float)
+        scripts = {"", *map(_script, forms[0])}
+        for form in forms:
+            for lemma, count in self._analogies.votes(form, feats, xpos).items():
+                if all(_script(new) in scripts for new in set(lemma).difference(form)):
+                    votes[lemma] += count
+        return votes
+
+    def _by_dictionary(self, forms: list[str], feats: str) -> _Suggestions:
+        """The form's lemmas, or else those of the longest word that ends it."""
+        share = self._agreement(feats)
+        evidence = {"listed": 1, "listed, by trust": log(share / (1.01 - share))}
+        for lemma in self._listed(forms[0]):
+            yield lemma, evidence | {"listed as itself": lemma == forms[0]}
+        for form in forms[1:]:
+            for lemma in self._listed(form):
+                yield lemma, {"listed without a prefix": 1}
+        form = forms[-1]
+        for cut in () if self._listed(form) else range(1, len(form) - _SHORTEST_HEAD + 1):
+            if heads := self._listed(form[cut:]):
+                for head in heads:
+                    yield form[:cut] + head, {"listed head": min(len(form) - cut, _LONGEST_PART)}
+                break
+
+    def _by_beginning(self, form: str) -> _Suggestions:
+        """Lemmas with a form that shares much of this one's start. It tells most where the lemma
+        itself shares less, since the stem changes."""
+        least = min(max(len(form) / 2, _SHORTEST_STEM), _LONG_ENDING)
+        ending_count = self._analogies.ending_count
+        for name, source in ("listed", self._dictionary), ("known", self._analogies):
+            shared = source.relatives(form)
+            near = [lemma for lemma in shared if shared[lemma] >= least and ending_count(lemma) > 1]
+            for lemma in nlargest(_MOST_RELATIVES, near, key=shared.__getitem__):
+                more = min(max(shared[lemma] - shared_start(form, lemma), 0), _LONGEST_PART)
+                evidence = {
+                    f"{name} relative": more > 0,
+                    f"{name} relative, by letters": more,
+                    f"{name} relative, by the rest": 1 - shared[lemma] / len(form),
+                }
+                yield lemma, evidence
+
+    def _as_change(
+        self, lemma: str, forms: list[str], votes: dict[str, float], chance: float
+    ) -> Evidence:
+        """How likely the form is to turn into it. `chance` is that of a change at the start."""
+        listed, most = self._listed(forms[0]), max(votes.values(), default=1)
+        evidence = {
+            "start": log(1 - chance if forms[0][:START] == lemma[:START] else chance),
+            "a listed lemma, of a listed form": bool(listed) and self._is_listed(lemma),
+        }
+        if lemma in votes:
+            evidence["votes"] = max(log(votes[lemma] / most), _FEWEST_VOTES)
+            evidence["most votes"] = votes[lemma] == most
+            return evidence
+        evidence["no votes, by the most"] = log(most)
+        if lemma in listed:
+            evidence["listed, with no votes"] = 1
+        else:
+            kept = max([shared_start(form, lemma) for form in forms])
+            evidence["letters added"] = min(len(lemma) - kept, _LONG_ENDING)
+            evidence["no votes, where starts change"] = chance
+        return evidence
+
+    def _as_lemma(self, lemma: str, feats: str) -> Evidence:
+        """How likely it is to be a lemma at all."""
+        analogies, is_listed = self._analogies, self._is_listed(lemma)
+        long_ending = self._endings[lemma[-_LONG_ENDING:]] + 0.2
+        evidence = {
+            "unusual ending": analogies.ending_count(lemma) < 1,
+            "usual long ending": log(long_ending) * (len(lemma) > _LONG_ENDING),
+            "a listed form": is_listed or bool(self._listed(lemma)),
+            "a listed lemma, by coverage": is_listed * self._coverage,
+        }
+        if self._is_known(lemma) and not analogies.has_other_aspect(lemma, feats):
+            evidence["known"] = 1
+            evidence["known, by its forms"] = log(min(analogies.lemmas[lemma], _MOST_FORMS) or 1)
+            evidence["known and listed"] = is_listed and lemma in analogies.lemmas
+        return evidence
+
+    def _is_known(self, lemma: str) -> bool:
+        return lemma in self._analogies.lemmas or lemma in self._more_lemmas
+
+    def _is_listed(self, lemma: str) -> bool:
+        return lemma in self._more_lemmas or lemma in self._listed(lemma)
 
     def _find_agreement(self, feats: str | None) -> float:
         """How often the dictionary has the treebank's lemma, for words with these FEATS or any."""
         prior = self._agreement(None) if feats else _PRIOR_AGREEMENT
         sample = self._analogies.sample(feats, _SAMPLE_OF_TAGS if feats else _SAMPLE_OF_ALL)
-        agreed = [
-            _NOTATION.sub("", lemma) in listed
-            for form, lemma in sample
-            if (listed := self._listed(form))
-        ]
+        agreed = [lemma in listed for form, lemma in sample if (listed := self._listed(form))]
         return (sum(agreed) + _PRIOR_WORDS * prior) / (len(agreed) + _PRIOR_WORDS)
 
 
-class JointFinder:
-    """Finds where a treebank would write a compound's joints, as in "kesä#työ"."""
-
-    def __init__(self, entries: Sequence[Entry], joiner: str, dictionary: Dictionary) -> None:
-        self._dictionary = dictionary
-        lemmas = sorted({(entry.lemma.lower().replace("=", ""), entry.upos) for entry in entries})
-        self._words = Counter(upos for _, upos in lemmas)
-        self._compounds = Counter(upos for lemma, upos in lemmas if joiner in lemma)
-        self._firsts, self._heads = Counter[str](), Counter[str]()
-        self._joints, self._parts = Counter[str](), set[str]()
-        for lemma, _ in lemmas:
-            parts = lemma.split(joiner)
-            self._firsts.update(parts[:-1])
-            self._heads.update(parts[1:])
-            self._joints.update(part[-2:] for part in parts[:-1])
-            self._parts.update(parts)
-        # The same letters where the treebank has no joint.
-        self._starts, self._ends, self._insides = Counter[str](), Counter[str](), Counter[str]()
-        for part in self._parts:
-            cuts = range(_SHORTEST_PART, len(part) - _SHORTEST_PART)
-            self._starts.update([part[:cut] for cut in cuts])
-            self._ends.update([part[cut:] for cut in cuts])
-            self._insides.update([part[cut - 2 : cut] for cut in cuts])
-
-    def parts(self, word: str, upos: str) -> list[str]:
-        scores = {
-            cut: _score(found, _JOINT_WEIGHTS) for cut, found in self.cuts(word, upos).items()
-        }
-        cut = max(scores, key=scores.__getitem__, default=0)
-        if not cut or scores[cut] < 0:
-            return [word]
-        return self.parts(word[:cut], upos) + self.parts(word[cut:], upos)
-
-    def cuts(self, word: str, upos: str) -> dict[int, Evidence]:
-        """The evidence for a joint at each place. Leaving the word whole scores 0."""
-        share = (self._compounds[upos] + 0.1) / (self._words[upos] + 10)
-        is_part, is_listed = (
-            word.replace("=", "") in self._parts,
-            bool(self._dictionary.lemmas(word)),
-        )
-        cuts = {}
-        for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART):
-            first, head = word[:cut].replace("=", ""), word[cut:].replace("=", "")
-            if "=" in word[cut - 1 : cut + 1]:
-                continue
-            of_first, of_head = self._dictionary.lemmas(first), self._dictionary.lemmas(head)
-            is_first = bool(of_first or self._firsts[first])
-            is_head = head in of_head or head in self._parts
-            cuts[cut] = {
-                "bias": 1,
-                "compounds of the UPOS": log(share),
-                "whole is a part": is_part,
-                "whole is listed": is_listed,
-                "first in compounds": log(1 + self._firsts[first]),
-                "first in any compound": first in self._firsts,
-                "first in other words": log(1 + self._starts[first]),
-                "first is a part": first in self._parts,
-                "first is listed": bool(of_first),
-                "first is a listed lemma": first in of_first,
-                "first is a word, by length": is_first * min(len(first), _LONGEST_PART),
-                "head in compounds": log(1 + self._heads[head]),
-                "head in other words": log(1 + self._ends[head]),
-                "head is a part": head in self._parts,
-                "head is a listed lemma": head in of_head,
-                "head is a word, by length": is_head * min(len(head), _LONGEST_PART),
-                "both are words": is_first and is_head,
-                "letters before": log(
-                    (self._joints[first[-2:]] + 0.1) / (self._insides[first[-2:]] + 3)
-                ),
-            }
-        return cuts
+@lru_cache(maxsize=5000)
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0] if letter.isalpha() else ""
 
 
-def _score(evidence: Evidence, weights: dict[str, float]) -> float:
+def score(evidence: Evidence, weights: dict[str, float]) -> float:
     return float(sum(map(mul, evidence.values(), map(weights.__getitem__, evidence))))
