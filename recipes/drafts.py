@@ -49,8 +49,19 @@ class Draft:
         inside = {id(word) for child in self.dependents(head) for word in self.phrase(child)}
         return [word for word in self.words if word is head or id(word) in inside]
 
-    def is_in_token(self, word: Word) -> bool:
-        return any(word is part for parts, _ in self._tokens for part in parts)
+    def is_free(self, words: list[Word]) -> bool:
+        """Whether no multiword token binds one of the words to a word that is not among them."""
+        inside = set(map(id, words))
+        return all(len({id(part) in inside for part in parts}) == 1 for parts, _ in self._tokens)
+
+    def swap_ending(self, old: Word, new: Word) -> None:
+        """Put a new word for one with which a multiword token ends, letter for letter."""
+        for parts, form in self._tokens:
+            if parts[-1] is old and form.endswith(old.form):
+                self.attach(new, self._heads[id(old)], old.deprel).misc = old.misc
+                self.replace([old], [new])
+                self.join([*parts[:-1], new], form.removesuffix(old.form) + new.form)
+                return
 
     def join(self, words: list[Word], form: str) -> None:
         """Make the words one multiword token."""

@@ -16,7 +16,7 @@ import udgraph
 from recipes.dictionaries import add_dictionaries
 from recipes.english.files import KINDS, write_files
 from recipes.english.word_list import write_word_list
-from recipes.everyday import write_everyday
+from recipes.everyday.sentences import write_everyday
 from support.corpora import DATA, REPOSITORY, read_tsv, treebank_file
 from udgraph.conllu.treebanks import hold_out, language_and_path, read_treebanks, treebank_and_split
 from udgraph.models.folder import CHARACTERS, SEGMENTER

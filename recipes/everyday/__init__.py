@@ -1,0 +1,1 @@
+"""Everyday sentences for the large models, made by rule from their treebanks."""
