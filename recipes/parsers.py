@@ -58,6 +58,10 @@ class Stage:
 
 STUDENT = {"segmenter_epochs": 14, "rate": 2e-3}
 CONTINUED = {"language_words": 80_000, "dropout": 0.14, "batch_pieces": 900}
+EVERYDAY = {
+    **{"rehearsed_words": 16_000, "parent_share": 0.3, "epochs": 2, "segmenter_epochs": 2},
+    **{"rate": 6e-4, "dropout": 0.14, "batch_pieces": 900},
+}
 STAGES = {
     "en-teacher": Stage(
         "english_treebanks",
@@ -107,12 +111,12 @@ STAGES = {
     ),
     "large-everyday": Stage(
         "commercial_and_everyday",
-        CONTINUED | {"most_words": 90_000, "epochs": 6, "segmenter_epochs": 5, "rate": 1.2e-3},
+        EVERYDAY,
         REPOSITORY / "packages/udgraph-large/src/udgraph_large",
     ),
     "large-nc-everyday": Stage(
         "every_treebank_and_everyday",
-        CONTINUED | {"most_words": 110_000, "epochs": 6, "segmenter_epochs": 5, "rate": 1.2e-3},
+        EVERYDAY,
         REPOSITORY / "packages/udgraph-large-nc/src/udgraph_large_nc",
         NON_COMMERCIAL,
     ),

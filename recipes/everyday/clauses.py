@@ -29,7 +29,9 @@ def clause_heads(sentence, rules):
                 yield word
         elif rules["embedded"] and universal(word.deprel) in EMBEDDED:
             verb = finite_verb(word, children[word.id])
-            has_subject = "nsubj" in relations or (rules["drops_subjects"] and verb.feature("Person"))
+            has_subject = "nsubj" in relations or (
+                rules["drops_subjects"] and verb.feature("Person")
+            )
             if has_subject and is_indicative(verb, word.deprel):
                 yield word
 

@@ -14,7 +14,13 @@ from pathlib import Path
 
 import udgraph
 from recipes.drafts import Draft, glued
-from recipes.everyday.clauses import clause_heads, cut_clause, finite_verb, is_verbless, uncapitalised
+from recipes.everyday.clauses import (
+    clause_heads,
+    cut_clause,
+    finite_verb,
+    is_verbless,
+    uncapitalised,
+)
 from recipes.everyday.stock import Stock, agreement, edits, is_personal, is_third_person, valency
 from support.corpora import DATA
 from udgraph.conllu import universal

@@ -35,6 +35,11 @@ class Recipe:
     """How many words each language adds to an epoch, drawn afresh; all of them by default."""
     most_words: int | None = None
     """How many words of a language the parser's network ever reads; all of them by default."""
+    rehearsed_words: int | None = None
+    """How many words of a language are read again, from the files that the parent model learned.
+    All of them by default."""
+    parent_share: float = 0.0
+    """The parent's share in the final weights. Their mean keeps what a short run would forget."""
     pieces: int | None = None
     """How many of the encoder's word pieces the exported model keeps; all of them by default."""
     seed: int = 1

@@ -34,7 +34,7 @@ from udgraph.parse.segment.characters import CHARACTER_FEATURES
 from udgraph.parse.segment.segmenter import SegmenterInput, row_batch
 from udgraph.parse.tag.annotator import Reader, VectorReader, WordInputs
 from udgraph.parse.word_list import Dictionary
-from udgraph.train.data.corpus import Corpus, choose_blocks, forms, samples
+from udgraph.train.data.corpus import Corpus, choose_blocks, forms, rehearsal, samples
 from udgraph.train.data.lexicons import (
     collect_classes,
     common_spellings,
@@ -43,14 +43,14 @@ from udgraph.train.data.lexicons import (
     united,
 )
 from udgraph.train.export import export
-from udgraph.train.loop import fit
+from udgraph.train.loop import Scores, TrainingTask, fit
 from udgraph.train.parent import Parent
 from udgraph.train.parser.encoders import blank_encoder, load_encoder, trim
 from udgraph.train.parser.freezing import VectorStore, freeze
 from udgraph.train.parser.network import ParserNetwork, VectorMixer
 from udgraph.train.parser.task import ParserTask, mean_of, score_languages
 from udgraph.train.recipe import Recipe
-from udgraph.train.segmenter.task import SegmenterTask
+from udgraph.train.segmenter.task import SegmenterTask, hard_languages
 
 STEPS = ("encoding", "parser", "segmenter")
 
@@ -88,9 +88,9 @@ def train_parser(
     after_step("encoding")
     gc.freeze()  # The collector would walk through the whole corpus again and again.
     try:
-        network_scores = fit(run.parser, recipe.epochs, recipe.seed, checkpoints)
+        network_scores = _fit(run.parser, recipe.epochs, recipe, checkpoints)
         after_step("parser")
-        segmenter_scores = fit(run.segmenter, recipe.segmenter_epochs, recipe.seed, checkpoints)
+        segmenter_scores = _fit(run.segmenter, recipe.segmenter_epochs, recipe, checkpoints)
         after_step("segmenter")
     finally:
         gc.unfreeze()
@@ -108,14 +108,25 @@ def train_parser(
     return manifest
 
 
+def _fit(task: TrainingTask, epochs: int, recipe: Recipe, checkpoints: Path) -> Scores:
+    if not recipe.parent_share:
+        return fit(task, epochs, recipe.seed, checkpoints)
+    first = [weights.detach().clone() for weights in task.network.parameters()]
+    fit(task, epochs, recipe.seed, checkpoints)
+    for weights, old in zip(task.network.parameters(), first, strict=True):
+        weights.data.lerp_(old.to(weights.device), recipe.parent_share)
+    return task.evaluate()
+
+
 def _checkpoint_folder(
     folder: Path, corpus: Corpus, recipe: Recipe, parent: Parent | None
 ) -> tuple[Path, str]:
     """With the run's stamp. It lies beside the model, so that it is not uploaded with it."""
     checkpoints = folder.resolve().with_name(f"{folder.resolve().name}.checkpoints")
     prepare_folder(checkpoints)
-    # The vocabulary is trimmed after training, so its size may change between runs.
-    settings = [asdict(replace(recipe, pieces=None)), parent and parent.manifest.checksums]
+    # These two settings act after training, so they may change between runs.
+    lasting = replace(recipe, pieces=None, parent_share=0.0)
+    settings = [asdict(lasting), parent and parent.manifest.checksums]
     digest = hashlib.sha256(json.dumps(settings).encode())
     for part in (*corpus.train, *corpus.dev):
         digest.update("".join([part.treebank, *map(to_conllu, part.sentences)]).encode())
@@ -136,6 +147,10 @@ class _TrainingRun:
     ) -> None:
         """A shared encoder's output is kept in the folder `vectors`."""
         self.corpus, self.recipe, self.parent = corpus, recipe, parent
+        self.lesson = corpus
+        """What the networks read. The tables are learned from the whole corpus."""
+        if parent and recipe.rehearsed_words:
+            self.lesson = rehearsal(corpus, parent.manifest.data, recipe.rehearsed_words)
         self.lexicons = {
             code: learn_lexicons(corpus, code, parent.lexicons(code) if parent else {})
             for code in corpus.languages
@@ -160,7 +175,7 @@ class _TrainingRun:
         """Run a shared encoder over all that the parser will read."""
         if not self.store:
             return
-        chosen = choose_blocks(self.corpus, self.recipe.most_words).values()
+        chosen = choose_blocks(self.lesson, self.recipe.most_words).values()
         blocks = [list(map(forms, block)) for treebank in chosen for block in treebank]
         blocks += [[forms([s]) for s in part.sentences] for part in self.corpus.dev]
         console = Console(stderr=True)
@@ -194,7 +209,7 @@ class _TrainingRun:
             parent.relate(network, self.classes, self.corpus.treebanks)
         inputs = WordInputs(reader, spellings)
         return ParserTask(
-            network, inputs, self.conventions, self.corpus, self.recipe, self._familiar
+            network, inputs, self.conventions, self.lesson, self.recipe, self._familiar
         )
 
     def _tuned_encoder(self) -> tuple[torch.nn.Module, InputEncoder, int]:
@@ -208,8 +223,9 @@ class _TrainingRun:
     def _segmenter_task(self) -> SegmenterTask:
         parent = self.parent
         inherited = [parent.characters] if parent else []
+        hard = hard_languages(self.corpus)
         task = SegmenterTask(
-            self.corpus, self.conventions, self.recipe, self.store, inherited, self._familiar
+            self.lesson, self.conventions, self.recipe, self.store, hard, inherited, self._familiar
         )
         if parent:
             parent.teach_segmenter(task.network, task.known_features)
@@ -226,7 +242,12 @@ def _manifest(run: _TrainingRun, licence: str, folder: Path, word_lists: Sequenc
     if parent:
         data = list(dict.fromkeys([*data, *parent.manifest.data]))
         settings["from"] = parent.name
-    words = {name: round(n) for name, n in corpus.quotas(run.recipe.most_words, repeats=1).items()}
+    words = run.lesson.quotas(run.recipe.most_words, repeats=1)
+    if parent and run.recipe.rehearsed_words:
+        before = {name: found["parser_words"] for name, found in parent.manifest.treebanks.items()}
+        words = {
+            name: min(n + before.get(name, 0), corpus.words[name]) for name, n in words.items()
+        }
     return Manifest(
         "parser",
         FORMATS["parser"],
@@ -235,8 +256,12 @@ def _manifest(run: _TrainingRun, licence: str, folder: Path, word_lists: Sequenc
         licence,
         settings=settings,
         treebanks={
-            name: {"language": language, "words": corpus.words[name], "parser_words": words[name]}
-            for name, language in corpus.treebanks.items()
+            name: {
+                "language": code,
+                "words": corpus.words[name],
+                "parser_words": round(words[name]),
+            }
+            for name, code in corpus.treebanks.items()
         },
         encoder=encoder,
         checksums={name: file_digest(folder / name) for name in names},

@@ -36,6 +36,7 @@ from udgraph.train.segmenter.passages import (
 )
 
 _FEATURES, _FEATURES_OF_A_LANGUAGE = 220_000, 36_000
+_MISSING_FEATURES = 150
 _SHAPES_SHARE = 0.04
 _HARD = 0.08
 """Above this `difficulty`, a language gets more of the work, and a frozen encoder's help."""
@@ -56,6 +57,12 @@ class _LabelledRow(NamedTuple):
     targets: Array
 
 
+def hard_languages(corpus: Corpus) -> list[str]:
+    """Those whose words cannot be found from spaces and punctuation."""
+    mains = {code: corpus.of_language(code)[0] for code in corpus.languages}
+    return [code for code, name in mains.items() if difficulty(corpus.sentences(name)) > _HARD]
+
+
 class SegmenterTask:
     name = "segmenter"
 
@@ -65,24 +72,18 @@ class SegmenterTask:
         conventions: dict[str, Convention],
         recipe: Recipe,
         store: VectorStore | None,
+        hard: list[str],
         inherited: list[Array],
         familiar: Collection[str],
     ) -> None:
         """A model that is continued has `inherited` features, and `familiar` treebanks."""
         self.corpus, self.conventions, self.recipe = corpus, conventions, recipe
-        self._store, self._familiar = store, familiar
-        self.hard = [
-            language
-            for language in corpus.languages
-            if difficulty(corpus.sentences(corpus.of_language(language)[0])) > _HARD
-        ]
+        self._store, self.hard, self._familiar = store, hard, familiar
         self._passages = [self._chosen_passages(part) for part in corpus.train]
         self._to_typeset = [self._typesetter(part) for part in corpus.train]
-        common = map(self._common_features, corpus.languages)
-        typeset = (
-            hashes for setter in filter(None, self._to_typeset) for hashes in setter.features()
-        )
-        self.known_features = united([*inherited, *common, *typeset])
+        is_rehearsal = inherited and recipe.rehearsed_words
+        new = self._missing_features(united(inherited)) if is_rehearsal else self._features()
+        self.known_features = united([*inherited, *new])
         self.width = store.frozen.means.shape[1] if store else 0
         classes = next(iter(conventions.values())).classes
         self.network = SegmenterNetwork(
@@ -178,12 +179,23 @@ class SegmenterTask:
         sentences = one_by_one(part.sentences)
         return Typesetter(sentences) if sentences else None
 
-    def _common_features(self, language: str) -> Array:
+    def _features(self) -> list[Array]:
+        typeset = (hashes for one in filter(None, self._to_typeset) for hashes in one.features())
+        return [*map(self._common_features, self.corpus.languages), *typeset]
+
+    def _missing_features(self, known: Array) -> list[Array]:
+        """Only a few, since a rehearsal is a sample of the text that gave the known ones."""
+        found = (feature_hashes(self._text(language)) for language in self.corpus.languages)
+        return [commonest(hashes[~np.isin(hashes, known)], _MISSING_FEATURES) for hashes in found]
+
+    def _text(self, language: str) -> str:
         pairs = zip(self.corpus.train, self._passages, strict=True)
-        text = " ".join(p.text for part, texts in pairs if part.language == language for p in texts)
+        return " ".join(p.text for part, texts in pairs if part.language == language for p in texts)
+
+    def _common_features(self, language: str) -> Array:
         claims = {code: self._favour(code) ** 1.5 for code in self.corpus.languages}
         most = min(_FEATURES * claims[language] / sum(claims.values()), _FEATURES_OF_A_LANGUAGE)
-        text = text[: 100 * int(most)]
+        text = self._text(language)[: 100 * int(most)]
         shapes = commonest(shape_hashes(text), int(most * _SHAPES_SHARE))
         return united([commonest(feature_hashes(text), int(most)), shapes])
 
