@@ -59,8 +59,13 @@ class Stage:
 STUDENT = {"segmenter_epochs": 14, "rate": 2e-3}
 CONTINUED = {"language_words": 80_000, "dropout": 0.14, "batch_pieces": 900}
 EVERYDAY = {
-    **{"rehearsed_words": 16_000, "parent_share": 0.3, "epochs": 2, "segmenter_epochs": 2},
-    **{"rate": 6e-4, "dropout": 0.14, "batch_pieces": 900},
+    "rehearsed_words": 16_000,
+    "parent_share": 0.3,
+    "epochs": 2,
+    "segmenter_epochs": 2,
+    "rate": 6e-4,
+    "dropout": 0.14,
+    "batch_pieces": 900,
 }
 STAGES = {
     "en-teacher": Stage(
