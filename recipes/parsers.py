@@ -56,7 +56,7 @@ class Stage:
     dev: list[str] = field(default_factory=list)
 
 
-STUDENT = {"segmenter_epochs": 14, "rate": 2e-3}
+STUDENT = {"segmenter_epochs": 14, "rate": 2e-3, "skims": True}
 CONTINUED = {"language_words": 80_000, "dropout": 0.14, "batch_pieces": 900}
 EVERYDAY = {
     "rehearsed_words": 16_000,

@@ -11,6 +11,7 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from udgraph.files import replacing
+from udgraph.models.networks.approximate import approximate
 from udgraph.models.networks.quantize import float_weights, measure, multiplied, quantize
 from udgraph.models.networks.runtime import Array, Inputs
 
@@ -51,6 +52,7 @@ def export(network: nn.Module, example: Inputs, path: Path, samples: Sequence[In
     model = onnx.load_from_string(buffer.getvalue())
     _transpose_weights(model.graph)
     quantize(model, measure(model, multiplied(model), samples))
+    approximate(model, samples)
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     with replacing(path) as scratch:

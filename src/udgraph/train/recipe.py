@@ -43,6 +43,8 @@ class Recipe:
     pieces: int | None = None
     """How many of the encoder's word pieces the exported model keeps; all of them by default."""
     seed: int = 1
+    skims: bool = False
+    """Whether the segmenter skips plain words when parsing. See that it costs no accuracy."""
 
 
 PRESETS = {
