@@ -59,7 +59,7 @@ class Stage:
 STUDENT = {"segmenter_epochs": 14, "rate": 2e-3, "skims": True}
 CONTINUED = {"language_words": 80_000, "dropout": 0.14, "batch_pieces": 900}
 EVERYDAY = {
-    "rehearsed_words": 16_000,
+    "rehearsed_words": 12_000,
     "parent_share": 0.3,
     "epochs": 2,
     "segmenter_epochs": 2,
