@@ -177,7 +177,7 @@ class SentenceMaker:
             choices = self.stock.subjects.get(agreement(old))
             if old.deprel == "nsubj" and choices and draft.is_free(phrase := draft.phrase(old)):
                 new = uncapitalised(draft.copies(*self.random.choice(choices)).values())
-                draft.attach(next(word for word in new if word.deprel == "nsubj"), root, "nsubj")
+                draft.attach(next(word for word in new if not draft.head_of(word)), root, "nsubj")
                 draft.replace(phrase, new)
 
     def change_person(self, draft, root, verb):
