@@ -47,6 +47,15 @@ def add_dictionaries(model, work):
     manifest.write(model)
 
 
+def credit_dictionaries(model):
+    """In the model's card, since its own licence does not cover them."""
+    card = model / "README.md"
+    credit = (
+        "- Dictionaries: made from simplemma's lists, under the licences in the package's NOTICE"
+    )
+    card.write_text(card.read_text("utf-8").replace("- Licence:", f"{credit}\n- Licence:"), "utf-8")
+
+
 def dictionary_file(lists, release, work):
     package, path = work / f"simplemma-{release}", work / f"simplemma-{release}-{lists}.json.xz"
     if "+" in release and not path.exists():

@@ -13,11 +13,11 @@ from itertools import islice
 from pathlib import Path
 
 import udgraph
-from recipes.dictionaries import add_dictionaries
+from recipes.dictionaries import add_dictionaries, credit_dictionaries
 from recipes.english.files import KINDS, write_files
 from recipes.english.word_list import write_word_list
 from recipes.everyday.sentences import write_everyday
-from support.corpora import DATA, REPOSITORY, read_tsv, treebank_file
+from support.corpora import DATA, read_tsv, treebank_file
 from udgraph.conllu.treebanks import hold_out, language_and_path, read_treebanks, treebank_and_split
 from udgraph.models.folder import CHARACTERS, SEGMENTER
 from udgraph.models.manifest import Manifest, is_model
@@ -50,8 +50,8 @@ class Stage:
     data: str
     """The method of `Builder` that gives the training files."""
     settings: dict
-    base: Recipe | str | Path
-    """The settings to start from, or the stage or the folder of the model that is continued."""
+    base: Recipe | str
+    """The settings to start from, or the stage that is continued."""
     licence: str = FREE
     dev: list[str] = field(default_factory=list)
 
@@ -103,30 +103,23 @@ STAGES = {
         | {"epochs": 4, "segmenter_epochs": 3, "dropout": 0.12},
         PRESETS["large"],
     ),
-    "large": Stage(
+    "large-treebanks": Stage(
         "commercial",
         CONTINUED | {"most_words": 80_000, "epochs": 5, "segmenter_epochs": 3, "rate": 2e-3},
         "large-start",
     ),
-    "large-nc": Stage(
+    "large-nc-treebanks": Stage(
         "every_treebank",
         CONTINUED | {"most_words": 100_000, "epochs": 4, "segmenter_epochs": 4, "rate": 1.5e-3},
-        "large",
+        "large-treebanks",
         NON_COMMERCIAL,
     ),
-    "large-everyday": Stage(
-        "commercial_and_everyday",
-        EVERYDAY,
-        REPOSITORY / "packages/udgraph-large/src/udgraph_large",
-    ),
-    "large-nc-everyday": Stage(
-        "every_treebank_and_everyday",
-        EVERYDAY,
-        REPOSITORY / "packages/udgraph-large-nc/src/udgraph_large_nc",
-        NON_COMMERCIAL,
+    "large": Stage("commercial_and_everyday", EVERYDAY, "large-treebanks"),
+    "large-nc": Stage(
+        "every_treebank_and_everyday", EVERYDAY, "large-nc-treebanks", NON_COMMERCIAL
     ),
 }
-COMPARED = [("large", "large-nc"), ("large-everyday", "large-nc-everyday")]
+LARGE = ("large", "large-nc")
 
 
 @dataclass
@@ -141,9 +134,7 @@ class Builder:
         path, stage = self.folder / name, STAGES[name]
         if is_model(path):
             return path
-        parent = None
-        if not isinstance(stage.base, Recipe):
-            parent = Parent(self.model(stage.base) if stage.base in STAGES else stage.base)
+        parent = Parent(self.model(stage.base)) if isinstance(stage.base, str) else None
         recipe = replace(parent.recipe if parent else stage.base, **stage.settings)
         if self.tiny:
             recipe = replace(recipe, **TINY, layers=recipe.layers if parent else TINY_LAYERS)
@@ -165,11 +156,12 @@ class Builder:
     def finish(self, name):
         if name == "en":
             copy_segmenter(self.model("en-fast"), self.folder / name)
-        elif name in COMPARED[0]:
+        elif name.endswith("-treebanks"):
             add_dictionaries(self.folder / name, self.folder / "dictionaries")
-        for pair in COMPARED:
-            if name in pair and all(is_model(self.folder / member) for member in pair):
-                align_scores(self.folder / pair[0], self.every_treebank())
+        elif name in LARGE:
+            credit_dictionaries(self.folder / name)
+            if all(is_model(self.folder / member) for member in LARGE):
+                align_scores(self.folder / "large", self.every_treebank())
 
     def given(self, arguments):
         """The arguments of `train parser` for these files, or for a trial's samples of them."""
@@ -218,14 +210,14 @@ class Builder:
         return self.given(large_files(commercial=False))
 
     def commercial_and_everyday(self):
-        return self.with_everyday(self.commercial(), "large-everyday")
+        return self.with_everyday(self.commercial(), "large")
 
     def every_treebank_and_everyday(self):
-        return self.with_everyday(self.every_treebank(), "large-nc-everyday")
+        return self.with_everyday(self.every_treebank(), "large-nc")
 
     def with_everyday(self, files, name):
-        folder = self.folder / f"{name}-data"
-        return [*files, *write_everyday(files, Parent(STAGES[name].base), folder)]
+        parent = Parent(self.model(STAGES[name].base))
+        return [*files, *write_everyday(files, parent, self.folder / f"{name}-everyday-data")]
 
 
 def large_files(commercial):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from recipes.everyday import SentenceMaker
+from recipes.everyday.sentences import SentenceMaker
 from recipes.parsers import STAGES, Builder
 from support.corpora import REPOSITORY
 from tests.notation import tree
@@ -42,7 +42,8 @@ def test_a_recipe_has_the_settings_of_its_shipped_model(name):
 
 @pytest.mark.parametrize("name", ["multi", "large", "large-nc"])
 def test_a_recipe_has_the_treebanks_of_its_shipped_model(data, tmp_path, name):
-    files = {Path(argument).name for argument in getattr(Builder(tmp_path), STAGES[name].data)()}
+    stage = STAGES.get(f"{name}-treebanks", STAGES[name])
+    files = {Path(argument).name for argument in getattr(Builder(tmp_path), stage.data)()}
     assert files == {name for name in Manifest.read(FOLDERS[name], "parser").data if "-ud-" in name}
 
 
