@@ -14,7 +14,8 @@ class Draft:
 
     def __init__(self) -> None:
         self.words: list[Word] = []
-        self._heads: dict[int, Word] = {}
+        self._arcs: dict[int, tuple[Word, Word]] = {}
+        """Dependent and head, by the dependent's `id`, which no new word can get while it is here."""
         self._tokens: list[tuple[list[Word], str]] = []
 
     def copies(self, sentence: Sentence, words: Iterable[Word]) -> dict[int, Word]:
@@ -22,7 +23,7 @@ class Draft:
         new = {word.id: replace(word, deps="_", misc="_", extra=()) for word in words}
         for word in new.values():
             if word.head in new:
-                self._heads[id(word)] = new[word.head]
+                self.attach(word, new[word.head], word.deprel)
         for token, parts in sentence.tokens():
             kept = [new[part.id] for part in parts if part.id in new]
             if len(kept) == len(parts) > 1:
@@ -32,11 +33,11 @@ class Draft:
         return new
 
     def attach(self, word: Word, head: Word, relation: str) -> Word:
-        self._heads[id(word)], word.deprel = head, relation
+        self._arcs[id(word)], word.deprel = (word, head), relation
         return word
 
     def head_of(self, word: Word) -> Word | None:
-        return self._heads.get(id(word))
+        return self._arcs.get(id(word), (word, None))[1]
 
     def root(self) -> Word:
         return next(word for word in self.words if not self.head_of(word))
@@ -58,7 +59,7 @@ class Draft:
         """Put a new word for one with which a multiword token ends, letter for letter."""
         for parts, form in self._tokens:
             if parts[-1] is old and form.endswith(old.form):
-                self.attach(new, self._heads[id(old)], old.deprel).misc = old.misc
+                self.attach(new, self.head_of(old), old.deprel).misc = old.misc
                 self.replace([old], [new])
                 self.join([*parts[:-1], new], form.removesuffix(old.form) + new.form)
                 return
@@ -87,7 +88,7 @@ class Draft:
         for number, word in enumerate(self.words, 1):
             word.id = number
         for word in self.words:
-            head = self._heads.get(id(word))
+            head = self.head_of(word)
             word.head, word.deprel = (head.id, word.deprel) if head else (0, "root")
         sentence = Sentence(self.words)
         for words, form in sorted(self._tokens, key=lambda token: token[0][0].id):
