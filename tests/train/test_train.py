@@ -10,6 +10,8 @@ import udgraph
 from tests.notation import CONTROL, added, conllu, tree
 from udgraph import UdgraphError
 from udgraph.train import loop
+from udgraph.train.data.corpus import Corpus, TrainingTreebank, rehearsal
+from udgraph.train.export import exported_weights
 from udgraph.train.parent import Parent
 from udgraph.train.recipe import Recipe
 from udgraph.train.trainer import train_parser
@@ -129,6 +131,27 @@ def test_a_word_list_without_tags_is_stored_and_inherited(examples, tmp_path):
     train_parser(gold, gold, tmp_path / "more", recipe, "CC0", parent, word_lists=[str(words)])
     dictionary = Parent(tmp_path / "more").dictionary("und")
     assert [dictionary.lemmas(form) for form in ("slew", "oxen")] == [["slay"], ["ox"]]
+
+
+def test_a_rehearsal_reads_a_part_of_the_old_files_and_all_of_the_new():
+    old = [tree(CONTROL)] * 1000
+    parts = [TrainingTreebank("en", "en", name, old) for name in ("a/old.conllu", "a/new.conllu")]
+    again, new = rehearsal(Corpus(parts, []), ["old.conllu"], 1000).train
+    assert 1000 <= again.words <= 1600 < new.words == parts[1].words
+
+
+def test_a_parents_share_keeps_its_weights(examples, tmp_path):
+    gold = [str(examples / "gold.conllu")]
+    train(examples, tmp_path / "model", encoder="none")
+    parent = Parent(tmp_path / "model")
+
+    def distance(share):
+        recipe = replace(parent.recipe, epochs=2, segmenter_epochs=1, parent_share=share, rate=0.01)
+        train_parser(gold, gold, folder := tmp_path / str(share), recipe, "CC0", parent)
+        old, new = (exported_weights(f / "labeller.onnx") for f in (parent.folder.path, folder))
+        return sum(abs(new[name] - old[name]).sum() for name in old)
+
+    assert distance(0.75) == pytest.approx(distance(0) / 4, rel=0.3)
 
 
 def test_an_unsupported_encoder(examples, tmp_path):
