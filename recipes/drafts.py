@@ -15,7 +15,7 @@ class Draft:
     def __init__(self) -> None:
         self.words: list[Word] = []
         self._arcs: dict[int, tuple[Word, Word]] = {}
-        """Dependent and head, by the dependent's `id`, which no new word can get while it is here."""
+        """Dependent and head, by the dependent's `id`, which stays its own while it is here."""
         self._tokens: list[tuple[list[Word], str]] = []
 
     def copies(self, sentence: Sentence, words: Iterable[Word]) -> dict[int, Word]:

@@ -54,6 +54,8 @@ class Stage:
     """The settings to start from, or the stage that is continued."""
     licence: str = FREE
     dev: list[str] = field(default_factory=list)
+    everyday: int = 0
+    """The draw of everyday sentences that joins the files, if any."""
 
 
 STUDENT = {"segmenter_epochs": 14, "rate": 2e-3, "skims": True}
@@ -67,6 +69,7 @@ EVERYDAY = {
     "dropout": 0.14,
     "batch_pieces": 900,
 }
+LAST = EVERYDAY | {"epochs": 1, "segmenter_epochs": 3}
 STAGES = {
     "en-teacher": Stage(
         "english_treebanks",
@@ -114,10 +117,12 @@ STAGES = {
         "large-treebanks",
         NON_COMMERCIAL,
     ),
-    "large": Stage("commercial_and_everyday", EVERYDAY, "large-treebanks"),
-    "large-nc": Stage(
-        "every_treebank_and_everyday", EVERYDAY, "large-nc-treebanks", NON_COMMERCIAL
+    "large-everyday": Stage("commercial", EVERYDAY, "large-treebanks", everyday=1),
+    "large-nc-everyday": Stage(
+        "every_treebank", EVERYDAY, "large-nc-treebanks", NON_COMMERCIAL, everyday=1
     ),
+    "large": Stage("commercial", LAST, "large-everyday", everyday=2),
+    "large-nc": Stage("every_treebank", LAST, "large-nc-everyday", NON_COMMERCIAL, everyday=2),
 }
 LARGE = ("large", "large-nc")
 
@@ -139,8 +144,11 @@ class Builder:
         if self.tiny:
             recipe = replace(recipe, **TINY, layers=recipe.layers if parent else TINY_LAYERS)
         is_student = stage.data == "english"
+        files = getattr(self, stage.data)()
+        if stage.everyday:
+            files += write_everyday(files, parent, self.folder / f"{name}-data", stage.everyday)
         train_parser(
-            getattr(self, stage.data)(),
+            files,
             self.given(stage.dev),
             path,
             recipe,
@@ -208,16 +216,6 @@ class Builder:
 
     def every_treebank(self):
         return self.given(large_files(commercial=False))
-
-    def commercial_and_everyday(self):
-        return self.with_everyday(self.commercial(), "large")
-
-    def every_treebank_and_everyday(self):
-        return self.with_everyday(self.every_treebank(), "large-nc")
-
-    def with_everyday(self, files, name):
-        parent = Parent(self.model(STAGES[name].base))
-        return [*files, *write_everyday(files, parent, self.folder / f"{name}-everyday-data")]
 
 
 def large_files(commercial):

@@ -21,9 +21,18 @@ from recipes.everyday.clauses import (
     is_verbless,
     uncapitalised,
 )
-from recipes.everyday.stock import Stock, agreement, edits, is_personal, is_third_person, valency
+from recipes.everyday.stock import (
+    INTRANSITIVE,
+    TRANSITIVE,
+    Stock,
+    agreement,
+    edits,
+    is_personal,
+    is_third_person,
+    valency,
+)
 from support.corpora import DATA
-from udgraph.conllu import universal
+from udgraph.conllu import Word, universal
 from udgraph.conllu.tree import children_of
 from udgraph.parse.segment.multiword import lower_case
 from udgraph.parse.tree.validity import violations
@@ -41,14 +50,14 @@ TRIES_FOR_A_WORD, VERBLESS_FAVOUR = 8, 2
 PERSON_SHARE, OTHER_VERB_SHARE, SUBJECT_SHARE, PLAIN_SHARE = 0.65, 0.4, 0.7, 0.4
 """The last is the share of the sentences in the third person that are kept."""
 QUESTION_SHARE, WH_SHARE, CLITIC_SHARE, CRY_SHARE = 0.3, 0.3, 0.5, 0.12
-GREETING_SHARE, OPENER_SHARE, VOCATIVE_SHARE, WHERE_SHARE = 0.02, 0.03, 0.05, 0.02
+ORDER_SHARE, VOCATIVE_SHARE, WHERE_SHARE = 0.15, 0.05, 0.02
 RUN_SHARE, FOREIGN_SHARE, LOWER_SHARE = 0.08, 0.25, 0.06
 
 
-def write_everyday(arguments, parent, folder):
+def write_everyday(arguments, parent, folder, draw):
     """Write a file for each chosen treebank, from none of its held-out sentences.
 
-    Returns the files as arguments of `train parser`.
+    Each `draw` gives other sentences. Returns the files as arguments of `train parser`.
     """
     done = folder / "arguments.txt"
     if not done.exists():
@@ -57,11 +66,12 @@ def write_everyday(arguments, parent, folder):
         for language in corpus.languages:
             main, *others = corpus.of_language(language)
             dictionary, tested = parent.dictionary(language), tested_sentences(language)
+            kin = [sentence for name in others for sentence in corpus.sentences(name)]
             for name in (main, *(name for name in others if name in INFORMAL)):
-                maker = SentenceMaker(corpus.sentences(name), name, dictionary, tested)
+                maker = SentenceMaker(corpus.sentences(name), name, dictionary, tested, kin, draw)
                 words = maker.rules["words"] if name == main else INFORMAL_WORDS
                 if made := list(maker.sentences(min(words, corpus.words[name]))):
-                    udgraph.write(made, path := folder / f"{name}-everyday.conllu")
+                    udgraph.write(made, path := folder / f"{name}-everyday-{draw}.conllu")
                     written.append(f"{name}={path}")
         done.write_text("\n".join(written), "utf-8")
     return done.read_text("utf-8").splitlines()
@@ -79,12 +89,14 @@ def letters(text):
 
 
 class SentenceMaker:
-    def __init__(self, sentences, treebank, dictionary, withheld=()):
+    def __init__(self, sentences, treebank, dictionary, withheld=(), kin=(), draw=1):
         language = treebank.partition("_")[0]
         rules = LANGUAGES["default"] | LANGUAGES.get(language, {}) | LANGUAGES.get(treebank, {})
         subjects = (subjects for feats, subjects, _ in rules["persons"] if "Imp" not in feats)
         self.rules = rules | {"drops_subjects": "-" in " ".join(subjects)}
-        self.stock, self.random = Stock(sentences, rules, dictionary), random.Random(treebank)
+        self.stock = Stock(sentences, rules, dictionary, kin)
+        self.random = random.Random(f"{treebank} {draw}")
+        self.orders = [(f, edit) for f, _, edit in rules["persons"] if "Mood=Imp" in f]
         self.clauses = [(s, head) for s in sentences for head in clause_heads(s, self.rules)]
         # Few clauses of news lack a verb, but many everyday ones do.
         verbless = [(s, head) for s, head in self.clauses if is_verbless(head, children_of(s))]
@@ -112,8 +124,10 @@ class SentenceMaker:
     def draft(self):
         if not (draft := cut_clause(*self.random.choice(self.clauses), self.rules, self.random)):
             return None
-        if self.rules["greetings"] and self.chance(GREETING_SHARE):
+        if self.rules["greetings"] and self.chance(self.rules["greets"]):
             return self.greeting()
+        if self.orders and self.chance(ORDER_SHARE):
+            return self.bare_order()
         root = draft.root()
         if self.rules["where"] and self.chance(WHERE_SHARE):
             return self.whereabouts(draft, root)
@@ -134,7 +148,8 @@ class SentenceMaker:
             self.ask(draft, root, verb)
         else:
             kind = "exclamation_marks" if self.chance(CRY_SHARE) else "stops"
-        if kind != "question_marks" and self.rules["greetings"] and self.chance(OPENER_SHARE):
+        may_greet = kind != "question_marks" and self.rules["greetings"]
+        if may_greet and self.chance(self.rules["greets"]):
             opener = draft.attach(self.any_greeting(), root, "discourse")
             draft.words[:0] = glued(opener), draft.attach(self.comma(), opener, "punct")
         if is_changed and self.chance(VOCATIVE_SHARE):
@@ -147,6 +162,29 @@ class SentenceMaker:
         if self.chance(0.3):
             self.address(draft, root)
         return self.ended(draft, root, self.random.choice(["exclamation_marks", "stops"]))
+
+    def bare_order(self):
+        """Any verb of the treebank, alone or with clitics."""
+        is_transitive = self.chance(0.8 if self.rules["clitics"] else 0.4)
+        if not (models := self.stock.all_verbs[TRANSITIVE if is_transitive else INTRANSITIVE]):
+            return None
+        model, (feats, rules) = self.random.choice(models), self.random.choice(self.orders)
+        if not (is_third_person(model) and model.feature("Tense") == "Pres"):
+            rules = " ".join(rule for rule in rules.split() if rule.startswith("lemma:"))
+        form = self.rules["irregular_orders"].get(model.lemma) or self.stock.inflected(model, rules)
+        if not form:
+            return None
+        kept = [pair for pair in model.feats.split("|") if pair.startswith("Aspect=")]
+        kept += ["VerbForm=Fin"] * bool(model.feature("VerbForm"))
+        verb = Word(0, form, model.lemma, "VERB", feats="|".join(kept) or "_")
+        self.stock.retag(verb, feats)
+        draft = Draft()
+        draft.words.append(verb)
+        if is_transitive:
+            draft.words.append(stand_in := draft.attach(Word(0, "_"), verb, "obj"))
+            self.attach_clitics(draft)
+            draft.words = [word for word in draft.words if word is not stand_in]
+        return self.ended(draft, verb, self.random.choice(["exclamation_marks", "stops"]))
 
     def whereabouts(self, draft, root):
         """A question with no verb, such as "Where [is] the key?", about a clause's subject."""

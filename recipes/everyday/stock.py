@@ -13,6 +13,7 @@ from udgraph.parse.segment.multiword import lower_case
 
 THIRD_PERSON = {"Person": "3", "Number": "Sing", "Mood": "Ind", "Voice": "Act", "VerbForm": "Fin"}
 COMPLEMENTS = {"obj", "iobj", "xcomp", "ccomp", "csubj", "expl", "compound", "aux", "cop"}
+INTRANSITIVE, TRANSITIVE = frozenset(), frozenset({"obj"})
 QUESTION_FAVOUR = 20
 """A word's analysis in a question counts so many times more, since treebanks have few."""
 CRIES = "?!？！"
@@ -21,12 +22,15 @@ NOTATION = re.compile(r"[#_=\u064b-\u0652]|-\(\w+\)")
 
 
 class Stock:
-    def __init__(self, sentences, rules, dictionary):
+    def __init__(self, sentences, rules, dictionary, kin=()):
+        """The sentences of `kin` give the pronouns that news lacks, such as French "tu"."""
         self.dictionary, self.stop = dictionary, rules["stops"][0]
         self.analyses, self.bundles = defaultdict(Counter), Counter()
         self.of_people = set()
         """The lemmas of predicates that had a person for their subject."""
         self.subjects, self.names = defaultdict(list), []
+        self.all_verbs = defaultdict(list)
+        """By valency."""
         verbs, runs = defaultdict(dict), Counter()
         for sentence in sentences:
             is_question = sentence.words[-1].form in rules["question_marks"]
@@ -35,6 +39,8 @@ class Stock:
                 tags = word.lemma, word.upos, word.xpos, word.feats, word.deprel
                 self.analyses[word.form.lower()][tags] += 1 + QUESTION_FAVOUR * is_question
                 self.bundles[word.upos, word.xpos, word.feats] += 1
+                if word.upos == "VERB" and word.feature("Voice") != "Pass":
+                    self.all_verbs[valency(children[word.id])].append(word)
                 if word.deprel == "nsubj":
                     self.add_subject(sentence, word, children)
                 elif word.upos == "VERB" and is_personal(word):
@@ -44,10 +50,13 @@ class Stock:
                 runs["joined"] += len(word.form) > 1 and not word.form.strip(CRIES)
             pairs = pairwise(sentence.words)
             runs["apart"] += any(a.form in CRIES and b.form in CRIES for a, b in pairs)
+        pronouns = (w for sentence in kin for w in sentence.words if w.upos == "PRON")
+        for word in [w for w in pronouns if not self.known(w.form.lower(), "PRON")]:
+            self.analyses[word.form.lower()][word.lemma, "PRON", "_", word.feats, "nsubj"] += 1
         self.joins_runs = runs["joined"] > runs["apart"]
         self.verbs = {
             kind: [verb for verb in verbs[kind].values() if verb.lemma in self.of_people]
-            for kind in (frozenset(), frozenset({"obj"}))
+            for kind in (INTRANSITIVE, TRANSITIVE)
         }
         """Verbs of the third person singular that people do, without an object and with one."""
 

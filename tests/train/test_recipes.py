@@ -42,8 +42,7 @@ def test_a_recipe_has_the_settings_of_its_shipped_model(name):
 
 @pytest.mark.parametrize("name", ["multi", "large", "large-nc"])
 def test_a_recipe_has_the_treebanks_of_its_shipped_model(data, tmp_path, name):
-    stage = STAGES.get(f"{name}-treebanks", STAGES[name])
-    files = {Path(argument).name for argument in getattr(Builder(tmp_path), stage.data)()}
+    files = {Path(argument).name for argument in getattr(Builder(tmp_path), STAGES[name].data)()}
     assert files == {name for name in Manifest.read(FOLDERS[name], "parser").data if "-ud-" in name}
 
 
