@@ -179,3 +179,19 @@ def test_stress_is_ignored_only_where_lemmas_lack_it_and_the_model_was_made_so()
     assert convention(russian).ignores_stress
     assert not convention(russian, revision=0).ignores_stress
     assert not convention(yoruba).ignores_stress
+
+
+def test_a_slip_is_corrected_though_its_mood_has_only_slips():
+    sound = [
+        "parla/parlare",
+        "ama/amare",
+        "vede/vedere",
+        "scrive/scrivere",
+        "dorme/dormire",
+        "canta/cantare",
+    ]
+    slips = "scrivi/scrivare/VERB/Mood=Sub vedi/vedare/VERB/Mood=Sub"
+    known = " ".join([*(f"{pair}/VERB/Mood=Ind" for pair in sound), slips])
+    listed = [*(pair.replace("/", " ") for pair in sound), "scrivi scrivere", "vedi vedere"]
+    lemma = convention(sentence(known), listed=listed).lemmatiser.lemma
+    assert lemma("scrivi", "VERB", "Mood=Imp") == "scrivere"

@@ -1,6 +1,7 @@
 """Tags, as a treebank's lexicon decides them."""
 
 import numpy as np
+import pytest
 
 from tests.lexicons import convention, sentence
 from udgraph.conllu import Word
@@ -31,3 +32,16 @@ def test_a_file_without_xpos_does_not_teach_its_absence():
     tagger, word = convention(tagged, sentence("b/b/NOUN c/c/NOUN")).tagger, Word(1, "b")
     tagger.tag([word], np.array([0]), np.array([[9.0 * (xpos == "_") for xpos in tagger.xpos]]))
     assert word.xpos == "NN"
+
+
+@pytest.mark.parametrize(
+    ("form", "upos"), [("schläft", "VERB"), ("häuser", "NOUN"), ("quark", "NOUN"), ("lauf", "NOUN")]
+)
+def test_a_dictionary_makes_a_verb_only_of_an_unseen_form_of_a_known_verb(form, upos):
+    known = (
+        "schlafe/schlafen/VERB/Mood=Ind laufe/laufen/VERB/Mood=Ind lauf/lauf/NOUN haus/haus/NOUN"
+    )
+    listed = ["schläft schlafen", "häuser haus", "lauf laufen"]
+    tagger = convention(sentence(known), listed=listed).tagger
+    scores = np.array([[2 * (tag == "NOUN") for tag in tagger.tags]], np.float32)
+    assert tagger.upos[tagger.bundle_scores([Word(1, form)], scores).argmax()] == upos

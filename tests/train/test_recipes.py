@@ -19,6 +19,7 @@ FOLDERS = bundled("parser") | {
     for package in REPOSITORY.glob("packages/*")
 }
 THIRD = "Mood=Ind|Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"
+SAYS = "lo/PRON/2:obj dijeron=decir/VERB/0:root ./PUNCT/2:punct"
 
 
 def settings_of(name):
@@ -83,3 +84,9 @@ def test_clitics_replace_an_object():
         ("se", 2, "iobj"),
         ("lo", 2, "obj"),
     ]
+
+
+def test_any_verb_gives_a_bare_order_with_clitics():
+    sentences = made("es_gsd", [], "lo/PRON/2:obj pagaron=pagar/VERB/0:root ./PUNCT/2:punct", SAYS)
+    assert [word.form for word in sentences["Págalo!"].words] == ["Paga", "lo", "!"]
+    assert sentences["Dilo!"].words[0].feature("Mood") == "Imp"

@@ -47,7 +47,7 @@ class Convention:
 
     @cached_property
     def tagger(self) -> Tagger:
-        return Tagger(self.classes, self.lexicons, self.treebank)
+        return Tagger(self.classes, self.lexicons, self.treebank, self._is_verb_form)
 
     @cached_property
     def is_auxiliary(self) -> Callable[[str, str], tuple[bool, bool]]:
@@ -67,3 +67,6 @@ class Convention:
     def lemmatiser(self) -> Lemmatiser:
         related = with_kin(self.lexicons, self.treebank, "lemmas")
         return Lemmatiser(related, self.dictionary, self.revision)
+
+    def _is_verb_form(self, form: str) -> bool:
+        return bool(self.dictionary) and self.lemmatiser.is_verb_form(form)

@@ -80,6 +80,11 @@ class Lemmatiser:
         seen = {entry.upos for entry, _ in self._options(form) if "Typo=" not in entry.feats}
         return seen or self._listed.kinds(key, lambda upos: self.ranker(upos).guess(key, "_", "_"))
 
+    def is_verb_form(self, form: str) -> bool:
+        """Whether the dictionary has it only as a form of the treebank's verbs."""
+        ranker = self.ranker("VERB")
+        return isinstance(ranker, Ranker) and ranker.is_inflection(self.marks.bare(form))
+
     def look_up(self, form: str, upos: str, feats: str, xpos: str) -> _Option | None:
         """Of the form's entries with such a part of speech, the one whose tags fit best."""
 

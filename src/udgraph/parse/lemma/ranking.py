@@ -126,9 +126,16 @@ class Ranker:
         """The dictionary's lemma of a form, where the treebank's is rare and is no word."""
         if self._analogies.lemmas[lemma] > _MOST_FORMS_OF_A_SLIP or self._is_listed(lemma):
             return None
-        return max(self._fitting(form, feats), key=self._analogies.ending_count, default=None)
+        # A slip often has the wrong mood too, so a finite form is judged as verbs are in general.
+        fitting = self._fitting(form, None if "Mood=" in feats else feats)
+        return max(fitting, key=self._analogies.ending_count, default=None)
 
-    def _fitting(self, form: str, feats: str, guess: str = "") -> list[str]:
+    def is_inflection(self, form: str) -> bool:
+        """Whether the dictionary has the form, and only for known lemmas of this part of speech."""
+        listed = self._listed(form)
+        return bool(listed) and all(map(self._is_known, listed))
+
+    def _fitting(self, form: str, feats: str | None, guess: str = "") -> list[str]:
         """The form's listed lemmas that fit the part of speech, if the dictionary is trusted.
 
         They are known, or else end as many known lemmas do, or as the analogies' guess does.

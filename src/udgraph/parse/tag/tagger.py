@@ -5,7 +5,7 @@ and among them those that agree with the word's place in the tree.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -32,13 +32,22 @@ Classes = dict[str, list[str]]
 
 # Bonuses in log-odds.
 _SEEN_WITH_FORM = 1.5
+_LISTED_AS_VERB = 5.0
 _SEEN_TOGETHER = 3.0
 _XPOS_SEEN_WITH_TAGS = 4.0
 _LEAST_TAGGED_SHARE = 0.05
 
 
 class Tagger:
-    def __init__(self, classes: Classes, lexicons: Lexicons, treebank: str) -> None:
+    def __init__(
+        self,
+        classes: Classes,
+        lexicons: Lexicons,
+        treebank: str,
+        is_verb_form: Callable[[str], bool],
+    ) -> None:
+        """`is_verb_form` asks a dictionary about a form that the lexicons lack."""
+        self._is_verb_form = lru_cache(maxsize=30_000)(is_verb_form)
         self._tagged = with_kin(lexicons, treebank, "tags")
         self._xpos_tagged = with_kin(lexicons, treebank, "xpos")
         self.bundles = sorted(
@@ -72,6 +81,9 @@ class Tagger:
         seen = [self._bundles_of(word.form) for word in words]
         rows = np.repeat(np.arange(len(words)), [len(places) for places in seen])
         bundle_scores[rows, np.fromiter(chain.from_iterable(seen), np.intp)] += _SEEN_WITH_FORM
+        unseen = [row for row, places in enumerate(seen) if not places]
+        verbs = [row for row in unseen if self._is_verb_form(words[row].form)]
+        bundle_scores[verbs] += self._finite_bonus
         return bundle_scores
 
     def tag(self, words: list[Word], best: Array, xpos_scores: Array) -> None:
@@ -131,6 +143,15 @@ class Tagger:
         entries = (entry for lexicon in self._tagged for entry in lexicon.spelled(form_key(form)))
         seen = [self._places[entry.upos, entry.feats] for entry in entries]
         return seen or self._listed.places(form_key(form), self.bundles)
+
+    @cached_property
+    def _finite_bonus(self) -> Array:
+        """[bundles]. Only finite verbs gain, since a dictionary takes participles for verbs."""
+        is_finite = [
+            upos in ("VERB", "AUX") and any(sign in feats for sign in ("Mood=", "Person=", "=Fin"))
+            for upos, feats in self.bundles
+        ]
+        return np.float32(_LISTED_AS_VERB) * np.array(is_finite)
 
     @cached_property
     def _xpos_bonus(self) -> Array:
