@@ -54,11 +54,12 @@ def test_clitics_come_off_a_verb_of_the_treebank_or_the_dictionary():
     known = [contraction("darlo", "dar lo"), contraction("pagármela", "pagar me la")]
     known += [contraction("mirarte", "mirar te"), sentence("contó/contar/VERB canto/cantar/VERB")]
     known += [contraction("ver" + clitic, f"ver {clitic}") for clitic in ("lo", "la", "te")]
-    listed = ["contar contar", "cantar cantar", "cantarmela cantarmelo"]
+    listed = ["contar contar", "cantar cantar", "cantarmela cantarmelo", "compra compra"]
     splitter = convention(*known, listed=listed).splitter
     assert splitter.unedited("Dármelo") == ["Dar", "me", "lo"]
     assert splitter.unedited("contármela") == ["contar", "me", "la"]
     assert splitter.unedited("contarte") == ["contar", "te"]
+    assert splitter.words("cómpralo", [0, 0, 0, 0, 0, 1, 0, 0]) == ["compra", "lo"]
     assert splitter.unedited("caramelo") == ["caramelo"]
     assert splitter.unedited("cantarmela") == ["cantarmela"]  # A form of another lemma.
 

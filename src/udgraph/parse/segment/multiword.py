@@ -87,17 +87,21 @@ class Splitter:
     def _expansion(self, token: str, edits: Sequence[int]) -> str:
         """The token, which is in lower case, with a `BREAK` between its words."""
         options = self._main.expansions.get(token)
-        attached = "" if options else self._with_clitics(token, any(edits))
+        edited = self._edited(token, edits) if any(edits) else token
+        attached = "" if options else self._with_clitics(token, edited)
         if not (options or attached or any(edits)):
             attached = self._prefixed(token)
         if not options and (not (attached or any(edits)) or token in self._plain_words):
             return token
-        guess = attached or "".join(self._output(token, at, edit) for at, edit in enumerate(edits))
+        guess = attached or edited
         options = next(filter(None, (lexicon.expansions.get(token) for lexicon in self._all)), [])
         if options and guess not in options:
             return max(options, key=lambda option: (BREAK in option) == any(edits))
         is_sound = options or not self._checks_words or self._is_sound(token, guess.split(BREAK))
         return guess if is_sound else token
+
+    def _edited(self, token: str, edits: Sequence[int]) -> str:
+        return "".join(self._output(token, place, edit) for place, edit in enumerate(edits))
 
     def _output(self, token: str, place: int, edit: int) -> str:
         if edit == Edit.REWRITE:
@@ -137,10 +141,11 @@ class Splitter:
         """Whether the word ends as a verb before a clitic does, as "buscá" and "scriver" do."""
         return len(word) >= _SHORTEST_HOST and self._host_endings[word[-2:]] >= _FEWEST_HOSTS
 
-    def _with_clitics(self, token: str, is_edited: bool) -> str:
+    def _with_clitics(self, token: str, edited: str) -> str:
         """A verb and its clitics, where treebanks have too few for the network to find them.
 
-        Two clitics overrule the network. One is taken only from what is otherwise no word.
+        Two clitics overrule the network, which gave `edited`. One is taken only where that holds
+        something that is no word.
         """
         for start in range(max(len(token) - 2 * _LONGEST_CLITIC, _SHORTEST_HOST), len(token) - 1):
             if not (clitics := self._clitics.get(token[start:])):
@@ -151,7 +156,8 @@ class Splitter:
             if BREAK in clitics:
                 fits = (bare in self._hosts or is_verb) and not self._is_other_word(token, host)
             else:
-                fits = is_verb and not is_edited and not self._is_word(token)
+                is_found = edited == token[:start] + BREAK + clitics and self._is_word(host)
+                fits = (is_verb or is_found) and not all(map(self._is_word, edited.split(BREAK)))
             if fits:
                 return host + BREAK + clitics
         return ""
