@@ -56,6 +56,8 @@ class Stage:
     dev: list[str] = field(default_factory=list)
     everyday: int = 0
     """The draw of everyday sentences that joins the files, if any."""
+    ancestor: str = ""
+    """The stage that has the `parent_share` of the final weights, if that is not the base."""
 
 
 STUDENT = {"segmenter_epochs": 14, "rate": 2e-3, "skims": True}
@@ -121,8 +123,15 @@ STAGES = {
     "large-nc-everyday": Stage(
         "every_treebank", EVERYDAY, "large-nc-treebanks", NON_COMMERCIAL, everyday=1
     ),
-    "large": Stage("commercial", LAST, "large-everyday", everyday=2),
-    "large-nc": Stage("every_treebank", LAST, "large-nc-everyday", NON_COMMERCIAL, everyday=2),
+    "large": Stage("commercial", LAST, "large-everyday", everyday=2, ancestor="large-treebanks"),
+    "large-nc": Stage(
+        "every_treebank",
+        LAST,
+        "large-nc-everyday",
+        NON_COMMERCIAL,
+        everyday=2,
+        ancestor="large-nc-treebanks",
+    ),
 }
 LARGE = ("large", "large-nc")
 
@@ -157,6 +166,7 @@ class Builder:
             vectors=self.folder / "vectors",
             word_lists=[self.wordnet()] if is_student else [],
             after_step=after_step,
+            ancestor=Parent(self.model(stage.ancestor)) if stage.ancestor else None,
         )
         self.finish(name)
         return path

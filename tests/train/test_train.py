@@ -145,13 +145,17 @@ def test_a_parents_share_keeps_its_weights(examples, tmp_path):
     train(examples, tmp_path / "model", encoder="none")
     parent = Parent(tmp_path / "model")
 
-    def distance(share):
+    def distance(share, parent=parent, ancestor=None):
         recipe = replace(parent.recipe, epochs=2, segmenter_epochs=1, parent_share=share, rate=0.01)
-        train_parser(gold, gold, folder := tmp_path / str(share), recipe, "CC0", parent)
-        old, new = (exported_weights(f / "labeller.onnx") for f in (parent.folder.path, folder))
+        train_parser(
+            gold, gold, folder := tmp_path / str(share), recipe, "CC0", parent, ancestor=ancestor
+        )
+        old, new = (exported_weights(f / "labeller.onnx") for f in (tmp_path / "model", folder))
         return sum(abs(new[name] - old[name]).sum() for name in old)
 
-    assert distance(0.75) == pytest.approx(distance(0) / 4, rel=0.3)
+    whole = distance(0)
+    assert distance(0.75) == pytest.approx(whole / 4, rel=0.3)
+    assert distance(1, Parent(tmp_path / "0"), ancestor=parent) < whole / 10
 
 
 def test_an_unsupported_encoder(examples, tmp_path):

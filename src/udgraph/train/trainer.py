@@ -5,6 +5,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -69,10 +70,12 @@ def train_parser(
     vectors: Path | None = None,
     word_lists: Sequence[str] = (),
     after_step: Callable[[str], None] = lambda step: None,
+    ancestor: Parent | None = None,
 ) -> Manifest:
     """Train, or go on training, and write the model. Its scores are those of the exported files.
 
     `after_step` is told each of the `STEPS` once its work is on disk, and may stop the run there.
+    The recipe's `parent_share` goes to the parent's `ancestor`, if one is given.
     """
     if parent and folder.resolve() == parent.folder.path.resolve():
         raise UdgraphError(f"{folder}: -o would replace the model of --from. Give a new folder.")
@@ -86,11 +89,14 @@ def train_parser(
     (checkpoints / _STAMP).write_text(stamp)
     run.encode()
     after_step("encoding")
+    old_parser, old_segmenter = run.old_networks(ancestor)
     gc.freeze()  # The collector would walk through the whole corpus again and again.
     try:
-        network_scores = _fit(run.parser, recipe.epochs, recipe, checkpoints)
+        network_scores = _fit(run.parser, recipe.epochs, recipe, checkpoints, old_parser)
         after_step("parser")
-        segmenter_scores = _fit(run.segmenter, recipe.segmenter_epochs, recipe, checkpoints)
+        segmenter_scores = _fit(
+            run.segmenter, recipe.segmenter_epochs, recipe, checkpoints, old_segmenter
+        )
         after_step("segmenter")
     finally:
         gc.unfreeze()
@@ -108,13 +114,14 @@ def train_parser(
     return manifest
 
 
-def _fit(task: TrainingTask, epochs: int, recipe: Recipe, checkpoints: Path) -> Scores:
-    if not recipe.parent_share:
-        return fit(task, epochs, recipe.seed, checkpoints)
-    first = [weights.detach().clone() for weights in task.network.parameters()]
-    fit(task, epochs, recipe.seed, checkpoints)
-    for weights, old in zip(task.network.parameters(), first, strict=True):
-        weights.data.lerp_(old.to(weights.device), recipe.parent_share)
+def _fit(
+    task: TrainingTask, epochs: int, recipe: Recipe, checkpoints: Path, old: nn.Module | None
+) -> Scores:
+    scores = fit(task, epochs, recipe.seed, checkpoints)
+    if old is None:
+        return scores
+    for weights, before in zip(task.network.parameters(), old.parameters(), strict=True):
+        weights.data.lerp_(before.data.to(weights.device), recipe.parent_share)
     return task.evaluate()
 
 
@@ -184,6 +191,16 @@ class _TrainingRun:
         is_quiet = not console.is_terminal
         for block in track(blocks, "encoding", console=console, transient=True, disable=is_quiet):
             self.store.add(block)
+
+    def old_networks(self, ancestor: Parent | None) -> tuple[nn.Module | None, nn.Module | None]:
+        """The parser and the segmenter that have a share in the final weights, if any have."""
+        if not self.recipe.parent_share:
+            return None, None
+        parser, segmenter = deepcopy(self.parser.network), deepcopy(self.segmenter.network)
+        if ancestor:
+            ancestor.teach_parser(parser, self.parser.inputs.known_spellings)
+            ancestor.teach_segmenter(segmenter, self.segmenter.known_features)
+        return parser, segmenter
 
     def _frozen_encoder(self) -> FrozenEncoder:
         if self.parent and (frozen := self.parent.folder.frozen_encoder()):
