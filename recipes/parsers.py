@@ -123,7 +123,7 @@ STAGES = {
     "large-nc-everyday": Stage(
         "every_treebank", EVERYDAY, "large-nc-treebanks", NON_COMMERCIAL, everyday=1
     ),
-    "large": Stage("commercial", LAST, "large-everyday", everyday=2, ancestor="large-treebanks"),
+    "large": Stage("commercial", LAST, "large-everyday", everyday=2),
     "large-nc": Stage(
         "every_treebank",
         LAST,

@@ -23,8 +23,8 @@ def large():
     return udgraph.load("large-nc")
 
 
-def parse(language, text):
-    return udgraph.load("large-nc", language=language)(text)
+def parse(language, text, model="large-nc"):
+    return udgraph.load(model, language=language)(text)
 
 
 @pytest.mark.parametrize("model", ["large", "large-nc"])
@@ -74,6 +74,7 @@ def test_words_are_found(large, validate, language, text, words):
         ("ru", "Она́ чита́ет кни́гу.", 0, "она"),
         ("ru", "Она́ чита́ет кни́гу.", 1, "читать"),
         ("ru", "Она́ чита́ет кни́гу.", 2, "книга"),
+        ("it", "Scrivimi domani.", 0, "scrivere"),
         ("fi", "Ostin uuden kaulakorun.", 2, "kaula#koru"),
         ("fr", "Il a promis de venir.", 2, "promettre"),
         ("ru", "Пожалуйста, отключите телефон.", 2, "отключить"),
@@ -84,17 +85,49 @@ def test_lemmas(large, language, text, place, lemma):
     assert parse(language, text)[0].words[place].lemma == lemma
 
 
-@pytest.mark.xfail(reason="the networks have not yet learned from everyday language", strict=True)
+@pytest.mark.parametrize("model", ["large", "large-nc"])
 @pytest.mark.parametrize(
     ("language", "text", "tags"),
     [
-        ("de", "Er schläft.", [["PRON", "VERB", "PUNCT"]]),
-        ("ar", "نام الولد.", [["VERB", "NOUN", "PUNCT"]]),
-        ("fr", "Avez-vous faim ?", [["VERB", "PRON", "NOUN", "PUNCT"]]),
+        ("de", "Er schläft.", "PRON VERB PUNCT"),
+        ("ar", "نام الولد.", "VERB NOUN PUNCT"),
+        ("fr", "Avez-vous faim ?", "VERB PRON NOUN PUNCT"),
+        ("it", "Scrivimi domani.", "VERB PRON ADV PUNCT"),
+        ("pt", "Vou buscá-los.", "AUX VERB PRON PUNCT"),
     ],
 )
-def test_short_sentences(large, language, text, tags):
-    assert [[word.upos for word in s.words] for s in parse(language, text)] == tags
+def test_short_sentences(large, model, language, text, tags):
+    (sentence,) = parse(language, text, model)
+    assert [word.upos for word in sentence.words] == tags.split()
+
+
+@pytest.mark.parametrize("model", ["large", "large-nc"])
+@pytest.mark.parametrize(("language", "text"), [("tr", "Gitme!"), ("it", "Scrivimi domani.")])
+def test_orders(large, model, language, text):
+    assert parse(language, text, model)[0].words[0].feature("Mood") == "Imp"
+
+
+@pytest.mark.parametrize(
+    ("language", "first", "second"),
+    [
+        ("zh", "真的吗？！", "我不相信。"),
+        ("ja", "本当ですか？！", "信じられません。"),
+        ("hi", "मैं घर जा रहा हूँ. ", "तुम कहाँ हो."),
+    ],
+)
+def test_a_run_of_marks_or_a_foreign_one_ends_a_sentence(large, language, first, second):
+    assert [s.text for s in parse(language, first + second)] == [first.strip(), second]
+
+
+@pytest.mark.parametrize(
+    "model",
+    ["large", pytest.param("large-nc", marks=pytest.mark.xfail(reason="cuts it", strict=True))],
+)
+def test_a_greeting_that_no_treebank_has_is_one_word(large, model):
+    assert [word.form for word in parse("ja", "こんにちは。", model)[0].words] == [
+        "こんにちは",
+        "。",
+    ]
 
 
 @pytest.mark.parametrize("language", ["ar", "fi", "vi", "zh"])

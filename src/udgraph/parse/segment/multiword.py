@@ -156,7 +156,7 @@ class Splitter:
             if BREAK in clitics:
                 fits = (bare in self._hosts or is_verb) and not self._is_other_word(token, host)
             else:
-                is_found = edited == token[:start] + BREAK + clitics and self._is_word(host)
+                is_found = edited.startswith(token[:start] + BREAK) and self._is_word(host)
                 fits = (is_verb or is_found) and not all(map(self._is_word, edited.split(BREAK)))
             if fits:
                 return host + BREAK + clitics
