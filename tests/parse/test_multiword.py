@@ -77,6 +77,17 @@ def test_a_listed_word_is_split_only_into_words():
     assert splitter.words("krzesłem", [0, 0, 0, 0, 0, 1, 0, 0]) == ["krzesłem"]
 
 
+def test_a_word_of_the_treebank_is_not_split_into_what_only_looks_like_a_verb():
+    known = (
+        contraction("darlo", "dar lo"),
+        contraction("farlo", "far lo"),
+        sentence("parlo/parlare/VERB"),
+    )
+    splitter = convention(*known, listed=["amarlo amare"]).splitter
+    assert splitter.words("parlo", [0, 0, 1, 0, 0]) == ["parlo"]
+    assert splitter.words("amarlo", [0, 0, 0, 1, 0, 0]) == ["amar", "lo"]
+
+
 def test_a_rewrite_follows_the_chosen_treebank():
     other = [contraction("tirá-los", "tirar los")]
     splitter = convention(contraction("vê-la", "vê la"), other=other).splitter

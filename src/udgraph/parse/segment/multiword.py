@@ -120,7 +120,9 @@ class Splitter:
         if not self._is_word(token):
             return True
         new = [word for word in words if word and word not in self._parts]
-        return len(new) <= 1 and all(self._is_word(word) or self._is_host(word) for word in new)
+        if len(new) != 1:
+            return not new
+        return self._is_word(new[0]) or (self._is_host(new[0]) and not self._is_seen(token))
 
     def _is_word(self, word: str) -> bool:
         return self._is_seen(word) or bool(self._dictionary.lemmas(word))

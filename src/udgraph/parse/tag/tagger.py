@@ -151,7 +151,7 @@ class Tagger:
             upos in ("VERB", "AUX") and any(sign in feats for sign in ("Mood=", "Person=", "=Fin"))
             for upos, feats in self.bundles
         ]
-        return np.float32(_LISTED_AS_VERB) * np.array(is_finite)
+        return np.array(is_finite, np.float32) * np.float32(_LISTED_AS_VERB)
 
     @cached_property
     def _xpos_bonus(self) -> Array:
