@@ -69,7 +69,9 @@ def is_linked_name(word: SyntaxNode) -> bool:
         return False
     if not (is_name(above) or (above.upos == "NOUN" and above.form[0].isupper())):
         return False
-    if markers := word.markers("case"):
+    # A parser may hang the "of" before a list of names on a later one.
+    strays = (m for c in word.dependents("conj") for m in c.markers("case") if m.id < word.id)
+    if markers := word.markers("case") or list(strays):
         return "name_links" in word.syntax.vocabulary.lists_with(phrase(markers))
     return is_name(above) and word.features.case == "Gen"
 
