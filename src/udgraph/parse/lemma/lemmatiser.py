@@ -52,7 +52,7 @@ class Lemmatiser:
         self._lexicons, main = lexicons, lexicons[0]
         self._dictionary, self._listed, self._revision = dictionary, WordList(lexicons), revision
         self._is_empty = all(row[1] == "_" for lexicon in lexicons for row in lexicon.words)
-        self.marks = marks = Marks(lexicons, dictionary) if revision else revision0.Marks(main)
+        self.marks = marks = Marks(lexicons, dictionary) if revision else revision0.PlainMarks(main)
         self._particles = Particles(main, marks.joiner if isinstance(marks, Marks) else "")
         sample = main.words[:: len(main.words) // _SAMPLE + 1]
         self._casing = _Casing(_with_lemmas(main.entries(sample)))
@@ -162,7 +162,7 @@ class Lemmatiser:
             if e.lemma != "_"
         ]
 
-    def _find_ranker(self, kind: str) -> Ranker | revision0.Ranker:
+    def _find_ranker(self, kind: str) -> Ranker | revision0.AnalogyRanker:
         bare, bare_lemma = self.marks.bare, self.marks.bare_lemma
         kinds = [kind, *(upos for upos in _ALIKE if _ALIKE[upos] == kind)]
         entries = chain.from_iterable(lexicon.tagged(kinds) for lexicon in self._lexicons)
@@ -179,7 +179,7 @@ class Lemmatiser:
             if lemma != "_" and "Typo=" not in feats and "Abbr=" not in feats
         ]
         if not self._revision:
-            return revision0.Ranker(Analogies(words), self._listed.lemmas(kind))
+            return revision0.AnalogyRanker(Analogies(words), self._listed.lemmas(kind))
         return Ranker(Analogies(words), self._listed.lemmas(kind), self._dictionary, kind == "VERB")
 
 

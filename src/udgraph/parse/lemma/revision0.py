@@ -18,7 +18,7 @@ _SHORTEST_PART = 3
 _SHORTEST_SURE_HEAD = 5
 
 
-class Ranker:
+class AnalogyRanker:
     """Guesses by the endings of known words alone."""
 
     def __init__(self, analogies: Analogies, more_lemmas: Collection[str]) -> None:
@@ -40,7 +40,7 @@ class Ranker:
         return usual * (_KNOWN_LEMMA_FACTOR if lemma in self._analogies.lemmas else 1)
 
 
-class Marks:
+class PlainMarks:
     """Puts back the marks of a known lemma, and a new compound's joints. All is in lower case."""
 
     def __init__(self, lexicon: Lexicon) -> None:
