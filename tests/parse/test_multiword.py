@@ -88,6 +88,13 @@ def test_a_word_of_the_treebank_is_not_split_into_what_only_looks_like_a_verb():
     assert splitter.words("amarlo", [0, 0, 0, 1, 0, 0]) == ["amar", "lo"]
 
 
+@pytest.mark.parametrize(("revision", "host"), [(0, "cómpra"), (1, "compra")])
+def test_only_a_newer_model_drops_the_accent_that_a_clitic_added(revision, host):
+    known = [contraction(f"{verb}lo", f"{verb} lo") for verb in ("dar", "ver")]
+    splitter = convention(*known, sentence("compra/compra/NOUN"), revision=revision).splitter
+    assert splitter.words("cómpralo", [0, 0, 0, 0, 0, 1, 0, 0]) == [host, "lo"]
+
+
 def test_a_rewrite_follows_the_chosen_treebank():
     other = [contraction("tirá-los", "tirar los")]
     splitter = convention(contraction("vê-la", "vê la"), other=other).splitter

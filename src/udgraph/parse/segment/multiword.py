@@ -158,7 +158,8 @@ class Splitter:
             if BREAK in clitics:
                 fits = (bare in self._hosts or is_verb) and not self._is_other_word(token, host)
             else:
-                is_found = edited.startswith(token[:start] + BREAK) and self._is_word(host)
+                is_cut = self._checks_words and edited.startswith(token[:start] + BREAK)
+                is_found = is_cut and self._is_word(host)
                 fits = (is_verb or is_found) and not all(map(self._is_word, edited.split(BREAK)))
             if fits:
                 return host + BREAK + clitics
